@@ -1,6 +1,6 @@
 /* Naming every member: the index, translation by it, and the MPI communicator of a group. */
+#include "coll/allgather/directory.h"
 #include "coll/barrier/barrier.h"
-#include "coll/pattern/directory.h"
 #include "comm/comm.h"
 
 #include <lwgrp/settings.h>
@@ -59,7 +59,8 @@ int lwgrp_comm_index(lwgrp_comm *comm)
     if (view->channels[LW_LEFT])
         index.channels = lw_malloc(error, (size_t)view->size * sizeof *index.channels);
     listing s = {.addresses = index.table->addresses, .channels = index.channels};
-    if (lw_ok(&call) && lw_launch(&call, &(lw_terms){.call = "index"}, begin, &s, sizeof s)) {
+    if (lw_ok(&call) &&
+        lw_launch(&call, &(lw_call_signature){.call = "index"}, begin, &s, sizeof s)) {
         lw_index_sort(&index);
         lw_index_release(&comm->group->index);
         comm->group->index = index;
@@ -130,7 +131,8 @@ int lwgrp_comm_to_mpicomm(const lwgrp_comm *comm, MPI_Comm *out)
     /* MPI's call blocks without advancing pending operations, so all must have arrived by then. */
     listing s = {.addresses = lw_malloc(&call.job.error, (size_t)view->size * sizeof(int)),
                  .synchronise = true};
-    if (s.addresses && lw_launch(&call, &(lw_terms){.call = "to_mpicomm"}, begin, &s, sizeof s))
+    if (s.addresses &&
+        lw_launch(&call, &(lw_call_signature){.call = "to_mpicomm"}, begin, &s, sizeof s))
         create(&call.job.error, view, &s, out);
     free(s.addresses);
     return lw_close(&call);

@@ -72,17 +72,18 @@ bool lw_make_comm(lw_error *error, const lw_view *view, lw_family *family, int c
     return true;
 }
 
-bool lw_conceive(lw_call *call, lw_birth *birth, lwgrp_comm *out)
+bool lw_reserve_channel(lw_call *call, lw_pending_group *pending, lwgrp_comm *out)
 {
-    *birth = (lw_birth){call->job.group->family, call->job.view.self, out};
-    return !birth->family || lw_channel_take(&call->job.error, birth->family, &birth->self.channel);
+    *pending = (lw_pending_group){call->job.group->family, call->job.view.self, out};
+    return !pending->family ||
+           lw_channel_take(&call->job.error, pending->family, &pending->self.channel);
 }
 
-void lw_deliver(lw_error *error, const lw_view *parent, const lw_birth *birth,
-                const lw_place *place, lw_index *index, bool unknown)
+void lw_finish_group(lw_error *error, const lw_view *parent, const lw_pending_group *pending,
+                     const lw_place *place, lw_index *index, bool unknown)
 {
-    if (!lw_make_comm(error, parent, birth->family, birth->self.channel, place, index,
-                      birth->out) &&
+    if (!lw_make_comm(error, parent, pending->family, pending->self.channel, place, index,
+                      pending->out) &&
         unknown)
-        lw_channel_give(birth->family, birth->self.channel);
+        lw_channel_give(pending->family, pending->self.channel);
 }

@@ -2,7 +2,7 @@
 #ifndef LW_COMM_COMM_H
 #define LW_COMM_COMM_H
 
-#include "core/arguments.h"
+#include "call/arguments.h"
 
 #include <lwgrp/comm.h>
 
@@ -35,14 +35,15 @@ typedef struct {
     lw_family *family;
     lw_peer self;
     lwgrp_comm *out;
-} lw_birth;
+} lw_pending_group;
 
-/* Take a channel for a child of the call's group. lw_deliver() must follow if this succeeds. */
-bool lw_conceive(lw_call *call, lw_birth *birth, lwgrp_comm *out);
+/* Take a channel for a child of the call's group. lw_finish_group() must follow if this succeeds.
+ */
+bool lw_reserve_channel(lw_call *call, lw_pending_group *pending, lwgrp_comm *out);
 
 /* Make the group, unless there was an error or the place is empty. The other members know nothing
  * of the channel if `unknown`, so it can be used again. */
-void lw_deliver(lw_error *error, const lw_view *parent, const lw_birth *birth,
-                const lw_place *place, lw_index *index, bool unknown);
+void lw_finish_group(lw_error *error, const lw_view *parent, const lw_pending_group *pending,
+                     const lw_place *place, lw_index *index, bool unknown);
 
 #endif

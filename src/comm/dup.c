@@ -5,7 +5,7 @@
 #include <lwgrp/nonblocking.h>
 
 typedef struct {
-    lw_birth birth;
+    lw_pending_group pending;
     lw_place place;
 } arguments;
 
@@ -24,7 +24,7 @@ static lw_next step(lw_op *op, void *state, int turn)
             lw_recv_from(op, side, level, &a->place.far[side][level], sizeof(lw_peer));
     for (int level = 0; level < levels; level++)
         for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
-            lw_send_to(op, side, level, &a->birth.self, sizeof(lw_peer));
+            lw_send_to(op, side, level, &a->pending.self, sizeof(lw_peer));
     return LW_DONE;
 }
 
@@ -37,15 +37,16 @@ static void settle(lw_error *error, const lw_view *view, void *args, bool settle
 {
     const arguments *a = args;
     lw_index index = lw_index_range(view->index, 0, 1);
-    lw_deliver(error, view, &a->birth, &a->place, &index, settled && error->code != LWGRP_SUCCESS);
+    lw_finish_group(error, view, &a->pending, &a->place, &index,
+                    settled && error->code != LWGRP_SUCCESS);
 }
 
 static int duplicate(lw_call *call, lwgrp_comm *out)
 {
     arguments a = {.place = {.size = call->job.view.size, .rank = call->job.view.rank}};
     call->job.settle = settle;
-    if (lw_clear_output(call, "out", out) && lw_conceive(call, &a.birth, out))
-        lw_launch(call, &(lw_terms){.call = "dup"}, begin, &a, sizeof a);
+    if (lw_clear_output(call, "out", out) && lw_reserve_channel(call, &a.pending, out))
+        lw_launch(call, &(lw_call_signature){.call = "dup"}, begin, &a, sizeof a);
     return lw_close(call);
 }
 

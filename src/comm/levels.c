@@ -1,6 +1,6 @@
 /* Groups in two levels: local groups, and the group of their leaders. */
 #include "comm/comm.h"
-#include "core/engine.h"
+#include "sched/engine.h"
 #include "split/split.h"
 
 /* Make both outputs null, as lw_clear_output() does one. */
@@ -45,20 +45,20 @@ int lwgrp_comm_split_bin_2level(const lwgrp_comm *lev1, const lwgrp_comm *lev2, 
     lw_call second;
     const bool leads = lw_live(lw_on_comm(&call, __func__, lev1)) && call.job.view.rank == 0;
     const lw_call *leaders = leads ? idle(lw_on_comm(&second, __func__, lev2)) : NULL;
-    lw_birth births[2];
+    lw_pending_group pending[2];
     if (!clear_outputs(&call, "new_lev1", new_lev1, "new_lev2", new_lev2) || bins <= 0 ||
-        !lw_conceive(&call, &births[0], new_lev1))
+        !lw_reserve_channel(&call, &pending[0], new_lev1))
         return lw_close(&call);
 
-    const int conceived = lw_conceive(&call, &births[1], new_lev2) ? 2 : 1;
-    lw_two_levels levels = {.self = {births[0].self, births[1].self}};
-    const bool ran = conceived == 2 && lw_run_2level(&call, leaders, bins, bin, &levels);
+    const int reserved = lw_reserve_channel(&call, &pending[1], new_lev2) ? 2 : 1;
+    lw_two_levels levels = {.self = {pending[0].self, pending[1].self}};
+    const bool ran = reserved == 2 && lw_run_2level(&call, leaders, bins, bin, &levels);
     const bool broken = !ran && call.job.group->broken;
     if (broken && leaders && leaders->job.group)
         leaders->job.group->broken = true;
-    for (int i = 0; i < conceived; i++)
-        lw_deliver(&call.job.error, &call.job.view, &births[i], &levels.place[i], NULL,
-                   !broken && levels.place[i].size == 0);
+    for (int i = 0; i < reserved; i++)
+        lw_finish_group(&call.job.error, &call.job.view, &pending[i], &levels.place[i], NULL,
+                        !broken && levels.place[i].size == 0);
     if (!lw_ok(&call))
         lwgrp_comm_free(new_lev1);
     return lw_close(&call);

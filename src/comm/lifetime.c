@@ -1,9 +1,9 @@
 /* Making a first group, copying and freeing handles, and asking for rank and size. */
 #include "comm/comm.h"
 
-#include "core/engine.h"
 #include "ring/link.h"
 #include "ring/ring.h"
+#include "sched/engine.h"
 
 static int duplicate(MPI_Comm comm, MPI_Comm *copy)
 {

@@ -12,15 +12,15 @@ typedef struct {
     criterion by;
     int choice; /* the colour or bin, as the caller gave it */
     int bins;
-    lw_entrant entrant;
-    lw_birth birth;
+    lw_split_input input;
+    lw_pending_group pending;
     lw_place place;
 } arguments;
 
 static lw_phase *begin(lw_op *op, void *args)
 {
     arguments *a = args;
-    return lw_split(op, &a->entrant, &a->place);
+    return lw_split(op, &a->input, &a->place);
 }
 
 static void settle(lw_error *error, const lw_view *view, void *args, bool settled)
@@ -28,11 +28,11 @@ static void settle(lw_error *error, const lw_view *view, void *args, bool settle
     const arguments *a = args;
     const bool unknown = settled && (error->code != LWGRP_SUCCESS || a->place.size == 0);
     if (a->by == BY_BIN)
-        lw_judge_bin(error, a->bins, a->choice);
+        lw_report_bad_bin(error, a->bins, a->choice);
     else if (a->choice < 0 && a->choice != MPI_UNDEFINED)
         lw_record(error, MPI_ERR_ARG, "color is %d, but must be MPI_UNDEFINED or not negative",
                   a->choice);
-    lw_deliver(error, view, &a->birth, &a->place, NULL, unknown);
+    lw_finish_group(error, view, &a->pending, &a->place, NULL, unknown);
 }
 
 /* Records carry a string's length in an int. */
@@ -49,20 +49,20 @@ static void split(lw_call *call, criterion by, int choice, int bins, const char 
     static const char *const names[] = {"split", "split_bin", "split_str"};
     arguments a;
     if (!lw_clear_output(call, "out", out) || !lw_check_bins(call, bins, INT_MAX) ||
-        !check_string(call, "the string", string) || !lw_conceive(call, &a.birth, out))
+        !check_string(call, "the string", string) || !lw_reserve_channel(call, &a.pending, out))
         return;
     const bool joins = choice >= 0 && (by == BY_BIN ? choice < bins : choice != MPI_UNDEFINED);
     a.by = by;
     a.choice = choice;
     a.bins = bins;
-    a.entrant =
-        (lw_entrant){{joins ? choice : LW_NO_COLOUR, key, a.birth.self}, by == BY_STRING, string};
+    a.input = (lw_split_input){
+        {joins ? choice : LW_NO_COLOUR, key, a.pending.self}, by == BY_STRING, string};
     a.place.size = 0;
     call->job.settle = settle;
-    lw_launch(
-        call,
-        &(lw_terms){.call = names[by], .algorithm = lw_wanted(LW_SPLIT, LW_AUTO), .bins = bins},
-        begin, &a, sizeof a);
+    lw_launch(call,
+              &(lw_call_signature){
+                  .call = names[by], .algorithm = lw_wanted(LW_SPLIT, LW_AUTO), .bins = bins},
+              begin, &a, sizeof a);
 }
 
 void lw_split_by_colour(lw_call *call, int color, int key, lwgrp_comm *out)
@@ -132,7 +132,7 @@ int lwgrp_comm_rank_str(const lwgrp_comm *comm, const char *str, int *groups, in
         return lw_close(&call);
     /* A member without a string takes part first, so that the others finish. */
     if (lw_live(&call) && check_string(&call, "str", str) &&
-        lw_launch(&call, &(lw_terms){.call = "rank_str"}, begin_numbering, &n, sizeof n))
+        lw_launch(&call, &(lw_call_signature){.call = "rank_str"}, begin_numbering, &n, sizeof n))
         lw_given(&call, "str", str);
     *groups = lw_ok(&call) ? n.groups : 0;
     *groupid = lw_ok(&call) ? n.id : -1;

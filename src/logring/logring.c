@@ -1,6 +1,6 @@
 #include "logring/logring.h"
 
-#include "core/audit.h"
+#include "check/audit.h"
 #include "ring/link.h"
 
 #include <stdlib.h>

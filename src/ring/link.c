@@ -36,6 +36,7 @@ static lw_phase *begin(lw_op *op, void *args)
 lw_call *lw_linked(lw_call *call)
 {
     if (lw_live(call))
-        lw_launch(call, &(lw_terms){.call = "a search for far neighbours"}, begin, NULL, 0);
+        lw_launch(call, &(lw_call_signature){.call = "a search for far neighbours"}, begin, NULL,
+                  0);
     return call;
 }

@@ -2,7 +2,7 @@
 #ifndef LW_RING_LINK_H
 #define LW_RING_LINK_H
 
-#include "core/call.h"
+#include "call/call.h"
 
 /* Post the messages that find level + 1, unless it is known. An algorithm that climbs the levels
  * calls this first in each round, and so runs on a bare group in no more rounds. */

@@ -2,7 +2,7 @@
 #ifndef LW_RING_RING_H
 #define LW_RING_RING_H
 
-#include "core/arguments.h"
+#include "call/arguments.h"
 
 #include <lwgrp/ring.h>
 

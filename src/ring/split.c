@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     lw_phase phase;
     request *request;
-    lw_tally *own, *seen;
+    lw_bin_count *own, *seen;
 } split;
 
 static lw_next step(lw_op *op, void *state, int turn)
@@ -27,8 +27,8 @@ static lw_next step(lw_op *op, void *state, int turn)
     request *r = s->request;
     if (turn == 0) {
         if (r->bin >= 0)
-            s->own[r->bin] = (lw_tally){1, op->view->self};
-        return lw_run(s, lw_tally_bins(op, r->bins, s->own, s->seen), LW_MORE);
+            s->own[r->bin] = (lw_bin_count){1, op->view->self};
+        return lw_run(s, lw_count_bins(op, r->bins, s->own, s->seen), LW_MORE);
     }
     if (r->asked >= 0)
         lw_place_in_bin(&r->place, r->bins, r->asked, s->seen, op->view->self);
@@ -38,8 +38,8 @@ static lw_next step(lw_op *op, void *state, int turn)
 static lw_phase *begin(lw_op *op, void *args)
 {
     request *r = args;
-    return LW_PHASE(op, split, step, .request = r, .own = lw_no_tallies(op, (size_t)r->bins),
-                    .seen = lw_no_tallies(op, 2 * (size_t)r->bins));
+    return LW_PHASE(op, split, step, .request = r, .own = lw_empty_bin_counts(op, (size_t)r->bins),
+                    .seen = lw_empty_bin_counts(op, 2 * (size_t)r->bins));
 }
 
 /* Split on `bits` bits of the bin at a time; the call's view becomes the result. */
@@ -55,12 +55,13 @@ static int split_bin(lw_call *call, int bins, int bin, int bits, lwgrp_chain *ou
     do {
         request r = {.bins = (int)(left < radix ? left : radix)};
         r.bin = r.asked = digits < 0 ? -1 : (int)(digits % radix);
-        if (lw_launch(call, &(lw_terms){.call = "split_bin", .bins = bins}, begin, &r, sizeof r))
+        if (lw_launch(call, &(lw_call_signature){.call = "split_bin", .bins = bins}, begin, &r,
+                      sizeof r))
             lw_enter(call, &r.place);
         digits = (int)(digits / radix);
         left = (left + radix - 1) / radix;
     } while (lw_live(call) && left > 1);
-    lw_judge_bin(&call->job.error, bins, bin);
+    lw_report_bad_bin(&call->job.error, bins, bin);
     return lw_close_chain(call, out);
 }
 
@@ -98,7 +99,7 @@ void lw_join_ends(lw_call *call)
     lw_view *view = &call->job.view;
     const bool end = view->rank == 0 || view->rank == view->size - 1;
     request r = {.bins = 1, .bin = end ? 0 : -1, .asked = 0};
-    if (!lw_launch(call, &(lw_terms){.call = "build_from_chain"}, begin, &r, sizeof r))
+    if (!lw_launch(call, &(lw_call_signature){.call = "build_from_chain"}, begin, &r, sizeof r))
         return;
     for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
         if (lw_beyond(view, side) == 0)

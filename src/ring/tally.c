@@ -7,26 +7,26 @@
  */
 #include "ring/tally.h"
 
-#include "core/message.h"
+#include "sched/message.h"
 
 typedef struct {
     lw_phase phase;
     size_t bins;
-    const lw_tally *own;
-    lw_tally *seen[2], *in[2], *out[2]; /* by the side that the tallies tell of */
+    const lw_bin_count *own;
+    lw_bin_count *seen[2], *in[2], *out[2]; /* by the side that the tallies tell of */
 } scan;
 
-static lw_tally join(lw_tally near, lw_tally far)
+static lw_bin_count join(lw_bin_count near, lw_bin_count far)
 {
-    return (lw_tally){near.count + far.count,
-                      near.nearest.address != MPI_PROC_NULL ? near.nearest : far.nearest};
+    return (lw_bin_count){near.count + far.count,
+                          near.nearest.address != MPI_PROC_NULL ? near.nearest : far.nearest};
 }
 
 static void absorb(const lw_view *view, const scan *s, lw_side side, int level)
 {
     const bool wrapped = !lw_within(view, side, level);
     for (size_t bin = 0; bin < s->bins; bin++) {
-        const lw_tally far = {wrapped ? 0 : s->in[side][bin].count, s->in[side][bin].nearest};
+        const lw_bin_count far = {wrapped ? 0 : s->in[side][bin].count, s->in[side][bin].nearest};
         s->seen[side][bin] = join(s->seen[side][bin], far);
     }
     if (view->place && lw_reaches(view, side, level + 1))
@@ -35,10 +35,10 @@ static void absorb(const lw_view *view, const scan *s, lw_side side, int level)
 
 static void pass_on(lw_op *op, const scan *s, lw_side side, int level)
 {
-    lw_tally *out = s->out[side];
+    lw_bin_count *out = s->out[side];
     for (size_t bin = 0; bin < s->bins; bin++)
         out[bin] = join(s->own[bin], s->seen[side][bin]);
-    out[s->bins] = (lw_tally){0};
+    out[s->bins] = (lw_bin_count){0};
     if (lw_reaches(op->view, side, level))
         out[s->bins].nearest = lw_neighbour(op->view, side, level);
     lw_send_to(op, lw_opposite(side), level, out, (s->bins + 1) * sizeof *out);
@@ -55,35 +55,35 @@ static lw_next step(lw_op *op, void *state, int level)
         return LW_DONE;
     for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
         if (lw_reaches(view, side, level))
-            lw_recv_from(op, side, level, s->in[side], (s->bins + 1) * sizeof(lw_tally));
+            lw_recv_from(op, side, level, s->in[side], (s->bins + 1) * sizeof(lw_bin_count));
     for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
         if (lw_reaches(view, lw_opposite(side), level))
             pass_on(op, s, side, level);
     return LW_MORE;
 }
 
-lw_tally *lw_no_tallies(lw_op *op, size_t bins)
+lw_bin_count *lw_empty_bin_counts(lw_op *op, size_t bins)
 {
-    lw_tally *tallies = lw_alloc(op, bins * sizeof *tallies);
+    lw_bin_count *tallies = lw_alloc(op, bins * sizeof *tallies);
     for (size_t bin = 0; tallies && bin < bins; bin++)
-        tallies[bin] = (lw_tally){.nearest.address = MPI_PROC_NULL};
+        tallies[bin] = (lw_bin_count){.nearest.address = MPI_PROC_NULL};
     return tallies;
 }
 
-lw_phase *lw_tally_bins(lw_op *op, int bins, const lw_tally *own, lw_tally *seen)
+lw_phase *lw_count_bins(lw_op *op, int bins, const lw_bin_count *own, lw_bin_count *seen)
 {
     const size_t length = (size_t)bins + 1;
-    lw_tally *room = lw_alloc(op, 4 * length * sizeof *room);
+    lw_bin_count *room = lw_alloc(op, 4 * length * sizeof *room);
     if (!room)
         return NULL;
     return LW_PHASE(op, scan, step, .bins = (size_t)bins, .own = own, .seen = {seen, seen + bins},
                     .in = {room, room + length}, .out = {room + 2 * length, room + 3 * length});
 }
 
-void lw_place_in_bin(lw_place *place, int bins, int bin, const lw_tally *seen, lw_peer self)
+void lw_place_in_bin(lw_place *place, int bins, int bin, const lw_bin_count *seen, lw_peer self)
 {
-    const lw_tally lone = {0, self};
-    const lw_tally left = join(seen[bin], lone);
-    const lw_tally right = join(seen[bins + bin], lone);
+    const lw_bin_count lone = {0, self};
+    const lw_bin_count left = join(seen[bin], lone);
+    const lw_bin_count right = join(seen[bins + bin], lone);
     lw_place_between(place, left.count + 1 + right.count, left.count, left.nearest, right.nearest);
 }

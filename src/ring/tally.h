@@ -2,21 +2,21 @@
 #ifndef LW_RING_TALLY_H
 #define LW_RING_TALLY_H
 
-#include "core/op.h"
+#include "sched/op.h"
 
 typedef struct {
     int count;
     lw_peer nearest; /* its address is MPI_PROC_NULL where there is none */
-} lw_tally;
+} lw_bin_count;
 
 /* Scratch memory for `bins` empty tallies. */
-lw_tally *lw_no_tallies(lw_op *op, size_t bins);
+lw_bin_count *lw_empty_bin_counts(lw_op *op, size_t bins);
 
 /* Each member enters one member or none in each bin. seen is 2 * bins empty tallies, and gets
  * those of the members to the left and then those to the right. */
-lw_phase *lw_tally_bins(lw_op *op, int bins, const lw_tally *own, lw_tally *seen);
+lw_phase *lw_count_bins(lw_op *op, int bins, const lw_bin_count *own, lw_bin_count *seen);
 
 /* The place in its bin of a member that was entered as self. */
-void lw_place_in_bin(lw_place *place, int bins, int bin, const lw_tally *seen, lw_peer self);
+void lw_place_in_bin(lw_place *place, int bins, int bin, const lw_bin_count *seen, lw_peer self);
 
 #endif

@@ -9,16 +9,16 @@
  */
 #include "split/split.h"
 
-#include "core/channel.h"
+#include "group/family.h"
 #include "ring/link.h"
 #include "split/mailbox.h"
 
 typedef struct {
     lw_phase phase;
-    const lw_entrant *entrant;
+    const lw_split_input *input;
     lw_place *place;
     lw_survey survey;
-    lw_standing standing;
+    lw_split_counts counts;
     const lw_view *parent;
     lw_view child;
 } split;
@@ -56,7 +56,7 @@ static lw_next small_step(lw_op *op, void *state, int turn)
 {
     split *s = state;
     if (turn == 0)
-        return lw_run(s, lw_take_survey(op, &s->survey, s->entrant, true), LW_MORE);
+        return lw_run(s, lw_take_survey(op, &s->survey, s->input, true), LW_MORE);
     if (own_colour(s) != LW_NO_COLOUR)
         place_by_sorting(op, s);
     return LW_DONE;
@@ -64,13 +64,13 @@ static lw_next small_step(lw_op *op, void *state, int turn)
 
 static lw_next find_far_neighbours(lw_op *op, split *s)
 {
-    const lw_standing *standing = &s->standing;
-    const lw_peer self = s->entrant->record.peer;
+    const lw_split_counts *counts = &s->counts;
+    const lw_peer self = s->input->record.peer;
     if (own_colour(s) != LW_NO_COLOUR)
-        lw_place_between(s->place, standing->same, standing->before,
-                         standing->nearest[LW_LEFT].peer, standing->nearest[LW_RIGHT].peer);
+        lw_place_between(s->place, counts->same, counts->before, counts->nearest[LW_LEFT].peer,
+                         counts->nearest[LW_RIGHT].peer);
     if (op->view->self.channel == LW_ROOT_CHANNEL && lw_wanted(LW_SPLIT, LW_AUTO) != LW_COUNTING)
-        return lw_run(s, lw_mailbox(op, standing, self, s->place), LW_DONE);
+        return lw_run(s, lw_mailbox(op, counts, self, s->place), LW_DONE);
     s->child = lw_view_of(s->place, op->view->comm, self);
     op->view = &s->child;
     return lw_run(s, lw_link(op), LW_MORE);
@@ -81,9 +81,9 @@ static lw_next counting_step(lw_op *op, void *state, int turn)
     split *s = state;
     switch (turn) {
     case 0:
-        return lw_run(s, lw_take_survey(op, &s->survey, s->entrant, false), LW_MORE);
+        return lw_run(s, lw_take_survey(op, &s->survey, s->input, false), LW_MORE);
     case 1:
-        return lw_run(s, lw_count(op, &s->survey, &s->standing), LW_MORE);
+        return lw_run(s, lw_count(op, &s->survey, &s->counts), LW_MORE);
     case 2:
         return find_far_neighbours(op, s);
     default:
@@ -92,9 +92,9 @@ static lw_next counting_step(lw_op *op, void *state, int turn)
     }
 }
 
-lw_phase *lw_split(lw_op *op, const lw_entrant *entrant, lw_place *place)
+lw_phase *lw_split(lw_op *op, const lw_split_input *input, lw_place *place)
 {
     place->size = place->rank = 0;
     return LW_PHASE(op, split, lw_small_split(op->view) ? small_step : counting_step,
-                    .entrant = entrant, .place = place, .parent = op->view);
+                    .input = input, .place = place, .parent = op->view);
 }

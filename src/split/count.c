@@ -15,24 +15,24 @@
 typedef struct {
     lw_phase phase;
     const lw_survey *survey;
-    lw_standing *result;
-    lw_standing *notes;
+    lw_split_counts *result;
+    lw_split_counts *notes;
 } counting;
 
 static void add_notes(void *out, const void *left, const void *right, size_t bytes)
 {
-    for (size_t i = 0; i < bytes / sizeof(lw_standing); i++) {
-        const lw_standing *a = (const lw_standing *)left + i;
-        const lw_standing *b = (const lw_standing *)right + i;
-        lw_standing sum = {a->total + b->total,
-                           a->smaller + b->smaller,
-                           a->same + b->same,
-                           a->before + b->before,
-                           {{0}}};
+    for (size_t i = 0; i < bytes / sizeof(lw_split_counts); i++) {
+        const lw_split_counts *a = (const lw_split_counts *)left + i;
+        const lw_split_counts *b = (const lw_split_counts *)right + i;
+        lw_split_counts sum = {a->total + b->total,
+                               a->smaller + b->smaller,
+                               a->same + b->same,
+                               a->before + b->before,
+                               {{0}}};
         for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
             sum.nearest[side] =
                 (a->nearest[side].gap < b->nearest[side].gap ? a : b)->nearest[side];
-        ((lw_standing *)out)[i] = sum;
+        ((lw_split_counts *)out)[i] = sum;
     }
 }
 
@@ -50,25 +50,25 @@ static int preceding(const lw_entry *sorted, int count, int colour, uint64_t ord
     return low;
 }
 
-static lw_standing note(const lw_survey *survey, const lw_entry *sorted, int count,
-                        lw_entry subject)
+static lw_split_counts note(const lw_survey *survey, const lw_entry *sorted, int count,
+                            lw_entry subject)
 {
     const int first = preceding(sorted, count, subject.colour, 0);
     const int end = preceding(sorted, count, subject.colour, UINT64_MAX);
     const int place = preceding(sorted, count, subject.colour, subject.order);
-    lw_standing standing = {
+    lw_split_counts counts = {
         count, first, end - first, place - first, {{.gap = UINT64_MAX}, {.gap = UINT64_MAX}}};
     if (first < end) {
         const int after = place + (place < end && sorted[place].order == subject.order);
         const lw_entry *left = &sorted[(place > first ? place : end) - 1];
         const lw_entry *right = &sorted[after < end ? after : first];
         /* The subtractions wrap round the cycle. */
-        standing.nearest[LW_LEFT] =
+        counts.nearest[LW_LEFT] =
             (lw_nearest){subject.order - left->order - 1, survey->window.records[left->at].peer};
-        standing.nearest[LW_RIGHT] =
+        counts.nearest[LW_RIGHT] =
             (lw_nearest){right->order - subject.order - 1, survey->window.records[right->at].peer};
     }
-    return standing;
+    return counts;
 }
 
 static void take_notes(lw_op *op, const counting *s)
@@ -95,9 +95,9 @@ static lw_next step(lw_op *op, void *state, int turn)
     const lw_sample *column = &s->survey->column;
     if (turn == 0) {
         take_notes(op, s);
-        const lw_strip notes = {lw_equal_blocks(column->count, sizeof(lw_standing)),
-                                (char *)s->notes, 0, false};
-        return lw_run(s, lw_collect(op, &notes, column->line, &adding), LW_MORE);
+        const lw_block_buffer notes = {lw_equal_blocks(column->count, sizeof(lw_split_counts)),
+                                       (char *)s->notes, 0, false};
+        return lw_run(s, lw_reduce_scatter_along(op, &notes, column->line, &adding), LW_MORE);
     }
     *s->result = s->notes[column->line.own];
     for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
@@ -106,8 +106,8 @@ static lw_next step(lw_op *op, void *state, int turn)
     return LW_DONE;
 }
 
-lw_phase *lw_count(lw_op *op, const lw_survey *survey, lw_standing *standing)
+lw_phase *lw_count(lw_op *op, const lw_survey *survey, lw_split_counts *counts)
 {
-    return LW_PHASE(op, counting, step, .survey = survey, .result = standing,
-                    .notes = lw_alloc(op, (size_t)survey->column.count * sizeof(lw_standing)));
+    return LW_PHASE(op, counting, step, .survey = survey, .result = counts,
+                    .notes = lw_alloc(op, (size_t)survey->column.count * sizeof(lw_split_counts)));
 }

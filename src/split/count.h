@@ -16,9 +16,9 @@ typedef struct {
     int same;    /* of this colour, itself included */
     int before;  /* of this colour, and earlier */
     lw_nearest nearest[2];
-} lw_standing;
+} lw_split_counts;
 
 /* Find the standing of the caller's own record among those that the windows hold. */
-lw_phase *lw_count(lw_op *op, const lw_survey *survey, lw_standing *standing);
+lw_phase *lw_count(lw_op *op, const lw_survey *survey, lw_split_counts *counts);
 
 #endif

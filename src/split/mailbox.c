@@ -12,7 +12,7 @@
  */
 #include "split/mailbox.h"
 
-#include "core/channel.h"
+#include "group/family.h"
 
 typedef struct {
     int address; /* of the sender, which receives its lists on the root's channel */
@@ -77,10 +77,9 @@ static lw_next step(lw_op *op, void *state, int turn)
     return turn < 3 ? LW_MORE : LW_DONE;
 }
 
-lw_phase *lw_mailbox(lw_op *op, const lw_standing *standing, lw_peer self, lw_place *place)
+lw_phase *lw_mailbox(lw_op *op, const lw_split_counts *counts, lw_peer self, lw_place *place)
 {
-    return LW_PHASE(op, mailbox, step, .place = place,
-                    .position = standing->smaller + standing->before,
-                    .serving = op->view->rank < standing->total,
+    return LW_PHASE(op, mailbox, step, .place = place, .position = counts->smaller + counts->before,
+                    .serving = op->view->rank < counts->total,
                     .mine = {op->view->self.address, place->size, place->rank, self});
 }

@@ -10,10 +10,10 @@
 
 typedef struct {
     lw_phase phase;
-    lw_entrant entrant;
+    lw_split_input input;
     int *groups, *id;
     lw_survey survey;
-    lw_standing standing;
+    lw_split_counts counts;
     bool first;
     bool *firsts; /* of the window's members */
 } ranking;
@@ -23,7 +23,7 @@ static lw_next small_step(lw_op *op, void *state, int turn)
     ranking *s = state;
     const lw_sample *window = &s->survey.window;
     if (turn == 0)
-        return lw_run(s, lw_take_survey(op, &s->survey, &s->entrant, true), LW_MORE);
+        return lw_run(s, lw_take_survey(op, &s->survey, &s->input, true), LW_MORE);
     *s->id = window->records[window->line.own].colour;
     *s->groups = 0;
     for (int at = 0; at < window->count; at++)
@@ -38,21 +38,21 @@ static lw_next counting_step(lw_op *op, void *state, int turn)
     const lw_sample *window = &s->survey.window;
     switch (turn) {
     case 0:
-        return lw_run(s, lw_take_survey(op, &s->survey, &s->entrant, false), LW_MORE);
+        return lw_run(s, lw_take_survey(op, &s->survey, &s->input, false), LW_MORE);
     case 1:
-        return lw_run(s, lw_count(op, &s->survey, &s->standing), LW_MORE);
+        return lw_run(s, lw_count(op, &s->survey, &s->counts), LW_MORE);
     case 2:
-        s->first = s->standing.before == 0;
+        s->first = s->counts.before == 0;
         s->firsts = lw_alloc(op, (size_t)window->count * sizeof(bool));
         return lw_run(s, lw_share_along(op, window, &s->first, s->firsts, sizeof(bool)), LW_MORE);
     case 3:
         for (int at = 0; at < window->count; at++)
             if (!s->firsts[at])
                 window->records[at].colour = LW_NO_COLOUR;
-        return lw_run(s, lw_count(op, &s->survey, &s->standing), LW_MORE);
+        return lw_run(s, lw_count(op, &s->survey, &s->counts), LW_MORE);
     default:
-        *s->id = s->standing.smaller;
-        *s->groups = s->standing.total;
+        *s->id = s->counts.smaller;
+        *s->groups = s->counts.total;
         return LW_DONE;
     }
 }
@@ -60,5 +60,5 @@ static lw_next counting_step(lw_op *op, void *state, int turn)
 lw_phase *lw_rank_strings(lw_op *op, const char *string, int *groups, int *id)
 {
     return LW_PHASE(op, ranking, lw_small_split(op->view) ? small_step : counting_step,
-                    .entrant = {.by_string = true, .string = string}, .groups = groups, .id = id);
+                    .input = {.by_string = true, .string = string}, .groups = groups, .id = id);
 }

@@ -2,15 +2,15 @@
 #ifndef LW_SPLIT_SPLIT_H
 #define LW_SPLIT_SPLIT_H
 
-#include "core/call.h"
+#include "call/call.h"
 #include "split/survey.h"
 
 /* Whether a survey of this group should cover it whole. */
 bool lw_small_split(const lw_view *view);
 
-/* Find the entrant's place, with all levels, in the group of its colour or string; size 0 if it
+/* Find the caller's place, with all levels, in the group of its colour or string; size 0 if it
  * has none. Both structs stay in place until the phase ends. */
-lw_phase *lw_split(lw_op *op, const lw_entrant *entrant, lw_place *place);
+lw_phase *lw_split(lw_op *op, const lw_split_input *input, lw_place *place);
 
 /* Number the distinct strings in order. A member without one is not counted, and gets no id. */
 lw_phase *lw_rank_strings(lw_op *op, const char *string, int *groups, int *id);

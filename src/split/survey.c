@@ -8,9 +8,9 @@
 typedef struct {
     lw_phase phase;
     lw_survey *survey;
-    const lw_entrant *entrant;
+    const lw_split_input *input;
     lw_member_record own;
-    lw_strip texts[2];
+    lw_block_buffer texts[2];
 } surveying;
 
 typedef struct {
@@ -24,7 +24,7 @@ lw_phase *lw_share_along(lw_op *op, const lw_sample *sample, const void *mine, v
     if (sample->count == 0)
         return NULL;
     if (sample->count == 2 && op->view->size == 2) {
-        const lw_stretch own = {(void *)mine, bytes};
+        const lw_byte_range own = {(void *)mine, bytes};
         const lw_pair *pair = lw_keep(op,
                                       &(lw_pair){.send = own,
                                                  .recv = {lw_displace(all, (MPI_Aint)bytes), bytes},
@@ -33,13 +33,13 @@ lw_phase *lw_share_along(lw_op *op, const lw_sample *sample, const void *mine, v
                                       sizeof *pair);
         return pair ? lw_pair_phase(op, pair) : NULL;
     }
-    const lw_strip strip = {lw_equal_blocks(sample->count, bytes), all, 0, false};
-    return lw_spread(op, &strip, sample->line, mine, LW_NO_HOLDER);
+    const lw_block_buffer buffer = {lw_equal_blocks(sample->count, bytes), all, 0, false};
+    return lw_allgather_along(op, &buffer, sample->line, mine, LW_NO_HOLDER);
 }
 
 /* Until the strings have come, a record's colour is the length of its string. */
 static lw_phase *share_strings(lw_op *op, const lw_sample *sample, const char *mine,
-                               lw_strip *texts)
+                               lw_block_buffer *texts)
 {
     size_t *starts = lw_alloc(op, ((size_t)sample->count + 1) * sizeof *starts);
     if (!starts || sample->count == 0)
@@ -49,8 +49,8 @@ static lw_phase *share_strings(lw_op *op, const lw_sample *sample, const char *m
         starts[i + 1] = starts[i] + (size_t)((int64_t)sample->records[i].colour + 1);
     const lw_blocks blocks = {
         .count = sample->count, .total = starts[sample->count], .starts = starts};
-    *texts = lw_new_strip(op, &blocks, 0, sample->count, false);
-    return lw_spread(op, texts, sample->line, mine, LW_NO_HOLDER);
+    *texts = lw_new_buffer(op, &blocks, 0, sample->count, false);
+    return lw_allgather_along(op, texts, sample->line, mine, LW_NO_HOLDER);
 }
 
 static int by_text(const void *a, const void *b)
@@ -70,7 +70,7 @@ static void colour_strings(lw_op *op, const surveying *s)
         for (int i = 0; i < samples[k]->count; i++)
             if (samples[k]->records[i].colour != LW_NO_COLOUR)
                 names[count++] =
-                    (name){lw_strip_at(&s->texts[k], i), &samples[k]->records[i].colour};
+                    (name){lw_block_at(&s->texts[k], i), &samples[k]->records[i].colour};
     qsort(names, count, sizeof *names, by_text);
     for (size_t i = 0; i < count; i++)
         *names[i].colour =
@@ -82,11 +82,11 @@ static lw_next step(lw_op *op, void *state, int turn)
     surveying *s = state;
     const lw_sample *window = &s->survey->window;
     const lw_sample *column = &s->survey->column;
-    const char *string = s->entrant->string;
+    const char *string = s->input->string;
     if (turn == 0)
         return lw_run_both(s, lw_share_along(op, window, &s->own, window->records, sizeof s->own),
                            lw_share_along(op, column, &s->own, column->records, sizeof s->own),
-                           s->entrant->by_string ? LW_MORE : LW_DONE);
+                           s->input->by_string ? LW_MORE : LW_DONE);
     if (turn == 1)
         return lw_run_both(s, share_strings(op, window, string, &s->texts[0]),
                            share_strings(op, column, string, &s->texts[1]), LW_MORE);
@@ -101,19 +101,19 @@ static lw_sample new_sample(lw_op *op, int count, int shift)
                        lw_alloc(op, (size_t)count * sizeof(lw_member_record))};
 }
 
-lw_phase *lw_take_survey(lw_op *op, lw_survey *survey, const lw_entrant *entrant, bool whole)
+lw_phase *lw_take_survey(lw_op *op, lw_survey *survey, const lw_split_input *input, bool whole)
 {
     const int size = op->view->size;
     const int shift = (lw_levels(size) + 1) / 2;
     survey->window = new_sample(op, whole ? size : 1 << shift, 0);
     survey->column = whole ? (lw_sample){0} : new_sample(op, ((size - 1) >> shift) + 1, shift);
-    if (whole && !entrant->by_string)
-        return lw_share_along(op, &survey->window, &entrant->record, survey->window.records,
-                              sizeof entrant->record);
-    lw_member_record own = entrant->record;
-    if (entrant->by_string)
-        own.colour = entrant->string ? (int)strlen(entrant->string) : LW_NO_COLOUR;
-    return LW_PHASE(op, surveying, step, .survey = survey, .entrant = entrant, .own = own);
+    if (whole && !input->by_string)
+        return lw_share_along(op, &survey->window, &input->record, survey->window.records,
+                              sizeof input->record);
+    lw_member_record own = input->record;
+    if (input->by_string)
+        own.colour = input->string ? (int)strlen(input->string) : LW_NO_COLOUR;
+    return LW_PHASE(op, surveying, step, .survey = survey, .input = input, .own = own);
 }
 
 lw_entry lw_entry_of(const lw_view *view, const lw_sample *sample, int at)

@@ -7,7 +7,7 @@
 #ifndef LW_SPLIT_SURVEY_H
 #define LW_SPLIT_SURVEY_H
 
-#include "coll/pattern/strip.h"
+#include "coll/pattern/blocks.h"
 #include "coll/pattern/window.h"
 
 enum { LW_NO_COLOUR = -1 };
@@ -32,11 +32,11 @@ typedef struct {
     lw_member_record record;
     bool by_string;
     const char *string;
-} lw_entrant;
+} lw_split_input;
 
 /* Fill in a survey, with a window of all members if `whole`. Strings become colours that compare
  * as they do, though only within this member's survey, and that count from 0. */
-lw_phase *lw_take_survey(lw_op *op, lw_survey *survey, const lw_entrant *entrant, bool whole);
+lw_phase *lw_take_survey(lw_op *op, lw_survey *survey, const lw_split_input *input, bool whole);
 
 /* Send `mine`, of `bytes`, round a sample's line, into an array like its records. */
 lw_phase *lw_share_along(lw_op *op, const lw_sample *sample, const void *mine, void *all,

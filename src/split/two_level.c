@@ -21,17 +21,17 @@ typedef struct {
     lw_phase phase;
     lw_two_levels *levels;
     const lw_view *local;
-    lw_tally *firsts, *seen;
-    lw_entrant entrant;
+    lw_bin_count *firsts, *seen;
+    lw_split_input input;
     lw_view new_leaders;
 } split;
 
 static void first_wins(void *out, const void *left, const void *right, size_t bytes)
 {
-    const lw_tally *a = left;
-    const lw_tally *b = right;
+    const lw_bin_count *a = left;
+    const lw_bin_count *b = right;
     for (size_t bin = 0; bin < bytes / sizeof *a; bin++)
-        ((lw_tally *)out)[bin] = a[bin].count > 0 ? a[bin] : b[bin];
+        ((lw_bin_count *)out)[bin] = a[bin].count > 0 ? a[bin] : b[bin];
 }
 
 static lw_phase *reduce_firsts(lw_op *op, const split *s)
@@ -39,15 +39,16 @@ static lw_phase *reduce_firsts(lw_op *op, const split *s)
     static const lw_fold in_order = {.kernel = first_wins};
     const lw_two_levels *levels = s->levels;
     if (levels->bin >= 0)
-        s->firsts[levels->bin] = (lw_tally){1, levels->self[1]};
+        s->firsts[levels->bin] = (lw_bin_count){1, levels->self[1]};
     char *firsts = (char *)s->firsts;
-    return lw_reduce_binomial(op, &(lw_lane){.in = firsts,
-                                             .out = firsts,
-                                             .bytes = (size_t)levels->bins * sizeof(lw_tally),
-                                             .fold = &in_order});
+    return lw_reduce_binomial(
+        op, &(lw_reduce_args){.in = firsts,
+                              .out = firsts,
+                              .bytes = (size_t)levels->bins * sizeof(lw_bin_count),
+                              .fold = &in_order});
 }
 
-static lw_phase *tally_among_leaders(lw_op *op, const split *s)
+static lw_phase *count_among_leaders(lw_op *op, const split *s)
 {
     const lw_two_levels *levels = s->levels;
     if (levels->leaders.size == 0) {
@@ -57,9 +58,10 @@ static lw_phase *tally_among_leaders(lw_op *op, const split *s)
     op->view = &levels->leaders;
     lw_phase *check =
         lw_checking
-            ? lw_agree(op, &(lw_terms){.call = "split_bin_2level", .bins = levels->bins}, "")
+            ? lw_agree(op, &(lw_call_signature){.call = "split_bin_2level", .bins = levels->bins},
+                       "")
             : NULL;
-    return lw_sequence(op, check, lw_tally_bins(op, levels->bins, s->firsts, s->seen));
+    return lw_sequence(op, check, lw_count_bins(op, levels->bins, s->firsts, s->seen));
 }
 
 static lw_phase *link_new_leaders(lw_op *op, split *s)
@@ -81,14 +83,14 @@ static lw_next step(lw_op *op, void *state, int turn)
     case 0:
         return lw_run(s, reduce_firsts(op, s), LW_MORE);
     case 1:
-        return lw_run(s, tally_among_leaders(op, s), LW_MORE);
+        return lw_run(s, count_among_leaders(op, s), LW_MORE);
     case 2:
         return lw_run(s,
-                      lw_bcast_tree(op, s->seen, 2 * (size_t)s->levels->bins * sizeof(lw_tally), 0,
-                                    LW_BINOMIAL_TREE),
+                      lw_bcast_tree(op, s->seen, 2 * (size_t)s->levels->bins * sizeof(lw_bin_count),
+                                    0, LW_BINOMIAL_TREE),
                       LW_MORE);
     case 3:
-        return lw_run(s, lw_split(op, &s->entrant, &s->levels->place[0]), LW_MORE);
+        return lw_run(s, lw_split(op, &s->input, &s->levels->place[0]), LW_MORE);
     default:
         return lw_run(s, link_new_leaders(op, s), LW_DONE);
     }
@@ -99,9 +101,9 @@ static lw_phase *begin(lw_op *op, void *args)
     lw_two_levels *levels = args;
     const size_t bins = (size_t)levels->bins;
     return LW_PHASE(
-        op, split, step, .levels = levels, .local = op->view, .firsts = lw_no_tallies(op, bins),
-        .seen = lw_no_tallies(op, 2 * bins),
-        .entrant.record = {levels->bin < 0 ? LW_NO_COLOUR : levels->bin, 0, levels->self[0]});
+        op, split, step, .levels = levels, .local = op->view,
+        .firsts = lw_empty_bin_counts(op, bins), .seen = lw_empty_bin_counts(op, 2 * bins),
+        .input.record = {levels->bin < 0 ? LW_NO_COLOUR : levels->bin, 0, levels->self[0]});
 }
 
 bool lw_run_2level(lw_call *local, const lw_call *leaders, int bins, int bin, lw_two_levels *levels)
@@ -116,9 +118,10 @@ bool lw_run_2level(lw_call *local, const lw_call *leaders, int bins, int bin, lw
     levels->bins = bins;
     levels->bin = bin < bins ? bin : -1;
     levels->leaders = leaders ? leaders->job.view : (lw_view){0};
-    const bool ran = lw_launch(local, &(lw_terms){.call = "split_bin_2level", .bins = bins}, begin,
-                               levels, sizeof *levels);
-    lw_judge_bin(&local->job.error, bins, bin);
+    const bool ran =
+        lw_launch(local, &(lw_call_signature){.call = "split_bin_2level", .bins = bins}, begin,
+                  levels, sizeof *levels);
+    lw_report_bad_bin(&local->job.error, bins, bin);
     return ran;
 }
 

@@ -2,14 +2,16 @@
 #ifndef LW_COLL_ALLGATHER_ALLGATHER_H
 #define LW_COLL_ALLGATHER_ALLGATHER_H
 
-#include "coll/pattern/strip.h"
+#include "coll/pattern/blocks.h"
 #include "coll/pattern/window.h"
 
 enum { LW_NO_HOLDER = -1 };
 
-/* Fill a strip with the blocks of a line of members. The caller's own is at `mine`, which may be
- * its place in the strip. `holder` is the rank of a member that has all blocks already. */
-lw_phase *lw_spread(lw_op *op, const lw_strip *strip, lw_line line, const void *mine, int holder);
+/* Fill a block buffer with the blocks of a line of members. The caller's own is at `mine`, which
+ * may be its place in the block buffer. `holder` is the rank of a member that has all blocks
+ * already. */
+lw_phase *lw_allgather_along(lw_op *op, const lw_block_buffer *buffer, lw_line line,
+                             const void *mine, int holder);
 
 /* Fill `all` with the blocks of all members, in rank order. */
 lw_phase *lw_allgather_brucks(lw_op *op, const lw_blocks *blocks, const void *mine, void *all,

@@ -6,33 +6,33 @@
  *
  * Cost: ceil(log2 P) rounds of one message, or ceil(log4 P) of three; P - 1 blocks sent.
  */
+#include "base/settings.h"
 #include "coll/allgather/allgather.h"
-#include "core/settings.h"
 
 typedef struct {
     lw_phase phase;
-    lw_strip strip;
+    lw_block_buffer buffer;
     lw_line line;
     const void *mine;
     int holder;
-    char *all; /* where a rotated strip is copied in the end */
-} spread;
+    char *all; /* where a rotated block buffer is copied in the end */
+} allgather;
 
-static void post_round(lw_op *op, const spread *s, int round)
+static void post_round(lw_op *op, const allgather *s, int round)
 {
     const lw_view *view = op->view;
     const int64_t own = s->line.own;
     /* Sending from the caller's buffer lets the first round start before its block is copied. */
-    lw_strip source = s->strip;
+    lw_block_buffer source = s->buffer;
     if (round == 0) {
         source.base = (char *)s->mine;
         source.origin = s->line.own;
     }
 
     lw_piece pieces[LW_MOST_PIECES];
-    const int n = lw_pieces(s->strip.blocks.count, s->line.radix, round, pieces);
+    const int n = lw_pieces(s->buffer.blocks.count, s->line.radix, round, pieces);
     for (const lw_piece *p = pieces; p < pieces + n && view->rank != s->holder; p++)
-        lw_recv_blocks(op, p->side, p->level + s->line.shift, &s->strip, own + p->first, p->count);
+        lw_recv_blocks(op, p->side, p->level + s->line.shift, &s->buffer, own + p->first, p->count);
     for (const lw_piece *p = pieces; p < pieces + n; p++)
         if (lw_wrap((int64_t)view->rank - p->hop, view->size) != s->holder)
             lw_send_blocks(op, lw_opposite(p->side), p->level + s->line.shift, &source,
@@ -41,25 +41,27 @@ static void post_round(lw_op *op, const spread *s, int round)
 
 static lw_next step(lw_op *op, void *state, int round)
 {
-    const spread *s = state;
-    const lw_blocks *blocks = &s->strip.blocks;
+    const allgather *s = state;
+    const lw_blocks *blocks = &s->buffer.blocks;
     const int rounds = lw_rounds(blocks->count, s->line.radix);
     if (round < rounds)
         post_round(op, s, round);
     if (round == 0)
-        lw_move(lw_strip_at(&s->strip, s->line.own), s->mine, lw_run_bytes(blocks, s->line.own, 1));
+        lw_copy_bytes(lw_block_at(&s->buffer, s->line.own), s->mine,
+                      lw_run_bytes(blocks, s->line.own, 1));
     if (!s->all)
         return round + 1 < rounds ? LW_MORE : LW_DONE;
     if (round < rounds)
         return LW_MORE;
-    const lw_strip whole = lw_whole_strip(blocks, s->all);
-    lw_copy_blocks(&whole, &s->strip, s->strip.origin, blocks->count);
+    const lw_block_buffer whole = lw_whole_buffer(blocks, s->all);
+    lw_copy_blocks(&whole, &s->buffer, s->buffer.origin, blocks->count);
     return LW_DONE;
 }
 
-lw_phase *lw_spread(lw_op *op, const lw_strip *strip, lw_line line, const void *mine, int holder)
+lw_phase *lw_allgather_along(lw_op *op, const lw_block_buffer *buffer, lw_line line,
+                             const void *mine, int holder)
 {
-    return LW_PHASE(op, spread, step, .strip = *strip, .line = line, .mine = mine,
+    return LW_PHASE(op, allgather, step, .buffer = *buffer, .line = line, .mine = mine,
                     .holder = holder);
 }
 
@@ -69,11 +71,11 @@ lw_phase *lw_allgather_brucks(lw_op *op, const lw_blocks *blocks, const void *mi
     const int size = blocks->count;
     const lw_line line = {op->view->rank, 0, radix};
     if (lw_rounds(size, radix) <= 1 || blocks->total > lw_limit(LW_ROTATE)) {
-        const lw_strip whole = lw_whole_strip(blocks, all);
-        return lw_spread(op, &whole, line, mine, LW_NO_HOLDER);
+        const lw_block_buffer whole = lw_whole_buffer(blocks, all);
+        return lw_allgather_along(op, &whole, line, mine, LW_NO_HOLDER);
     }
-    const lw_strip rotated =
-        lw_new_strip(op, blocks, line.own - lw_final_reach(size, radix), size, false);
-    return LW_PHASE(op, spread, step, .strip = rotated, .line = line, .mine = mine,
+    const lw_block_buffer rotated =
+        lw_new_buffer(op, blocks, line.own - lw_final_reach(size, radix), size, false);
+    return LW_PHASE(op, allgather, step, .buffer = rotated, .line = line, .mine = mine,
                     .holder = LW_NO_HOLDER, .all = all);
 }

@@ -3,7 +3,7 @@
  * Cost: P - 1 messages of one block, many in flight at once.
  */
 #include "coll/allgather/allgather.h"
-#include "coll/pattern/directory.h"
+#include "coll/allgather/directory.h"
 
 typedef struct {
     lw_phase phase;
@@ -21,7 +21,7 @@ static lw_next step(lw_op *op, void *state, int turn)
         return LW_DONE;
     /* This round has no lag, so it also waits for all that is still in flight. */
     if (turn == view->size - 1) {
-        lw_move(s->all + lw_block_start(&s->blocks, view->rank), s->mine, bytes);
+        lw_copy_bytes(s->all + lw_block_start(&s->blocks, view->rank), s->mine, bytes);
         return LW_MORE;
     }
     const int from = lw_rank_by(view, -turn - 1);

@@ -1,6 +1,6 @@
 #include "coll/allgather/allgather.h"
+#include "coll/allgather/directory.h"
 #include "coll/coll.h"
-#include "coll/pattern/directory.h"
 #include "logring/logring.h"
 
 #include <lwgrp/algorithms.h>
@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     lw_phase phase;
     const arguments *a;
-    lw_strip packed;
+    lw_block_buffer packed;
 } placing;
 
 static lw_next place_step(lw_op *op, void *state, int turn)
@@ -25,7 +25,7 @@ static lw_next place_step(lw_op *op, void *state, int turn)
     for (int rank = 0; rank < op->view->size; rank++) {
         const lw_data block = lw_block_of(op->error, &s->a->recv, rank);
         if (rank != op->view->rank || !s->a->in_place)
-            lw_unpack(op, &block, lw_strip_at(&s->packed, rank));
+            lw_unpack(op, &block, lw_block_at(&s->packed, rank));
     }
     return LW_DONE;
 }
@@ -49,7 +49,7 @@ static char *packed_in_place(lw_op *op, const lw_layout *layout, const lw_blocks
 
 lw_phase *lw_allgather_best(lw_op *op, const lw_blocks *blocks, const void *mine, void *all)
 {
-    if (lw_worth_going_straight(blocks))
+    if (lw_prefers_direct(blocks))
         return lw_allgather_direct(op, blocks, mine, all);
     return lw_allgather_brucks(op, blocks, mine, all, LW_RADIX_4);
 }
@@ -80,7 +80,7 @@ static lw_phase *begin(lw_op *op, void *args)
     lw_phase *gather = run(op, &blocks, mine, all, a->algorithm);
     return lw_sequence(
         op, gather,
-        LW_PHASE(op, placing, place_step, .a = a, .packed = lw_whole_strip(&blocks, all)));
+        LW_PHASE(op, placing, place_step, .a = a, .packed = lw_whole_buffer(&blocks, all)));
 }
 
 int lw_allgather(lw_call *call, const void *send, lw_layout *recv, MPI_Datatype type,
@@ -88,28 +88,28 @@ int lw_allgather(lw_call *call, const void *send, lw_layout *recv, MPI_Datatype 
 {
     static const lw_names names = {"recv", "counts", "displs", NULL};
     const lw_kind kind = recv->varied ? LW_ALLGATHERV : LW_ALLGATHER;
-    lw_terms terms = {.call = lw_kind_name(kind), .algorithm = lw_wanted(kind, named)};
+    lw_call_signature signature = {.call = lw_kind_name(kind), .algorithm = lw_wanted(kind, named)};
     if (!lw_live(call) || !lw_check_type(call, type, &recv->type) ||
-        !lw_check_layout(call, recv, &names, &terms))
+        !lw_check_layout(call, recv, &names, &signature))
         return lw_close(call);
 
     const int rank = call->job.view.rank;
     const bool in_place = send == MPI_IN_PLACE;
-    const lw_stretch home = lw_stretch_of(recv, rank);
+    const lw_byte_range home = lw_byte_range_of(recv, rank);
     if (!in_place && !lw_check_bytes(call, "send", send, home.bytes, recv->type.true_lb))
         return lw_close(call);
-    if (lw_is_pair(call, &terms, recv->type.dense)) {
-        const lw_stretch mine = {in_place ? home.at : (void *)send, home.bytes};
+    if (lw_is_pair(call, &signature, recv->type.dense)) {
+        const lw_byte_range mine = {in_place ? home.at : (void *)send, home.bytes};
         return lw_run_pair(call, &(lw_pair){.send = mine,
-                                            .recv = lw_stretch_of(recv, 1 - rank),
+                                            .recv = lw_byte_range_of(recv, 1 - rank),
                                             .own = mine,
                                             .home = home.at});
     }
 
-    arguments a = {lw_block_of(&call->job.error, recv, rank), *recv, terms.algorithm, in_place};
+    arguments a = {lw_block_of(&call->job.error, recv, rank), *recv, signature.algorithm, in_place};
     if (!in_place)
         a.mine.buf = (void *)send;
-    lw_launch(call, &terms, begin, &a, sizeof a);
+    lw_launch(call, &signature, begin, &a, sizeof a);
     return lw_close(call);
 }
 
@@ -124,7 +124,8 @@ int lwgrp_chain_allgather_brucks_int(int value, int recv[], const lwgrp_chain *c
     if (lw_live(lw_on_chain(&call, __func__, chain)) &&
         (recv || LW_REFUSE(&call, MPI_ERR_BUFFER, "recv is NULL"))) {
         recv[chain->group_rank] = value;
-        lw_launch(&call, &(lw_terms){.call = "allgather_brucks_int"}, begin_chain, recv, 0);
+        lw_launch(&call, &(lw_call_signature){.call = "allgather_brucks_int"}, begin_chain, recv,
+                  0);
     }
     return lw_close(&call);
 }

@@ -2,8 +2,8 @@
 #ifndef LW_COLL_ALLREDUCE_ALLREDUCE_H
 #define LW_COLL_ALLREDUCE_ALLREDUCE_H
 
-#include "coll/pattern/lane.h"
+#include "coll/pattern/reduction.h"
 
-lw_lane_algorithm lw_allreduce_recursive, lw_allreduce_scatter_allgather;
+lw_reduce_algorithm lw_allreduce_recursive, lw_allreduce_scatter_allgather;
 
 #endif

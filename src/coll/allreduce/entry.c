@@ -7,31 +7,33 @@
 
 static lw_algorithm choose(const lw_view *view, const lw_fold *fold, size_t bytes)
 {
-    if (lw_worth_gathering(view, fold, bytes))
+    if (lw_prefers_gathered(view, fold, bytes))
         return LW_GATHERED;
     return view->size <= 2 || bytes < lw_limit(LW_ALLREDUCE_LONG) ? LW_RECURSIVE
                                                                   : LW_SCATTER_ALLGATHER;
 }
 
-static lw_phase *gathered(lw_op *op, const lw_lane *lane)
+static lw_phase *gathered(lw_op *op, const lw_reduce_args *vector)
 {
-    return lw_gathered(op, lane, op->view->size);
+    return lw_gathered(op, vector, op->view->size);
 }
 
 int lw_allreduce(lw_call *call, const void *send, void *recv, MPI_Count count, MPI_Datatype type,
                  MPI_Op op, lw_algorithm named)
 {
     const lw_view *view = &call->job.view;
-    lw_terms terms = {.call = "allreduce", .algorithm = lw_wanted(LW_ALLREDUCE, named)};
+    lw_call_signature signature = {.call = "allreduce",
+                                   .algorithm = lw_wanted(LW_ALLREDUCE, named)};
     lw_reduction r;
-    if (!lw_check_reduction(call, &r, count, type, op, &terms) ||
-        !lw_add_lane(call, &r, lw_send_and_recv(send, recv, true), (lw_lane){0}) ||
+    if (!lw_check_reduction(call, &r, count, type, op, &signature) ||
+        !lw_add_vector(call, &r, lw_send_and_recv(send, recv, true), (lw_reduce_args){0}) ||
         (view->place && !lw_ok(lw_linked(call))))
         return lw_close(call);
 
-    if (lw_is_folding_pair(call, &terms, &r.fold))
+    if (lw_is_folding_pair(call, &signature, &r.fold))
         return lw_run_folding_pair(call, &r, true, true);
-    switch (terms.algorithm == LW_AUTO ? choose(view, &r.fold, terms.bytes) : terms.algorithm) {
+    switch (signature.algorithm == LW_AUTO ? choose(view, &r.fold, signature.bytes)
+                                           : signature.algorithm) {
     case LW_GATHERED:
         r.algorithm = gathered;
         break;
@@ -41,7 +43,7 @@ int lw_allreduce(lw_call *call, const void *send, void *recv, MPI_Count count, M
     default:
         r.algorithm = lw_allreduce_recursive;
     }
-    lw_launch_reduction(call, &terms, &r);
+    lw_launch_reduction(call, &signature, &r);
     return lw_close(call);
 }
 

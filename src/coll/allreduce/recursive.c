@@ -12,7 +12,7 @@
 
 typedef struct {
     lw_phase phase;
-    lw_lane lane;
+    lw_reduce_args vector;
     int levels, guests;
     const char *low;
     char *arrived;
@@ -32,20 +32,20 @@ static lw_side partner_side(int rank, int level)
 
 static void fold_low(lw_op *op, allreduce *s, lw_side side)
 {
-    lw_combine_from(op, s->lane.fold, side, s->lane.out, s->low, s->arrived, s->lane.bytes);
-    s->low = s->lane.out;
+    lw_combine_from(op, s->vector.fold, side, s->vector.out, s->low, s->arrived, s->vector.bytes);
+    s->low = s->vector.out;
 }
 
 static void exchange(lw_op *op, const allreduce *s, int level)
 {
     const int rank = op->view->rank;
     const lw_side side = partner_side(rank, level);
-    lw_recv_from(op, side, level, s->arrived, s->lane.bytes);
-    lw_send_to(op, side, level, s->low, s->lane.bytes);
+    lw_recv_from(op, side, level, s->arrived, s->vector.bytes);
+    lw_send_to(op, side, level, s->low, s->vector.bytes);
     if (hosts(s, rank ^ 1 << level, level))
-        lw_recv_from(op, side, level, s->arrived_high, s->lane.bytes);
+        lw_recv_from(op, side, level, s->arrived_high, s->vector.bytes);
     if (hosts(s, rank, level))
-        lw_send_to(op, side, level, s->high, s->lane.bytes);
+        lw_send_to(op, side, level, s->high, s->vector.bytes);
 }
 
 static void absorb(lw_op *op, allreduce *s, int level)
@@ -56,19 +56,20 @@ static void absorb(lw_op *op, allreduce *s, int level)
     if (!hosts(s, rank ^ 1 << level, level))
         return;
     if (hosts(s, rank, level))
-        lw_combine_from(op, s->lane.fold, side, s->high, s->high, s->arrived_high, s->lane.bytes);
+        lw_combine_from(op, s->vector.fold, side, s->high, s->high, s->arrived_high,
+                        s->vector.bytes);
     else
-        memcpy(s->high, s->arrived_high, s->lane.bytes);
+        memcpy(s->high, s->arrived_high, s->vector.bytes);
 }
 
 static lw_next host_step(lw_op *op, void *state, int turn)
 {
     allreduce *s = state;
-    const lw_lane *lane = &s->lane;
+    const lw_reduce_args *vector = &s->vector;
     const bool has_guest = op->view->rank < s->guests;
     const int level = turn - has_guest;
     if (level < 0) {
-        lw_recv_from(op, LW_RIGHT, s->levels, s->high ? s->high : s->arrived, lane->bytes);
+        lw_recv_from(op, LW_RIGHT, s->levels, s->high ? s->high : s->arrived, vector->bytes);
         return LW_MORE;
     }
     if (level > 0)
@@ -80,9 +81,9 @@ static lw_next host_step(lw_op *op, void *state, int turn)
         return LW_MORE;
     }
     if (s->high)
-        lw_combine(op, lane->fold, lane->out, lane->out, s->high, lane->bytes);
+        lw_combine(op, vector->fold, vector->out, vector->out, s->high, vector->bytes);
     if (has_guest)
-        lw_send_to(op, LW_RIGHT, s->levels, lane->out, lane->bytes);
+        lw_send_to(op, LW_RIGHT, s->levels, vector->out, vector->bytes);
     return LW_DONE;
 }
 
@@ -90,21 +91,21 @@ static lw_next guest_step(lw_op *op, void *state, int turn)
 {
     const allreduce *s = state;
     if (turn == 0)
-        lw_send_to(op, LW_LEFT, s->levels, s->lane.in, s->lane.bytes);
+        lw_send_to(op, LW_LEFT, s->levels, s->vector.in, s->vector.bytes);
     else
-        lw_recv_from(op, LW_LEFT, s->levels, s->lane.out, s->lane.bytes);
+        lw_recv_from(op, LW_LEFT, s->levels, s->vector.out, s->vector.bytes);
     return turn == 0 ? LW_MORE : LW_DONE;
 }
 
-lw_phase *lw_allreduce_recursive(lw_op *op, const lw_lane *lane)
+lw_phase *lw_allreduce_recursive(lw_op *op, const lw_reduce_args *vector)
 {
     const int levels = lw_floor_log2(op->view->size);
     const int guests = op->view->size - (1 << levels);
     if (op->view->rank >> levels > 0)
-        return LW_PHASE(op, allreduce, guest_step, .lane = *lane, .levels = levels);
-    const bool apart = guests > 0 && !lane->fold->commutes;
-    return LW_PHASE(op, allreduce, host_step, .lane = *lane, .levels = levels, .guests = guests,
-                    .low = lane->in, .arrived = lw_alloc(op, lane->bytes),
-                    .high = apart ? lw_alloc(op, lane->bytes) : NULL,
-                    .arrived_high = apart ? lw_alloc(op, lane->bytes) : NULL);
+        return LW_PHASE(op, allreduce, guest_step, .vector = *vector, .levels = levels);
+    const bool apart = guests > 0 && !vector->fold->commutes;
+    return LW_PHASE(op, allreduce, host_step, .vector = *vector, .levels = levels, .guests = guests,
+                    .low = vector->in, .arrived = lw_alloc(op, vector->bytes),
+                    .high = apart ? lw_alloc(op, vector->bytes) : NULL,
+                    .arrived_high = apart ? lw_alloc(op, vector->bytes) : NULL);
 }

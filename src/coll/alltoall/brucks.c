@@ -19,8 +19,8 @@ typedef struct {
 } brucks;
 
 /* Copy the blocks that make a piece's hop to or from a message. Returns its size. */
-static size_t shuttle(const lw_view *view, const brucks *s, int round, const lw_piece *piece,
-                      char *message, bool arrived)
+static size_t copy_message(const lw_view *view, const brucks *s, int round, const lw_piece *piece,
+                           char *message, bool arrived)
 {
     /* Adding the reach of a full window turns the digits into 0, 1, 2 and 3. */
     const int64_t bias = lw_window_reach(s->radix, lw_rounds(view->size, s->radix));
@@ -48,7 +48,7 @@ static lw_next step(lw_op *op, void *state, int round)
     size_t at = 0;
     int n = round > 0 ? lw_pieces(view->size, s->radix, round - 1, pieces) : 0;
     for (const lw_piece *p = pieces; p < pieces + n; p++)
-        at += shuttle(view, s, round - 1, p, s->arrivals + at, true);
+        at += copy_message(view, s, round - 1, p, s->arrivals + at, true);
     if (round == lw_rounds(view->size, s->radix))
         return LW_DONE;
 
@@ -56,7 +56,7 @@ static lw_next step(lw_op *op, void *state, int round)
     n = lw_pieces(view->size, s->radix, round, pieces);
     for (int i = 0; i < n; i++) {
         starts[i + 1] =
-            starts[i] + shuttle(view, s, round, &pieces[i], s->outgoing + starts[i], false);
+            starts[i] + copy_message(view, s, round, &pieces[i], s->outgoing + starts[i], false);
         lw_recv_from(op, lw_opposite(pieces[i].side), pieces[i].level, s->arrivals + starts[i],
                      starts[i + 1] - starts[i]);
     }

@@ -1,6 +1,6 @@
 #include "coll/alltoall/alltoall.h"
+#include "coll/alltoall/sizes.h"
 #include "coll/coll.h"
-#include "coll/pattern/sizes.h"
 #include "logring/logring.h"
 #include "ring/link.h"
 
@@ -38,8 +38,8 @@ static lw_phase *begin(lw_op *op, void *args)
     const arguments *a = args;
     const lw_layout *send = a->in_place ? &a->recv : &a->send;
     if (a->recv.varied) {
-        lw_phase *check = lw_checking ? lw_compare_sizes(op, (lw_offer){.layout = send},
-                                                         (lw_offer){.layout = &a->recv})
+        lw_phase *check = lw_checking ? lw_compare_sizes(op, (lw_block_sizes){.layout = send},
+                                                         (lw_block_sizes){.layout = &a->recv})
                                       : NULL;
         return lw_sequence(op, check, run(op, send, &a->recv, a->algorithm));
     }
@@ -51,15 +51,16 @@ static lw_phase *begin(lw_op *op, void *args)
 }
 
 /* A block's size and, if its type is dense, its place; if not, *dense is cleared. */
-static inline lw_stretch stretch_of(lw_call *call, const lw_layout *layout, int rank, bool *dense)
+static inline lw_byte_range stretch_of(lw_call *call, const lw_layout *layout, int rank,
+                                       bool *dense)
 {
     if (!layout->types) {
         *dense = *dense && layout->type.dense;
-        return lw_stretch_of(layout, rank);
+        return lw_byte_range_of(layout, rank);
     }
     const lw_data block = lw_block_of(&call->job.error, layout, rank);
     *dense = *dense && (block.count == 0 || block.type.dense);
-    return (lw_stretch){block.buf, lw_bytes(&block)};
+    return (lw_byte_range){block.buf, lw_bytes(&block)};
 }
 
 static int launch(lw_call *call, lw_kind kind, lw_layout *given, lw_layout *recv,
@@ -72,30 +73,30 @@ static int launch(lw_call *call, lw_kind kind, lw_layout *given, lw_layout *recv
     const bool typed = kind == LW_ALLTOALLW;
     const bool in_place =
         given->buf == MPI_IN_PLACE || (kind == LW_ALLTOALL && given->buf == recv->buf);
-    lw_terms terms = {.call = lw_kind_name(kind), .algorithm = lw_wanted(kind, named)};
-    if (!lw_check_layout(call, recv, &names[typed][1], kind == LW_ALLTOALL ? &terms : NULL) ||
+    lw_call_signature signature = {.call = lw_kind_name(kind), .algorithm = lw_wanted(kind, named)};
+    if (!lw_check_layout(call, recv, &names[typed][1], kind == LW_ALLTOALL ? &signature : NULL) ||
         (!in_place && !lw_check_layout(call, given, &names[typed][0], NULL)))
         return lw_close(call);
 
     const lw_layout *send = in_place ? recv : given;
     const int rank = call->job.view.rank;
     bool dense = true;
-    const lw_stretch own = stretch_of(call, send, rank, &dense);
-    const lw_stretch home = stretch_of(call, recv, rank, &dense);
+    const lw_byte_range own = stretch_of(call, send, rank, &dense);
+    const lw_byte_range home = stretch_of(call, recv, rank, &dense);
     if (own.bytes > home.bytes) {
         lw_record(&call->job.error, MPI_ERR_TRUNCATE,
                   "sendcounts[%d] gives the caller %zu bytes, but recvcounts[%d] has room for %zu",
                   rank, own.bytes, rank, home.bytes);
-    } else if (lw_is_pair(call, &terms, dense)) {
-        const lw_stretch out = stretch_of(call, send, 1 - rank, &dense);
-        const lw_stretch in = stretch_of(call, recv, 1 - rank, &dense);
+    } else if (lw_is_pair(call, &signature, dense)) {
+        const lw_byte_range out = stretch_of(call, send, 1 - rank, &dense);
+        const lw_byte_range in = stretch_of(call, recv, 1 - rank, &dense);
         if (dense)
             return lw_run_pair(call,
                                &(lw_pair){.send = out, .recv = in, .own = own, .home = home.at});
     }
-    arguments a = {*send, *recv, in_place, terms.algorithm};
+    arguments a = {*send, *recv, in_place, signature.algorithm};
     if (lw_ok(call->job.view.place ? lw_linked(call) : call))
-        lw_launch(call, &terms, begin, &a, sizeof a);
+        lw_launch(call, &signature, begin, &a, sizeof a);
     return lw_close(call);
 }
 

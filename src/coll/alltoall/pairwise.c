@@ -6,8 +6,8 @@
  *
  * Cost: P - 1 messages, and no copies unless it is in place.
  */
+#include "coll/allgather/directory.h"
 #include "coll/alltoall/alltoall.h"
-#include "coll/pattern/directory.h"
 
 typedef struct {
     lw_phase phase;

@@ -3,7 +3,7 @@
 #define LW_COLL_BARRIER_BARRIER_H
 
 #include "coll/pattern/window.h"
-#include "core/op.h"
+#include "sched/op.h"
 
 lw_phase *lw_barrier_dissemination(lw_op *op, lw_radix radix);
 

@@ -3,7 +3,7 @@
  * Cost: ceil(log2 P) rounds of one message, or ceil(log4 P) rounds of three.
  */
 #include "coll/barrier/barrier.h"
-#include "core/message.h"
+#include "sched/message.h"
 
 typedef struct {
     lw_phase phase;

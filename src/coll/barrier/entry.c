@@ -16,12 +16,12 @@ static lw_phase *begin(lw_op *op, void *args)
 int lw_barrier(lw_call *call, lw_algorithm named)
 {
     lw_algorithm algorithm = lw_wanted(LW_BARRIER, named);
-    const lw_terms terms = {.call = "barrier", .algorithm = algorithm};
+    const lw_call_signature signature = {.call = "barrier", .algorithm = algorithm};
     if (!lw_live(call))
         return lw_close(call);
-    if (lw_is_pair(call, &terms, true))
+    if (lw_is_pair(call, &signature, true))
         return lw_run_pair(call, &(lw_pair){.signal = true});
-    lw_launch(call, &terms, begin, &algorithm, sizeof algorithm);
+    lw_launch(call, &signature, begin, &algorithm, sizeof algorithm);
     return lw_close(call);
 }
 

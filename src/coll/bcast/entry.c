@@ -44,16 +44,16 @@ int lw_bcast(lw_call *call, void *buf, MPI_Count count, MPI_Datatype type, int r
         !lw_check_bytes(call, "buf", buf, lw_bytes(&a.data), a.data.type.true_lb))
         return lw_close(call);
 
-    const lw_terms terms = {
+    const lw_call_signature signature = {
         .call = "bcast", .algorithm = a.algorithm, .root = root, .bytes = lw_bytes(&a.data)};
-    if (lw_is_pair(call, &terms, a.data.type.dense)) {
-        const lw_stretch all = {buf, terms.bytes};
+    if (lw_is_pair(call, &signature, a.data.type.dense)) {
+        const lw_byte_range all = {buf, signature.bytes};
         return lw_run_pair(call, call->job.view.rank == root ? &(lw_pair){.send = all}
                                                              : &(lw_pair){.recv = all});
     }
     if (a.algorithm == LW_AUTO)
-        a.algorithm = choose(call->job.view.size, terms.bytes);
-    lw_launch(call, &terms, begin, &a, sizeof a);
+        a.algorithm = choose(call->job.view.size, signature.bytes);
+    lw_launch(call, &signature, begin, &a, sizeof a);
     return lw_close(call);
 }
 

@@ -9,11 +9,11 @@ lw_phase *lw_bcast_scatter_allgather(lw_op *op, void *packed, size_t bytes, int 
 {
     const lw_view *view = op->view;
     const lw_blocks blocks = lw_even_blocks(view->size, bytes, 1);
-    const lw_strip whole = lw_whole_strip(&blocks, packed);
+    const lw_block_buffer whole = lw_whole_buffer(&blocks, packed);
     lw_phase *scatter = lw_tree_scatter(op, lw_plan_tree(op, root, LW_WIDE_TREE, false), &whole);
     /* Members leave the scatter at different times, which relaying bears better than going
      * straight. */
     const lw_line line = {view->rank, 0, LW_RADIX_4};
     return lw_sequence(op, scatter,
-                       lw_spread(op, &whole, line, lw_strip_at(&whole, view->rank), root));
+                       lw_allgather_along(op, &whole, line, lw_block_at(&whole, view->rank), root));
 }

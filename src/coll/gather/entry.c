@@ -1,42 +1,42 @@
+#include "coll/alltoall/sizes.h"
 #include "coll/coll.h"
 #include "coll/gather/gather.h"
-#include "coll/pattern/sizes.h"
 #include "logring/logring.h"
 
 #include <lwgrp/algorithms.h>
 
-static lw_algorithm choose(int size, size_t block, bool inward)
+static lw_algorithm choose(int size, size_t block, bool gathers)
 {
-    return size <= 5 || block >= lw_limit(inward ? LW_GATHER_LONG : LW_SCATTER_LONG) ? LW_DIRECT
-                                                                                     : LW_RADIX4;
+    return size <= 5 || block >= lw_limit(gathers ? LW_GATHER_LONG : LW_SCATTER_LONG) ? LW_DIRECT
+                                                                                      : LW_RADIX4;
 }
 
 static lw_phase *begin_regular(lw_op *op, void *args)
 {
-    const lw_rooted *a = args;
+    const lw_gather_args *a = args;
     const size_t block = lw_bytes(&a->own);
     const lw_algorithm algorithm =
-        a->algorithm == LW_AUTO ? choose(op->view->size, block, a->inward) : a->algorithm;
+        a->algorithm == LW_AUTO ? choose(op->view->size, block, a->gathers) : a->algorithm;
     if (block == 0)
         return NULL;
-    return algorithm == LW_DIRECT ? lw_rooted_direct(op, a)
-                                  : lw_rooted_tree(op, a, lw_shape_of(algorithm));
+    return algorithm == LW_DIRECT ? lw_gather_or_scatter_direct(op, a)
+                                  : lw_gather_or_scatter_tree(op, a, lw_shape_of(algorithm));
 }
 
 static lw_phase *begin_varied(lw_op *op, void *args)
 {
-    const lw_rooted *a = args;
+    const lw_gather_args *a = args;
     if (!lw_checking)
-        return lw_rooted_direct(op, a);
-    const lw_offer one = {.only = a->root, .bytes = lw_bytes(&a->own)};
-    const lw_offer many = {.layout = op->view->rank == a->root ? &a->all : NULL};
-    return lw_sequence(op, lw_compare_sizes(op, a->inward ? one : many, a->inward ? many : one),
-                       lw_rooted_direct(op, a));
+        return lw_gather_or_scatter_direct(op, a);
+    const lw_block_sizes one = {.only = a->root, .bytes = lw_bytes(&a->own)};
+    const lw_block_sizes many = {.layout = op->view->rank == a->root ? &a->all : NULL};
+    return lw_sequence(op, lw_compare_sizes(op, a->gathers ? one : many, a->gathers ? many : one),
+                       lw_gather_or_scatter_direct(op, a));
 }
 
 /* A member's own block, as it was given. */
 typedef struct {
-    bool inward;
+    bool gathers;
     int root;
     void *buf;
     MPI_Count count;
@@ -44,9 +44,9 @@ typedef struct {
 
 static bool check_own(lw_call *call, const part *own, const lw_layout *all)
 {
-    const char *name = own->inward ? "sendcount" : "recvcount";
+    const char *name = own->gathers ? "sendcount" : "recvcount";
     return lw_check_count(call, all->varied ? name : "count", own->count, 1, &all->type) &&
-           lw_check_bytes(call, own->inward ? "send" : "recv", own->buf,
+           lw_check_bytes(call, own->gathers ? "send" : "recv", own->buf,
                           (size_t)own->count * all->type.size, all->type.true_lb);
 }
 
@@ -54,7 +54,7 @@ static bool check_on_root(lw_call *call, part *own, lw_layout *all)
 {
     static const lw_names names[] = {{"send", "sendcounts", "displs", NULL},
                                      {"recv", "recvcounts", "displs", NULL}};
-    if (!lw_check_layout(call, all, &names[own->inward], NULL))
+    if (!lw_check_layout(call, all, &names[own->gathers], NULL))
         return false;
     const MPI_Count listed = lw_block_count(all, own->root);
     if (own->buf == MPI_IN_PLACE) {
@@ -63,20 +63,21 @@ static bool check_on_root(lw_call *call, part *own, lw_layout *all)
         return true;
     }
     return check_own(call, own, all) &&
-           ((own->inward ? own->count <= listed : listed <= own->count) ||
+           ((own->gathers ? own->count <= listed : listed <= own->count) ||
             LW_REFUSE(call, MPI_ERR_TRUNCATE, "the root's %s is %lld, but %s[%d] is %lld",
-                      own->inward ? "sendcount" : "recvcount", (long long)own->count,
-                      names[own->inward].counts, own->root, (long long)listed));
+                      own->gathers ? "sendcount" : "recvcount", (long long)own->count,
+                      names[own->gathers].counts, own->root, (long long)listed));
 }
 
 static int run_pair(lw_call *call, const part *own, const lw_layout *all)
 {
-    const lw_stretch mine = {own->buf, (size_t)own->count * all->type.size};
+    const lw_byte_range mine = {own->buf, (size_t)own->count * all->type.size};
     if (call->job.view.rank != own->root)
-        return lw_run_pair(call, own->inward ? &(lw_pair){.send = mine} : &(lw_pair){.recv = mine});
-    const lw_stretch other = lw_stretch_of(all, 1 - own->root);
-    const lw_stretch block = lw_stretch_of(all, own->root);
-    return lw_run_pair(call, own->inward
+        return lw_run_pair(call,
+                           own->gathers ? &(lw_pair){.send = mine} : &(lw_pair){.recv = mine});
+    const lw_byte_range other = lw_byte_range_of(all, 1 - own->root);
+    const lw_byte_range block = lw_byte_range_of(all, own->root);
+    return lw_run_pair(call, own->gathers
                                  ? &(lw_pair){.recv = other, .own = mine, .home = block.at}
                                  : &(lw_pair){.send = other, .own = block, .home = mine.at});
 }
@@ -90,15 +91,16 @@ static int rooted(lw_call *call, lw_kind kind, part *own, lw_layout *all, MPI_Da
         !(call->job.view.rank == own->root ? check_on_root(call, own, all)
                                            : check_own(call, own, all)))
         return lw_close(call);
-    const lw_terms terms = {.call = lw_kind_name(kind),
-                            .algorithm = lw_wanted(kind, named),
-                            .root = own->root,
-                            .bytes = all->varied ? 0 : (size_t)own->count * all->type.size};
-    if (lw_is_pair(call, &terms, all->type.dense))
+    const lw_call_signature signature = {.call = lw_kind_name(kind),
+                                         .algorithm = lw_wanted(kind, named),
+                                         .root = own->root,
+                                         .bytes =
+                                             all->varied ? 0 : (size_t)own->count * all->type.size};
+    if (lw_is_pair(call, &signature, all->type.dense))
         return run_pair(call, own, all);
-    lw_rooted a = {own->inward, own->root,      *all, {own->buf, own->count, all->type},
-                   in_place,    terms.algorithm};
-    lw_launch(call, &terms, all->varied ? begin_varied : begin_regular, &a, sizeof a);
+    lw_gather_args a = {own->gathers, own->root,          *all, {own->buf, own->count, all->type},
+                        in_place,     signature.algorithm};
+    lw_launch(call, &signature, all->varied ? begin_varied : begin_regular, &a, sizeof a);
     return lw_close(call);
 }
 

@@ -6,17 +6,17 @@
 #include "coll/pattern/tree.h"
 
 typedef struct {
-    bool inward; /* a gather */
+    bool gathers; /* a gather */
     int root;
     lw_layout all; /* on the root only */
     lw_data own;   /* in place, the root's block of `all` */
     bool in_place;
     lw_algorithm algorithm;
-} lw_rooted;
+} lw_gather_args;
 
 /* For blocks of one size, which is not 0. */
-lw_phase *lw_rooted_tree(lw_op *op, const lw_rooted *a, lw_tree_shape shape);
+lw_phase *lw_gather_or_scatter_tree(lw_op *op, const lw_gather_args *a, lw_tree_shape shape);
 
-lw_phase *lw_rooted_direct(lw_op *op, const lw_rooted *a);
+lw_phase *lw_gather_or_scatter_direct(lw_op *op, const lw_gather_args *a);
 
 #endif

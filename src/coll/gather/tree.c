@@ -9,25 +9,26 @@
 
 typedef struct {
     lw_phase phase;
-    const lw_rooted *a;
+    const lw_gather_args *a;
     const lw_tree *tree;
     size_t block, slice, done;
     char *own, *all; /* packed */
     char *room;      /* for the subtree's slices; NULL where a caller's buffer serves */
     bool cut;
     lw_scratch mark;
-    lw_strip strip;
+    lw_block_buffer buffer;
 } rooted;
 
-/* Copy a slice between the strip and the caller's buffers: the root's vector, or its own block. */
-static void transfer(const lw_view *view, const rooted *s, bool vector, bool to_strip)
+/* Copy a slice between the block buffer and the caller's buffers: the root's vector, or its own
+ * block. */
+static void transfer(const lw_view *view, const rooted *s, bool vector, bool to_buffer)
 {
     const int first = vector ? 0 : view->rank;
     const int end = vector ? view->size : view->rank + 1;
     for (int rank = first; rank < end; rank++) {
         char *outside = (vector ? s->all + (size_t)rank * s->block : s->own) + s->done;
-        char *inside = lw_strip_at(&s->strip, rank);
-        lw_move(to_strip ? inside : outside, to_strip ? outside : inside, s->slice);
+        char *inside = lw_block_at(&s->buffer, rank);
+        lw_copy_bytes(to_buffer ? inside : outside, to_buffer ? outside : inside, s->slice);
     }
 }
 
@@ -35,12 +36,12 @@ static lw_next step(lw_op *op, void *state, int turn)
 {
     rooted *s = state;
     const lw_view *view = op->view;
-    const lw_rooted *a = s->a;
+    const lw_gather_args *a = s->a;
     if (turn == 0) {
         s->mark = op->scratch;
     } else {
-        if (a->inward ? s->tree->is_root : !a->in_place)
-            transfer(view, s, a->inward, false);
+        if (a->gathers ? s->tree->is_root : !a->in_place)
+            transfer(view, s, a->gathers, false);
         lw_rewind(op, s->mark);
         s->done += s->slice;
     }
@@ -52,12 +53,12 @@ static lw_next step(lw_op *op, void *state, int turn)
     const lw_blocks slices = lw_equal_blocks(view->size, s->slice);
     const int first = lw_wrap((int64_t)view->rank + s->tree->parent.first, view->size);
     if (s->tree->is_root && s->cut)
-        s->strip = lw_whole_strip(&slices, s->all);
+        s->buffer = lw_whole_buffer(&slices, s->all);
     else
-        s->strip = (lw_strip){slices, s->room ? s->room : s->own + s->done, first, s->cut};
-    if (a->inward || s->tree->is_root)
-        transfer(view, s, !a->inward, true);
-    return lw_run(s, (a->inward ? lw_tree_gather : lw_tree_scatter)(op, s->tree, &s->strip),
+        s->buffer = (lw_block_buffer){slices, s->room ? s->room : s->own + s->done, first, s->cut};
+    if (a->gathers || s->tree->is_root)
+        transfer(view, s, !a->gathers, true);
+    return lw_run(s, (a->gathers ? lw_tree_gather : lw_tree_scatter)(op, s->tree, &s->buffer),
                   LW_MORE);
 }
 
@@ -68,7 +69,7 @@ static size_t slice_of(size_t block, int size)
     return slice < block ? slice : block;
 }
 
-lw_phase *lw_rooted_tree(lw_op *op, const lw_rooted *a, lw_tree_shape shape)
+lw_phase *lw_gather_or_scatter_tree(lw_op *op, const lw_gather_args *a, lw_tree_shape shape)
 {
     const int size = op->view->size;
     const size_t block = lw_bytes(&a->own);
@@ -83,11 +84,11 @@ lw_phase *lw_rooted_tree(lw_op *op, const lw_rooted *a, lw_tree_shape shape)
         s->room = lw_alloc(op, (size_t)tree->parent.count * s->slice);
 
     const lw_data all = {a->all.buf, tree->is_root ? a->all.count * size : 0, a->own.type};
-    const lw_data *source = a->inward ? &a->own : &all;
-    const lw_data *target = a->inward ? &all : &a->own;
+    const lw_data *source = a->gathers ? &a->own : &all;
+    const lw_data *target = a->gathers ? &all : &a->own;
     char *from = lw_packed_copy(op, source);
     char *to = lw_packed_room(op, target);
-    s->own = a->inward ? from : to;
-    s->all = a->inward ? to : from;
-    return a->in_place && !a->inward ? &s->phase : lw_then_unpack(op, &s->phase, target, to);
+    s->own = a->gathers ? from : to;
+    s->all = a->gathers ? to : from;
+    return a->in_place && !a->gathers ? &s->phase : lw_then_unpack(op, &s->phase, target, to);
 }

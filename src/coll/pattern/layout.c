@@ -100,7 +100,8 @@ static const void *either(const void *narrow, const void *wide)
     return narrow ? narrow : wide;
 }
 
-bool lw_check_varied(lw_call *call, lw_layout *layout, const lw_names *names, lw_terms *terms)
+bool lw_check_varied(lw_call *call, lw_layout *layout, const lw_names *names,
+                     lw_call_signature *signature)
 {
     const lw_arrays *arrays = &layout->arrays;
     sizes sum = {0};
@@ -112,9 +113,9 @@ bool lw_check_varied(lw_call *call, lw_layout *layout, const lw_names *names, lw
     if (!(layout->types ? check_typed_blocks(call, layout, names, &sum)
                         : check_blocks(call, layout, names, &sum)))
         return false;
-    if (terms) {
-        terms->bytes = sum.bytes;
-        terms->digest = sum.digest;
+    if (signature) {
+        signature->bytes = sum.bytes;
+        signature->digest = sum.digest;
     }
     return lw_ok(call) && (!layout->types || !call->request || hold_types(call, layout));
 }

@@ -2,9 +2,9 @@
 #ifndef LW_COLL_PATTERN_LAYOUT_H
 #define LW_COLL_PATTERN_LAYOUT_H
 
+#include "call/arguments.h"
+#include "coll/pattern/blocks.h"
 #include "coll/pattern/pair.h"
-#include "coll/pattern/strip.h"
-#include "core/arguments.h"
 
 /* Counts and displacements, in either width. */
 typedef struct {
@@ -55,10 +55,10 @@ static inline MPI_Aint lw_block_displacement(const lw_layout *layout, int rank)
 }
 
 /* A block of a layout of one type. Its place is right only if that is dense. */
-static inline lw_stretch lw_stretch_of(const lw_layout *layout, int rank)
+static inline lw_byte_range lw_byte_range_of(const lw_layout *layout, int rank)
 {
     const size_t size = layout->type.size;
-    return (lw_stretch){
+    return (lw_byte_range){
         lw_displace(layout->buf, (MPI_Aint)((size_t)lw_block_displacement(layout, rank) * size)),
         (size_t)lw_block_count(layout, rank) * size};
 }
@@ -73,19 +73,20 @@ typedef struct {
     const char *buf, *counts, *displs, *types;
 } lw_names;
 
-bool lw_check_varied(lw_call *call, lw_layout *layout, const lw_names *names, lw_terms *terms);
+bool lw_check_varied(lw_call *call, lw_layout *layout, const lw_names *names,
+                     lw_call_signature *signature);
 
-/* Check a layout whose type is set, unless it has one a block. If terms is not NULL, all members
- * must have the same sizes, and it is given them. */
+/* Check a layout whose type is set, unless it has one a block. If signature is not NULL, all
+ * members must have the same sizes, and it is given them. */
 static inline bool lw_check_layout(lw_call *call, lw_layout *layout, const lw_names *names,
-                                   lw_terms *terms)
+                                   lw_call_signature *signature)
 {
     if (layout->varied)
-        return lw_check_varied(call, layout, names, terms);
+        return lw_check_varied(call, layout, names, signature);
     const int size = call->job.view.size;
     const size_t block = (size_t)layout->count * layout->type.size;
-    if (terms)
-        terms->bytes = block;
+    if (signature)
+        signature->bytes = block;
     return lw_check_count(call, "count", layout->count, size, &layout->type) &&
            lw_check_bytes(call, names->buf, layout->buf, block * (size_t)size,
                           layout->type.true_lb);

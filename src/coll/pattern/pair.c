@@ -1,6 +1,6 @@
 #include "coll/pattern/pair.h"
 
-#include "core/engine.h"
+#include "sched/engine.h"
 
 typedef struct {
     lw_phase phase;
@@ -26,7 +26,7 @@ static bool occupied(const lw_pair *p)
 static void absorb(const lw_view *view, const lw_pair *p, const void *arrived)
 {
     if (!p->kernel)
-        lw_move(p->recv.at, arrived, p->recv.bytes);
+        lw_copy_bytes(p->recv.at, arrived, p->recv.bytes);
     else if (view->rank == 0)
         p->kernel(p->recv.at, p->operand, arrived, p->recv.bytes);
     else
@@ -46,7 +46,7 @@ static lw_next step(lw_op *op, void *state, int turn)
         lw_send(op, other(op->view), p->send.at, p->send.bytes);
     if (p->recv.bytes > 0 || p->signal)
         lw_recv(op, other(op->view), s->landing, p->recv.bytes);
-    lw_move(p->home, p->own.at, p->own.bytes);
+    lw_copy_bytes(p->home, p->own.at, p->own.bytes);
     return LW_MORE;
 }
 
@@ -81,7 +81,7 @@ static void swap_at_once(lw_job *job, const lw_pair *p)
                     MPI_Isend(p->send.at, out, MPI_PACKED, peer.address, peer.channel, view->comm,
                               &request),
                     "MPI_Isend");
-    lw_move(p->home, p->own.at, p->own.bytes);
+    lw_copy_bytes(p->home, p->own.at, p->own.bytes);
     if (ok && (in > 0 || p->signal))
         ok = lw_mpi(&job->error,
                     MPI_Recv(landing, in, MPI_PACKED, peer.address, view->self.channel, view->comm,

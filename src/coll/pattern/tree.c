@@ -3,10 +3,10 @@
 /* How many members a node has yet to serve on each side. */
 typedef struct {
     int side[2];
-} duty;
+} subtree;
 
-/* Take the farthest child on a side out of a node's duty, and give the child's. */
-static lw_branch delegate(duty *node, lw_side side, lw_tree_shape shape, duty *child)
+/* Take the farthest child on a side out of a node's subtree, and give the child's. */
+static lw_branch take_child(subtree *node, lw_side side, lw_tree_shape shape, subtree *child)
 {
     const int level = lw_floor_log2(node->side[side]);
     const int hop = 1 << level;
@@ -18,7 +18,7 @@ static lw_branch delegate(duty *node, lw_side side, lw_tree_shape shape, duty *c
     return (lw_branch){side, level, side == LW_RIGHT ? hop - back : -far, far - hop + back + 1};
 }
 
-static duty duty_of_root(const lw_view *view, int root, lw_tree_shape shape, bool ordered)
+static subtree whole_tree(const lw_view *view, int root, lw_tree_shape shape, bool ordered)
 {
     const int others = view->size - 1;
     int left = 0;
@@ -31,7 +31,7 @@ static duty duty_of_root(const lw_view *view, int root, lw_tree_shape shape, boo
             span *= 2;
         left = (int)(span / 3);
     }
-    return (duty){{left, others - left}};
+    return (subtree){{left, others - left}};
 }
 
 const lw_tree *lw_plan_tree(lw_op *op, int root, lw_tree_shape shape, bool ordered)
@@ -42,14 +42,14 @@ const lw_tree *lw_plan_tree(lw_op *op, int root, lw_tree_shape shape, bool order
     if (!tree)
         return NULL;
 
-    duty node = duty_of_root(view, root, shape, ordered);
-    duty child;
+    subtree node = whole_tree(view, root, shape, ordered);
+    subtree child;
     int offset =
         lw_wrap((int64_t)view->rank - root + node.side[LW_LEFT], view->size) - node.side[LW_LEFT];
     *tree = (lw_tree){.is_root = offset == 0};
     while (offset != 0) {
         const lw_side side = offset < 0 ? LW_LEFT : LW_RIGHT;
-        const lw_branch branch = delegate(&node, side, shape, &child);
+        const lw_branch branch = take_child(&node, side, shape, &child);
         if (offset >= branch.first && offset < branch.first + branch.count) {
             offset -= side == LW_LEFT ? -(1 << branch.level) : 1 << branch.level;
             node = child;
@@ -62,7 +62,7 @@ const lw_tree *lw_plan_tree(lw_op *op, int root, lw_tree_shape shape, bool order
     tree->parent.count = node.side[LW_LEFT] + 1 + node.side[LW_RIGHT];
     while (node.side[LW_LEFT] > 0 || node.side[LW_RIGHT] > 0) {
         const lw_side side = node.side[LW_LEFT] > node.side[LW_RIGHT] ? LW_LEFT : LW_RIGHT;
-        tree->child[tree->children++] = delegate(&node, side, shape, &child);
+        tree->child[tree->children++] = take_child(&node, side, shape, &child);
     }
     return tree;
 }
@@ -75,18 +75,18 @@ bool lw_send_alone(size_t bytes)
 typedef struct {
     lw_phase phase;
     const lw_tree *tree;
-    lw_strip strip;
+    lw_block_buffer buffer;
     int served;
 } mover;
 
 static void send_branch(lw_op *op, const mover *s, const lw_branch *b)
 {
-    lw_send_blocks(op, b->side, b->level, &s->strip, (int64_t)op->view->rank + b->first, b->count);
+    lw_send_blocks(op, b->side, b->level, &s->buffer, (int64_t)op->view->rank + b->first, b->count);
 }
 
 static void recv_branch(lw_op *op, const mover *s, const lw_branch *b)
 {
-    lw_recv_blocks(op, b->side, b->level, &s->strip, (int64_t)op->view->rank + b->first, b->count);
+    lw_recv_blocks(op, b->side, b->level, &s->buffer, (int64_t)op->view->rank + b->first, b->count);
 }
 
 static lw_next gather_step(lw_op *op, void *state, int turn)
@@ -115,18 +115,18 @@ static lw_next scatter_step(lw_op *op, void *state, int turn)
         const lw_branch *b = &tree->child[s->served++];
         send_branch(op, s, b);
         if (lw_send_alone(
-                lw_run_bytes(&s->strip.blocks, (int64_t)op->view->rank + b->first, b->count)))
+                lw_run_bytes(&s->buffer.blocks, (int64_t)op->view->rank + b->first, b->count)))
             return LW_MORE;
     }
     return LW_DONE;
 }
 
-lw_phase *lw_tree_gather(lw_op *op, const lw_tree *tree, const lw_strip *strip)
+lw_phase *lw_tree_gather(lw_op *op, const lw_tree *tree, const lw_block_buffer *buffer)
 {
-    return LW_PHASE(op, mover, gather_step, .tree = tree, .strip = *strip);
+    return LW_PHASE(op, mover, gather_step, .tree = tree, .buffer = *buffer);
 }
 
-lw_phase *lw_tree_scatter(lw_op *op, const lw_tree *tree, const lw_strip *strip)
+lw_phase *lw_tree_scatter(lw_op *op, const lw_tree *tree, const lw_block_buffer *buffer)
 {
-    return LW_PHASE(op, mover, scatter_step, .tree = tree, .strip = *strip);
+    return LW_PHASE(op, mover, scatter_step, .tree = tree, .buffer = *buffer);
 }

@@ -9,8 +9,8 @@
 #ifndef LW_COLL_PATTERN_TREE_H
 #define LW_COLL_PATTERN_TREE_H
 
-#include "coll/pattern/strip.h"
-#include "core/settings.h"
+#include "base/settings.h"
+#include "coll/pattern/blocks.h"
 
 /* A link to a neighbour, and the subtree below that link, as offsets from the caller. */
 typedef struct {
@@ -36,9 +36,9 @@ static inline lw_tree_shape lw_shape_of(lw_algorithm algorithm)
 /* The caller's part of the tree. If `ordered`, or in a chain, no subtree wraps past rank 0. */
 const lw_tree *lw_plan_tree(lw_op *op, int root, lw_tree_shape shape, bool ordered);
 
-/* Move each member's block of a strip, which covers its subtree, to the root or from it. */
-lw_phase *lw_tree_gather(lw_op *op, const lw_tree *tree, const lw_strip *strip);
-lw_phase *lw_tree_scatter(lw_op *op, const lw_tree *tree, const lw_strip *strip);
+/* Move each member's block of a block buffer, which covers its subtree, to the root or from it. */
+lw_phase *lw_tree_gather(lw_op *op, const lw_tree *tree, const lw_block_buffer *buffer);
+lw_phase *lw_tree_scatter(lw_op *op, const lw_tree *tree, const lw_block_buffer *buffer);
 
 /* Whether a parent should finish a send of this size before it starts the next. Long sends that
  * share its link would all end late, and hold up the child with the most to do. */

@@ -9,7 +9,7 @@
 #ifndef LW_COLL_PATTERN_WINDOW_H
 #define LW_COLL_PATTERN_WINDOW_H
 
-#include "core/view.h"
+#include "group/view.h"
 
 /* The values are the levels that a round climbs. */
 typedef enum { LW_RADIX_2 = 1, LW_RADIX_4 = 2 } lw_radix;

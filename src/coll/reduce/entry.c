@@ -14,21 +14,22 @@ static lw_algorithm choose(int size, size_t bytes)
 int lw_reduce(lw_call *call, const void *send, void *recv, MPI_Count count, MPI_Datatype type,
               MPI_Op op, int root, lw_algorithm named)
 {
-    lw_terms terms = {.call = "reduce", .algorithm = lw_wanted(LW_REDUCE, named), .root = root};
-    lw_lane_buffers buffers = lw_send_and_recv(send, recv, call->job.view.rank == root);
+    lw_call_signature signature = {
+        .call = "reduce", .algorithm = lw_wanted(LW_REDUCE, named), .root = root};
+    lw_reduce_buffers buffers = lw_send_and_recv(send, recv, call->job.view.rank == root);
     lw_reduction r;
     if (!buffers.receives) {
         buffers.home = send;
         buffers.home_name = "send";
     }
-    if (!lw_check_reduction(call, &r, count, type, op, &terms) || !lw_check_root(call, root) ||
-        !lw_add_lane(call, &r, buffers, (lw_lane){.root = root}))
+    if (!lw_check_reduction(call, &r, count, type, op, &signature) || !lw_check_root(call, root) ||
+        !lw_add_vector(call, &r, buffers, (lw_reduce_args){.root = root}))
         return lw_close(call);
 
-    if (lw_is_folding_pair(call, &terms, &r.fold))
+    if (lw_is_folding_pair(call, &signature, &r.fold))
         return lw_run_folding_pair(call, &r, !buffers.receives, buffers.receives);
-    switch (terms.algorithm == LW_AUTO ? choose(call->job.view.size, terms.bytes)
-                                       : terms.algorithm) {
+    switch (signature.algorithm == LW_AUTO ? choose(call->job.view.size, signature.bytes)
+                                           : signature.algorithm) {
     case LW_RADIX4:
         r.algorithm = lw_reduce_wide;
         break;
@@ -38,7 +39,7 @@ int lw_reduce(lw_call *call, const void *send, void *recv, MPI_Count count, MPI_
     default:
         r.algorithm = lw_reduce_binomial;
     }
-    lw_launch_reduction(call, &terms, &r);
+    lw_launch_reduction(call, &signature, &r);
     return lw_close(call);
 }
 

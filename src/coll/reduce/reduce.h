@@ -2,8 +2,8 @@
 #ifndef LW_COLL_REDUCE_REDUCE_H
 #define LW_COLL_REDUCE_REDUCE_H
 
-#include "coll/pattern/lane.h"
+#include "coll/pattern/reduction.h"
 
-lw_lane_algorithm lw_reduce_binomial, lw_reduce_wide, lw_reduce_scatter_gather;
+lw_reduce_algorithm lw_reduce_binomial, lw_reduce_wide, lw_reduce_scatter_gather;
 
 #endif

@@ -3,46 +3,46 @@
  * Packing takes a copy of the vector, and the butterfly up to three more. So there a long vector
  * goes in several slabs, each made of a part of every block.
  */
-#include "coll/pattern/directory.h"
-#include "coll/pattern/lane.h"
+#include "coll/allgather/directory.h"
+#include "coll/pattern/reduction.h"
 #include "coll/reduce_scatter/reduce_scatter.h"
 
 typedef struct {
     lw_phase phase;
-    const lw_scatter_call *call;
+    const lw_reduce_scatter_call *call;
     int slabs;
     char *result; /* where the next slab's goes */
     lw_scratch mark;
 } slabbed;
 
-lw_phase *lw_reduce_scatter_best(lw_op *op, const lw_scattering *task)
+lw_phase *lw_reduce_scatter_best(lw_op *op, const lw_reduce_scatter_args *args)
 {
-    if (!task->fold->commutes)
-        return lw_reduce_scatter_butterfly(op, task);
-    if (lw_worth_going_straight(&task->blocks))
-        return lw_reduce_scatter_direct(op, task);
+    if (!args->fold->commutes)
+        return lw_reduce_scatter_butterfly(op, args);
+    if (lw_prefers_direct(&args->blocks))
+        return lw_reduce_scatter_direct(op, args);
     /* Radix 4 may hold three copies of a block at once, and on long vectors gains nothing. */
     return lw_reduce_scatter_halving(
-        op, task, task->blocks.total <= lw_limit(LW_SLAB) ? LW_RADIX_4 : LW_RADIX_2);
+        op, args, args->blocks.total <= lw_limit(LW_SLAB) ? LW_RADIX_4 : LW_RADIX_2);
 }
 
-static lw_phase *run(lw_op *op, const lw_scattering *task, lw_algorithm algorithm)
+static lw_phase *run(lw_op *op, const lw_reduce_scatter_args *args, lw_algorithm algorithm)
 {
     if (lw_failed(op))
         return NULL;
     if (op->view->size == 1) {
-        lw_move(task->result, task->in, task->blocks.total);
+        lw_copy_bytes(args->result, args->in, args->blocks.total);
         return NULL;
     }
     if (algorithm == LW_AUTO)
-        return lw_reduce_scatter_best(op, task);
-    if (algorithm == LW_BUTTERFLY || !task->fold->commutes)
-        return lw_reduce_scatter_butterfly(op, task);
+        return lw_reduce_scatter_best(op, args);
+    if (algorithm == LW_BUTTERFLY || !args->fold->commutes)
+        return lw_reduce_scatter_butterfly(op, args);
     if (algorithm == LW_DIRECT)
-        return lw_reduce_scatter_direct(op, task);
+        return lw_reduce_scatter_direct(op, args);
     if (algorithm == LW_RING)
-        return lw_reduce_scatter_ring(op, task);
-    return lw_reduce_scatter_halving(op, task, algorithm == LW_HALVING ? LW_RADIX_2 : LW_RADIX_4);
+        return lw_reduce_scatter_ring(op, args);
+    return lw_reduce_scatter_halving(op, args, algorithm == LW_HALVING ? LW_RADIX_2 : LW_RADIX_4);
 }
 
 /* Pack a slab of the caller's vector, and note where its blocks start. */
@@ -79,29 +79,29 @@ static lw_next step(lw_op *op, void *state, int slab)
     if (!starts)
         return LW_DONE;
     pack_slab(op, s, slab, packed, starts);
-    const lw_scattering task = {{.count = size, .total = starts[size], .starts = starts},
-                                packed,
-                                s->result,
-                                packed,
-                                &s->call->fold};
-    s->result = lw_displace(s->result, (MPI_Aint)lw_run_bytes(&task.blocks, op->view->rank, 1));
-    return lw_run(s, run(op, &task, s->call->algorithm), slab + 1 < s->slabs ? LW_MORE : LW_DONE);
+    const lw_reduce_scatter_args args = {{.count = size, .total = starts[size], .starts = starts},
+                                         packed,
+                                         s->result,
+                                         packed,
+                                         &s->call->fold};
+    s->result = lw_displace(s->result, (MPI_Aint)lw_run_bytes(&args.blocks, op->view->rank, 1));
+    return lw_run(s, run(op, &args, s->call->algorithm), slab + 1 < s->slabs ? LW_MORE : LW_DONE);
 }
 
-lw_phase *lw_reduce_scatter_buffers(lw_op *op, lw_scatter_call *call)
+lw_phase *lw_reduce_scatter_buffers(lw_op *op, lw_reduce_scatter_call *call)
 {
     const lw_type *type = &call->fold.type;
     const lw_data *recv = &call->recv;
-    lw_scattering task = {.blocks = lw_blocks_of(op, &call->send), .fold = &call->fold};
-    if (task.blocks.total == 0)
+    lw_reduce_scatter_args args = {.blocks = lw_blocks_of(op, &call->send), .fold = &call->fold};
+    if (args.blocks.total == 0)
         return NULL;
-    const lw_data all = {call->send.buf, (MPI_Count)(task.blocks.total / type->size), *type};
+    const lw_data all = {call->send.buf, (MPI_Count)(args.blocks.total / type->size), *type};
     lw_fold_prepare(op, &call->fold, all.count);
 
     /* Members must agree on this. Under a user's operation, their types' layouts may differ. */
     const int slabs = call->fold.kernel && type->dense && call->algorithm != LW_BUTTERFLY
                           ? 1
-                          : lw_slabs(task.blocks.total);
+                          : lw_slabs(args.blocks.total);
     if (slabs > 1) {
         /* In place, the result must wait until the last slab has been read. */
         char *result =
@@ -112,10 +112,10 @@ lw_phase *lw_reduce_scatter_buffers(lw_op *op, lw_scatter_call *call)
     }
 
     char *packed = lw_packed_copy(op, &all);
-    task.in = packed;
-    task.whole = type->dense ? NULL : packed;
-    task.result = type->dense
+    args.in = packed;
+    args.whole = type->dense ? NULL : packed;
+    args.result = type->dense
                       ? recv->buf
-                      : lw_displace(packed, (MPI_Aint)lw_block_start(&task.blocks, op->view->rank));
-    return lw_then_unpack(op, run(op, &task, call->algorithm), recv, task.result);
+                      : lw_displace(packed, (MPI_Aint)lw_block_start(&args.blocks, op->view->rank));
+    return lw_then_unpack(op, run(op, &args, call->algorithm), recv, args.result);
 }

@@ -14,7 +14,7 @@
 
 typedef struct {
     lw_phase phase;
-    lw_scattering task;
+    lw_reduce_scatter_args args;
     size_t *at; /* a block's offset in `low` */
     char *low;
     char *high; /* of the blocks from offset `high_from` on */
@@ -30,7 +30,7 @@ static bool has_high(int size, int rank, int64_t block, int level)
 
 static size_t block_bytes(const butterfly *s, int rank, int64_t block)
 {
-    return lw_run_bytes(&s->task.blocks, rank + block, 1);
+    return lw_run_bytes(&s->args.blocks, rank + block, 1);
 }
 
 static char *high_of(const butterfly *s, int64_t block)
@@ -45,7 +45,7 @@ typedef struct {
 
 static load load_of(const butterfly *s, int rank, int level)
 {
-    const int size = s->task.blocks.count;
+    const int size = s->args.blocks.count;
     load sum = {0, 0};
     for (int64_t block = (int64_t)1 << level; block < size; block += (int64_t)2 << level) {
         sum.low += block_bytes(s, rank, block);
@@ -67,13 +67,13 @@ static void absorb(lw_op *op, const butterfly *s, int level)
         const size_t bytes = block_bytes(s, rank, block);
         if (sender < rank) {
             char *low = s->low + s->at[block];
-            lw_combine(op, s->task.fold, low, arrived, low, bytes);
+            lw_combine(op, s->args.fold, low, arrived, low, bytes);
             if (has_high(size, sender, block + hop, level))
-                lw_move(high_of(s, block), arrived + to_high, bytes);
+                lw_copy_bytes(high_of(s, block), arrived + to_high, bytes);
         } else if (has_high(size, rank, block, level)) {
-            lw_combine(op, s->task.fold, high_of(s, block), arrived, high_of(s, block), bytes);
+            lw_combine(op, s->args.fold, high_of(s, block), arrived, high_of(s, block), bytes);
         } else {
-            lw_move(high_of(s, block), arrived, bytes);
+            lw_copy_bytes(high_of(s, block), arrived, bytes);
         }
         arrived += bytes;
     }
@@ -107,28 +107,28 @@ static lw_next step(lw_op *op, void *state, int level)
     }
     const char *low = s->low + s->at[0];
     if (has_high(size, rank, 0, level))
-        lw_combine(op, s->task.fold, s->task.result, low, high_of(s, 0), block_bytes(s, rank, 0));
+        lw_combine(op, s->args.fold, s->args.result, low, high_of(s, 0), block_bytes(s, rank, 0));
     else
-        lw_move(s->task.result, low, block_bytes(s, rank, 0));
+        lw_copy_bytes(s->args.result, low, block_bytes(s, rank, 0));
     return LW_DONE;
 }
 
 static size_t store(butterfly *s, int rank, int64_t block, size_t offset)
 {
-    const lw_strip in = lw_whole_strip(&s->task.blocks, s->task.in);
+    const lw_block_buffer in = lw_whole_buffer(&s->args.blocks, s->args.in);
     const size_t bytes = block_bytes(s, rank, block);
     s->at[block] = offset;
-    lw_move(s->low + offset, lw_strip_at(&in, rank + block), bytes);
+    lw_copy_bytes(s->low + offset, lw_block_at(&in, rank + block), bytes);
     return offset + bytes;
 }
 
-lw_phase *lw_reduce_scatter_butterfly(lw_op *op, const lw_scattering *task)
+lw_phase *lw_reduce_scatter_butterfly(lw_op *op, const lw_reduce_scatter_args *args)
 {
     const int size = op->view->size;
     const int rank = op->view->rank;
-    butterfly *s = LW_PHASE(op, butterfly, step, .task = *task,
+    butterfly *s = LW_PHASE(op, butterfly, step, .args = *args,
                             .at = lw_alloc(op, (size_t)size * sizeof(size_t)),
-                            .low = lw_alloc(op, task->blocks.total));
+                            .low = lw_alloc(op, args->blocks.total));
     if (!s)
         return NULL;
 

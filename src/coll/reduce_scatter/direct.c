@@ -3,12 +3,12 @@
  *
  * Cost: P - 1 messages of one block, many in flight at once.
  */
-#include "coll/pattern/directory.h"
+#include "coll/allgather/directory.h"
 #include "coll/reduce_scatter/reduce_scatter.h"
 
 typedef struct {
     lw_phase phase;
-    lw_scattering task;
+    lw_reduce_scatter_args args;
     size_t bytes; /* of the caller's block */
     int window;
     char *arrivals; /* a block for each step in flight */
@@ -19,16 +19,16 @@ static lw_next step(lw_op *op, void *state, int turn)
 {
     const direct *s = state;
     const lw_view *view = op->view;
-    const lw_blocks *blocks = &s->task.blocks;
+    const lw_blocks *blocks = &s->args.blocks;
     const int steps = view->size - 1;
     const int arrived = turn - s->window;
     char *slot = s->arrivals + (size_t)(turn % s->window) * s->bytes;
     if (arrived >= 0)
-        lw_combine(op, s->task.fold, s->partial, slot,
-                   arrived == 0 ? s->task.in + lw_block_start(blocks, view->rank) : s->partial,
+        lw_combine(op, s->args.fold, s->partial, slot,
+                   arrived == 0 ? s->args.in + lw_block_start(blocks, view->rank) : s->partial,
                    s->bytes);
     if (arrived + 1 == steps) {
-        lw_move(s->task.result, s->partial, s->bytes);
+        lw_copy_bytes(s->args.result, s->partial, s->bytes);
         return LW_DONE;
     }
 
@@ -36,23 +36,23 @@ static lw_next step(lw_op *op, void *state, int turn)
     if (turn < steps) {
         const int to = lw_rank_by(view, turn + 1);
         lw_recv(op, lw_member(op, lw_rank_by(view, -turn - 1)), slot, s->bytes);
-        lw_send(op, lw_member(op, to), s->task.in + lw_block_start(blocks, to),
+        lw_send(op, lw_member(op, to), s->args.in + lw_block_start(blocks, to),
                 lw_run_bytes(blocks, to, 1));
     }
     op->lag = 2 * (unsigned)((turn < steps ? turn : steps - 1) - (arrived + 1));
     return LW_MORE;
 }
 
-lw_phase *lw_reduce_scatter_direct(lw_op *op, const lw_scattering *task)
+lw_phase *lw_reduce_scatter_direct(lw_op *op, const lw_reduce_scatter_args *args)
 {
-    const size_t bytes = lw_run_bytes(&task->blocks, op->view->rank, 1);
+    const size_t bytes = lw_run_bytes(&args->blocks, op->view->rank, 1);
     size_t window = (size_t)op->view->size - 1;
     if (window > lw_limit(LW_WINDOW))
         window = lw_limit(LW_WINDOW);
-    if (bytes > 0 && window > task->blocks.total / bytes)
-        window = task->blocks.total / bytes;
+    if (bytes > 0 && window > args->blocks.total / bytes)
+        window = args->blocks.total / bytes;
     return lw_with_directory(
-        op, LW_PHASE(op, direct, step, .task = *task, .bytes = bytes, .window = (int)window,
+        op, LW_PHASE(op, direct, step, .args = *args, .bytes = bytes, .window = (int)window,
                      .arrivals = lw_alloc(op, window * bytes),
-                     .partial = task->result == task->in ? lw_alloc(op, bytes) : task->result));
+                     .partial = args->result == args->in ? lw_alloc(op, bytes) : args->result));
 }

@@ -13,9 +13,9 @@ static int run_pair(lw_call *call, const lw_layout *send, void *recv, const lw_f
 {
     const int rank = call->job.view.rank;
     const size_t first = (size_t)lw_block_count(send, 0) * fold->type.size;
-    const lw_stretch blocks[] = {{send->buf, first},
-                                 {lw_displace(send->buf, (MPI_Aint)first),
-                                  (size_t)lw_block_count(send, 1) * fold->type.size}};
+    const lw_byte_range blocks[] = {{send->buf, first},
+                                    {lw_displace(send->buf, (MPI_Aint)first),
+                                     (size_t)lw_block_count(send, 1) * fold->type.size}};
     return lw_run_pair(call, &(lw_pair){.send = blocks[1 - rank],
                                         .recv = {recv, blocks[rank].bytes},
                                         .kernel = fold->kernel,
@@ -28,9 +28,9 @@ int lw_reduce_scatter(lw_call *call, lw_layout *send, void *recv, MPI_Datatype t
     const bool in_place = send->buf == MPI_IN_PLACE;
     const lw_names names = {in_place ? "recv" : "send", "recvcounts", NULL, NULL};
     const lw_kind kind = send->varied ? LW_REDUCE_SCATTER : LW_REDUCE_SCATTER_BLOCK;
-    lw_terms terms = {.call = lw_kind_name(kind), .algorithm = lw_wanted(kind, named)};
+    lw_call_signature signature = {.call = lw_kind_name(kind), .algorithm = lw_wanted(kind, named)};
     lw_fold fold;
-    if (!lw_live(call) || !lw_check_fold(call, type, op, &fold, &terms))
+    if (!lw_live(call) || !lw_check_fold(call, type, op, &fold, &signature))
         return lw_close(call);
     if ((named == LW_HALVING || named == LW_RING) && !fold.commutes)
         lw_record(&call->job.error, MPI_ERR_OP,
@@ -38,15 +38,15 @@ int lw_reduce_scatter(lw_call *call, lw_layout *send, void *recv, MPI_Datatype t
 
     send->buf = in_place ? recv : send->buf;
     send->type = fold.type;
-    if (!lw_ok(call) || !lw_check_layout(call, send, &names, &terms))
+    if (!lw_ok(call) || !lw_check_layout(call, send, &names, &signature))
         return lw_close(call);
     const MPI_Count count = lw_block_count(send, call->job.view.rank);
     if (!lw_check_bytes(call, "recv", recv, (size_t)count * fold.type.size, fold.type.true_lb))
         return lw_close(call);
-    if (send->buf != recv && lw_is_pair(call, &terms, fold.type.dense) && fold.kernel)
+    if (send->buf != recv && lw_is_pair(call, &signature, fold.type.dense) && fold.kernel)
         return run_pair(call, send, recv, &fold);
-    lw_scatter_call a = {*send, {recv, count, fold.type}, fold, terms.algorithm};
-    lw_launch(call, &terms, begin, &a, sizeof a);
+    lw_reduce_scatter_call a = {*send, {recv, count, fold.type}, fold, signature.algorithm};
+    lw_launch(call, &signature, begin, &a, sizeof a);
     return lw_close(call);
 }
 

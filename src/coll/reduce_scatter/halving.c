@@ -9,13 +9,13 @@
  *
  * Cost: ceil(log2 P) or ceil(log4 P) rounds; P - 1 blocks sent and folded.
  */
+#include "base/settings.h"
 #include "coll/reduce_scatter/reduce_scatter.h"
-#include "core/settings.h"
 
 typedef struct {
     lw_phase phase;
-    lw_strip in;
-    lw_strip partial; /* covers what is left after the first round; may be `in` */
+    lw_block_buffer in;
+    lw_block_buffer partial; /* covers what is left after the first round; may be `in` */
     lw_line line;
     const lw_fold *fold;
     char *arrivals;
@@ -44,13 +44,13 @@ static size_t visit(lw_op *op, const halving *s, int round, action act)
         const int parts = lw_spans(&s->in.blocks, s->in.cut,
                                    (int64_t)s->line.own + p->first - p->hop, p->count, spans);
         for (const lw_span *span = spans; span < spans + parts; span++) {
-            char *partial = lw_strip_at(&s->partial, span->first);
+            char *partial = lw_block_at(&s->partial, span->first);
             if (act == RECEIVE)
                 lw_recv_from(op, lw_opposite(p->side), p->level + s->line.shift,
                              in_place ? partial : s->arrivals + used, span->bytes);
             else if (act == FOLD)
                 lw_combine(op, s->fold, partial,
-                           in_place ? lw_strip_at(&s->in, span->first) : s->arrivals + used,
+                           in_place ? lw_block_at(&s->in, span->first) : s->arrivals + used,
                            partial, span->bytes);
             used += in_place ? 0 : span->bytes;
         }
@@ -83,8 +83,8 @@ static lw_next step(lw_op *op, void *state, int turn)
         post_round(op, s, round, turn == 0);
         return LW_MORE;
     }
-    lw_move(s->result, lw_strip_at(&s->partial, s->line.own),
-            lw_run_bytes(&s->in.blocks, s->line.own, 1));
+    lw_copy_bytes(s->result, lw_block_at(&s->partial, s->line.own),
+                  lw_run_bytes(&s->in.blocks, s->line.own, 1));
     return LW_DONE;
 }
 
@@ -102,39 +102,40 @@ static lw_phase *start(lw_op *op, halving *s)
     return lw_keep(op, s, sizeof *s);
 }
 
-lw_phase *lw_collect(lw_op *op, const lw_strip *strip, lw_line line, const lw_fold *fold)
+lw_phase *lw_reduce_scatter_along(lw_op *op, const lw_block_buffer *buffer, lw_line line,
+                                  const lw_fold *fold)
 {
-    return start(op, &(halving){.in = *strip,
-                                .partial = *strip,
+    return start(op, &(halving){.in = *buffer,
+                                .partial = *buffer,
                                 .line = line,
                                 .fold = fold,
-                                .result = lw_strip_at(strip, line.own)});
+                                .result = lw_block_at(buffer, line.own)});
 }
 
-lw_phase *lw_reduce_scatter_halving(lw_op *op, const lw_scattering *task, lw_radix radix)
+lw_phase *lw_reduce_scatter_halving(lw_op *op, const lw_reduce_scatter_args *args, lw_radix radix)
 {
-    const lw_blocks *blocks = &task->blocks;
+    const lw_blocks *blocks = &args->blocks;
     const int rank = op->view->rank;
     const int last = lw_rounds(blocks->count, radix) - 1;
-    halving s = {.in = lw_whole_strip(blocks, task->in),
+    halving s = {.in = lw_whole_buffer(blocks, args->in),
                  .line = {rank, 0, radix},
-                 .fold = task->fold,
-                 .result = task->result};
+                 .fold = args->fold,
+                 .result = args->result};
     if (last > 0 && blocks->total <= lw_limit(LW_ROTATE)) {
-        s.partial = lw_new_strip(op, blocks, rank - lw_final_reach(blocks->count, radix),
-                                 blocks->count, false);
+        s.partial = lw_new_buffer(op, blocks, rank - lw_final_reach(blocks->count, radix),
+                                  blocks->count, false);
         if (s.partial.base)
             lw_copy_blocks(&s.partial, &s.in, s.partial.origin, blocks->count);
         s.in = s.partial;
-    } else if (task->whole) {
-        s.partial = lw_whole_strip(blocks, task->whole);
+    } else if (args->whole) {
+        s.partial = lw_whole_buffer(blocks, args->whole);
     } else if (last <= 0) {
-        const bool direct = task->result && task->result != task->in;
-        s.partial = direct ? (lw_strip){*blocks, task->result, rank, true}
-                           : lw_new_strip(op, blocks, rank, 1, true);
+        const bool direct = args->result && args->result != args->in;
+        s.partial = direct ? (lw_block_buffer){*blocks, args->result, rank, true}
+                           : lw_new_buffer(op, blocks, rank, 1, true);
     } else {
-        s.partial = lw_new_strip(op, blocks, rank - lw_window_reach(radix, last),
-                                 (int)lw_window_length(radix, last), true);
+        s.partial = lw_new_buffer(op, blocks, rank - lw_window_reach(radix, last),
+                                  (int)lw_window_length(radix, last), true);
     }
     return start(op, &s);
 }

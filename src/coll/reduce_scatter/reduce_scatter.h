@@ -4,7 +4,7 @@
 
 #include "coll/pattern/layout.h"
 #include "coll/pattern/window.h"
-#include "core/fold.h"
+#include "sched/fold.h"
 
 /* Block r of all members' `in`, folded, goes to rank r's `result`. */
 typedef struct {
@@ -13,16 +13,16 @@ typedef struct {
     char *result; /* apart from `in`, or equal to it, or its block of `whole` */
     char *whole;  /* NULL, or a vector like `in`, perhaps `in` itself, that may be overwritten */
     const lw_fold *fold;
-} lw_scattering;
+} lw_reduce_scatter_args;
 
 /* For commutative operations. */
-lw_phase *lw_reduce_scatter_halving(lw_op *op, const lw_scattering *task, lw_radix radix);
-lw_phase *lw_reduce_scatter_direct(lw_op *op, const lw_scattering *task);
-lw_phase *lw_reduce_scatter_ring(lw_op *op, const lw_scattering *task);
+lw_phase *lw_reduce_scatter_halving(lw_op *op, const lw_reduce_scatter_args *args, lw_radix radix);
+lw_phase *lw_reduce_scatter_direct(lw_op *op, const lw_reduce_scatter_args *args);
+lw_phase *lw_reduce_scatter_ring(lw_op *op, const lw_reduce_scatter_args *args);
 
 /* For any operation. */
-lw_phase *lw_reduce_scatter_butterfly(lw_op *op, const lw_scattering *task);
-lw_phase *lw_reduce_scatter_best(lw_op *op, const lw_scattering *task);
+lw_phase *lw_reduce_scatter_butterfly(lw_op *op, const lw_reduce_scatter_args *args);
+lw_phase *lw_reduce_scatter_best(lw_op *op, const lw_reduce_scatter_args *args);
 
 /* A reduce-scatter between a caller's buffers. */
 typedef struct {
@@ -30,11 +30,12 @@ typedef struct {
     lw_data recv;
     lw_fold fold;
     lw_algorithm algorithm;
-} lw_scatter_call;
+} lw_reduce_scatter_call;
 
-lw_phase *lw_reduce_scatter_buffers(lw_op *op, lw_scatter_call *call);
+lw_phase *lw_reduce_scatter_buffers(lw_op *op, lw_reduce_scatter_call *call);
 
-/* Halving along any line of members, within a strip: the reverse of lw_spread(). */
-lw_phase *lw_collect(lw_op *op, const lw_strip *strip, lw_line line, const lw_fold *fold);
+/* Halving along any line of members, within a block buffer: the reverse of lw_allgather_along(). */
+lw_phase *lw_reduce_scatter_along(lw_op *op, const lw_block_buffer *buffer, lw_line line,
+                                  const lw_fold *fold);
 
 #endif

@@ -6,7 +6,7 @@
 
 static lw_algorithm choose(const lw_view *view, const lw_fold *fold, size_t bytes)
 {
-    if (lw_worth_gathering(view, fold, bytes))
+    if (lw_prefers_gathered(view, fold, bytes))
         return LW_GATHERED;
     if (view->size <= 2 || bytes == 0)
         return LW_RECURSIVE;
@@ -16,32 +16,32 @@ static lw_algorithm choose(const lw_view *view, const lw_fold *fold, size_t byte
     return pipeline < lw_levels(view->size) * (latency + (double)bytes) ? LW_LINEAR : LW_RECURSIVE;
 }
 
-static lw_phase *gathered(lw_op *op, const lw_lane *lane)
+static lw_phase *gathered(lw_op *op, const lw_reduce_args *vector)
 {
-    return lw_gathered(op, lane, lw_beyond(op->view, lane->from) + lane->inclusive);
+    return lw_gathered(op, vector, lw_beyond(op->view, vector->from) + vector->inclusive);
 }
 
 /* In an exclusive scan of two members, one's operand is the other's result. */
 static int run_exclusive_pair(lw_call *call, const lw_reduction *r, size_t bytes)
 {
     lw_pair pair = {0};
-    for (int i = 0; i < r->lanes; i++) {
+    for (int i = 0; i < r->vectors; i++) {
         if (r->receives[i])
-            pair.recv = (lw_stretch){r->lane[i].out, bytes};
+            pair.recv = (lw_byte_range){r->vector[i].out, bytes};
         else
-            pair.send = (lw_stretch){(void *)r->lane[i].in, bytes};
+            pair.send = (lw_byte_range){(void *)r->vector[i].in, bytes};
     }
     return lw_run_pair(call, &pair);
 }
 
-static int launch(lw_call *call, const lw_terms *terms, lw_reduction *r)
+static int launch(lw_call *call, const lw_call_signature *signature, lw_reduction *r)
 {
     const int rank = call->job.view.rank;
-    if (lw_is_folding_pair(call, terms, &r->fold))
-        return r->lane[0].inclusive ? lw_run_folding_pair(call, r, rank == 0, rank == 1)
-                                    : run_exclusive_pair(call, r, terms->bytes);
-    switch (terms->algorithm == LW_AUTO ? choose(&call->job.view, &r->fold, terms->bytes)
-                                        : terms->algorithm) {
+    if (lw_is_folding_pair(call, signature, &r->fold))
+        return r->vector[0].inclusive ? lw_run_folding_pair(call, r, rank == 0, rank == 1)
+                                      : run_exclusive_pair(call, r, signature->bytes);
+    switch (signature->algorithm == LW_AUTO ? choose(&call->job.view, &r->fold, signature->bytes)
+                                            : signature->algorithm) {
     case LW_GATHERED:
         r->algorithm = gathered;
         break;
@@ -54,20 +54,20 @@ static int launch(lw_call *call, const lw_terms *terms, lw_reduction *r)
     default:
         r->algorithm = lw_scan_recursive;
     }
-    lw_launch_reduction(call, terms, r);
+    lw_launch_reduction(call, signature, r);
     return lw_close(call);
 }
 
 static int one_way(lw_call *call, lw_kind kind, const void *send, void *recv, MPI_Count count,
                    MPI_Datatype type, MPI_Op op, lw_algorithm named)
 {
-    const lw_lane lane = {.from = LW_LEFT, .inclusive = kind == LW_SCAN};
-    const bool receives = lane.inclusive || call->job.view.rank > 0;
-    lw_terms terms = {.call = lw_kind_name(kind), .algorithm = lw_wanted(kind, named)};
+    const lw_reduce_args vector = {.from = LW_LEFT, .inclusive = kind == LW_SCAN};
+    const bool receives = vector.inclusive || call->job.view.rank > 0;
+    lw_call_signature signature = {.call = lw_kind_name(kind), .algorithm = lw_wanted(kind, named)};
     lw_reduction r;
-    if (lw_check_reduction(call, &r, count, type, op, &terms) &&
-        lw_add_lane(call, &r, lw_send_and_recv(send, recv, receives), lane))
-        return launch(call, &terms, &r);
+    if (lw_check_reduction(call, &r, count, type, op, &signature) &&
+        lw_add_vector(call, &r, lw_send_and_recv(send, recv, receives), vector))
+        return launch(call, &signature, &r);
     return lw_close(call);
 }
 
@@ -88,18 +88,19 @@ int lw_double_exscan(lw_call *call, const void *sendleft, void *recvright, const
                      lw_algorithm named)
 {
     const lw_view *view = &call->job.view;
-    const lw_lane_buffers rightward = {sendright,  recvleft,    lw_beyond(view, LW_LEFT) > 0,
-                                       recvright,  "sendright", "recvleft",
-                                       "recvright"};
-    const lw_lane_buffers leftward = {sendleft,  recvright,  lw_beyond(view, LW_RIGHT) > 0,
-                                      recvleft,  "sendleft", "recvright",
-                                      "recvleft"};
-    lw_terms terms = {.call = "double_exscan", .algorithm = lw_wanted(LW_DOUBLE_EXSCAN, named)};
+    const lw_reduce_buffers rightward = {sendright,  recvleft,    lw_beyond(view, LW_LEFT) > 0,
+                                         recvright,  "sendright", "recvleft",
+                                         "recvright"};
+    const lw_reduce_buffers leftward = {sendleft,  recvright,  lw_beyond(view, LW_RIGHT) > 0,
+                                        recvleft,  "sendleft", "recvright",
+                                        "recvleft"};
+    lw_call_signature signature = {.call = "double_exscan",
+                                   .algorithm = lw_wanted(LW_DOUBLE_EXSCAN, named)};
     lw_reduction r;
-    if (lw_check_reduction(call, &r, count, type, op, &terms) &&
-        lw_add_lane(call, &r, rightward, (lw_lane){.from = LW_LEFT}) &&
-        lw_add_lane(call, &r, leftward, (lw_lane){.from = LW_RIGHT}))
-        return launch(call, &terms, &r);
+    if (lw_check_reduction(call, &r, count, type, op, &signature) &&
+        lw_add_vector(call, &r, rightward, (lw_reduce_args){.from = LW_LEFT}) &&
+        lw_add_vector(call, &r, leftward, (lw_reduce_args){.from = LW_RIGHT}))
+        return launch(call, &signature, &r);
     return lw_close(call);
 }
 

@@ -2,7 +2,7 @@
  *
  * A long vector goes in segments, as a pipeline. In round t the member at place p sends segment
  * t - p, and receives the next meanwhile. All members count rounds alike, idle ones too, so the
- * two lanes of a double exscan never wait for each other.
+ * two vectors of a double exscan never wait for each other.
  *
  * Cost: P - 2 + k rounds for k segments; the vector sent and folded once.
  */
@@ -10,7 +10,7 @@
 
 typedef struct {
     lw_phase phase;
-    lw_lane lane;
+    lw_reduce_args vector;
     size_t segment;
     int64_t segments;
     char *arrivals[2]; /* NULL if segments can arrive in the result */
@@ -30,55 +30,56 @@ size_t lw_scan_segment(int size, size_t bytes)
 
 static size_t length(const scan *s, int64_t k)
 {
-    return k + 1 < s->segments ? s->segment : s->lane.bytes - (size_t)k * s->segment;
+    return k + 1 < s->segments ? s->segment : s->vector.bytes - (size_t)k * s->segment;
 }
 
 static char *landing(const scan *s, int64_t k)
 {
-    return s->arrivals[0] ? s->arrivals[k % 2] : s->lane.out + (size_t)k * s->segment;
+    return s->arrivals[0] ? s->arrivals[k % 2] : s->vector.out + (size_t)k * s->segment;
 }
 
 static void pass_on(lw_op *op, const scan *s, int64_t k)
 {
-    const lw_lane *lane = &s->lane;
-    const lw_side onward = lw_opposite(lane->from);
-    const bool receives = lw_within(op->view, lane->from, 0);
+    const lw_reduce_args *vector = &s->vector;
+    const lw_side onward = lw_opposite(vector->from);
+    const bool receives = lw_within(op->view, vector->from, 0);
     const bool sends = lw_within(op->view, onward, 0);
     const size_t at = (size_t)k * s->segment;
     const size_t bytes = length(s, k);
-    const char *prefix = lane->in + at;
-    if (receives && (lane->inclusive || sends)) {
-        char *folded = lane->inclusive ? lane->out + at : s->outgoing;
-        lw_combine(op, lane->fold, folded, landing(s, k), prefix, bytes);
+    const char *prefix = vector->in + at;
+    if (receives && (vector->inclusive || sends)) {
+        char *folded = vector->inclusive ? vector->out + at : s->outgoing;
+        lw_combine(op, vector->fold, folded, landing(s, k), prefix, bytes);
         prefix = folded;
     }
     if (sends)
         lw_send_to(op, onward, 0, prefix, bytes);
-    if (lane->out)
-        lw_move(lane->out + at, lane->inclusive ? prefix : landing(s, k), bytes);
+    if (vector->out)
+        lw_copy_bytes(vector->out + at, vector->inclusive ? prefix : landing(s, k), bytes);
 }
 
 static lw_next step(lw_op *op, void *state, int turn)
 {
     const scan *s = state;
-    const int place = lw_beyond(op->view, s->lane.from);
+    const int place = lw_beyond(op->view, s->vector.from);
     const int64_t k = (int64_t)turn - place;
     if (place > 0 && k + 1 >= 0 && k + 1 < s->segments)
-        lw_recv_from(op, s->lane.from, 0, landing(s, k + 1), length(s, k + 1));
+        lw_recv_from(op, s->vector.from, 0, landing(s, k + 1), length(s, k + 1));
     if (k >= 0)
         pass_on(op, s, k);
     return k + 1 < s->segments ? LW_MORE : LW_DONE;
 }
 
-lw_phase *lw_scan_linear(lw_op *op, const lw_lane *lane)
+lw_phase *lw_scan_linear(lw_op *op, const lw_reduce_args *vector)
 {
-    const size_t unit = lane->fold->type.size;
-    const size_t segment = (lw_scan_segment(op->view->size, lane->bytes) + unit - 1) / unit * unit;
-    const int64_t segments = (int64_t)((lane->bytes + segment - 1) / segment);
-    const bool in_place = lane->out == lane->in;
+    const size_t unit = vector->fold->type.size;
+    const size_t segment =
+        (lw_scan_segment(op->view->size, vector->bytes) + unit - 1) / unit * unit;
+    const int64_t segments = (int64_t)((vector->bytes + segment - 1) / segment);
+    const bool in_place = vector->out == vector->in;
     const bool relays =
-        !lane->inclusive && lane->out && lw_within(op->view, lw_opposite(lane->from), 0);
-    return LW_PHASE(op, scan, step, .lane = *lane, .segment = segment, .segments = segments,
+        !vector->inclusive && vector->out && lw_within(op->view, lw_opposite(vector->from), 0);
+    return LW_PHASE(op, scan, step, .vector = *vector, .segment = segment, .segments = segments,
                     .arrivals = {in_place ? lw_alloc(op, segment) : NULL,
                                  in_place && segments > 1 ? lw_alloc(op, segment) : NULL},
                     .outgoing = lw_alloc(op, relays ? segment : 0));

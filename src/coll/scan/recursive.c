@@ -11,7 +11,7 @@
 
 typedef struct {
     lw_phase phase;
-    lw_lane lane;
+    lw_reduce_args vector;
     const char *outgoing;
     char *partial; /* the fold with the member's own operand */
     char *arrivals;
@@ -20,53 +20,54 @@ typedef struct {
 /* The first vector can arrive where the result will be. */
 static char *landing(const scan *s, int level)
 {
-    return level == 0 && s->lane.out != s->lane.in ? s->lane.out : s->arrivals;
+    return level == 0 && s->vector.out != s->vector.in ? s->vector.out : s->arrivals;
 }
 
 static void absorb(lw_op *op, scan *s, int level)
 {
-    const lw_lane *lane = &s->lane;
+    const lw_reduce_args *vector = &s->vector;
     const char *arrived = landing(s, level);
-    if (lane->inclusive || lw_within(op->view, lw_opposite(lane->from), level + 1)) {
-        lw_combine(op, lane->fold, s->partial, arrived, s->outgoing, lane->bytes);
+    if (vector->inclusive || lw_within(op->view, lw_opposite(vector->from), level + 1)) {
+        lw_combine(op, vector->fold, s->partial, arrived, s->outgoing, vector->bytes);
         s->outgoing = s->partial;
     }
-    if (lane->inclusive)
+    if (vector->inclusive)
         return;
     if (level == 0)
-        lw_move(lane->out, arrived, lane->bytes);
+        lw_copy_bytes(vector->out, arrived, vector->bytes);
     else
-        lw_combine(op, lane->fold, lane->out, arrived, lane->out, lane->bytes);
+        lw_combine(op, vector->fold, vector->out, arrived, vector->out, vector->bytes);
 }
 
 static lw_next step(lw_op *op, void *state, int level)
 {
     scan *s = state;
     const lw_view *view = op->view;
-    const lw_lane *lane = &s->lane;
-    const lw_side onward = lw_opposite(lane->from);
-    if (level > 0 && lw_within(view, lane->from, level - 1))
+    const lw_reduce_args *vector = &s->vector;
+    const lw_side onward = lw_opposite(vector->from);
+    if (level > 0 && lw_within(view, vector->from, level - 1))
         absorb(op, s, level - 1);
     if (level == lw_levels(view->size))
         return LW_DONE;
 
     lw_link_round(op, level);
-    if (lw_within(view, lane->from, level))
-        lw_recv_from(op, lane->from, level, landing(s, level), lane->bytes);
+    if (lw_within(view, vector->from, level))
+        lw_recv_from(op, vector->from, level, landing(s, level), vector->bytes);
     if (lw_within(view, onward, level))
-        lw_send_to(op, onward, level, s->outgoing, lane->bytes);
-    if (level == 0 && lane->inclusive && !lw_within(view, lane->from, 0))
-        lw_move(lane->out, lane->in, lane->bytes);
+        lw_send_to(op, onward, level, s->outgoing, vector->bytes);
+    if (level == 0 && vector->inclusive && !lw_within(view, vector->from, 0))
+        lw_copy_bytes(vector->out, vector->in, vector->bytes);
     return LW_MORE;
 }
 
-lw_phase *lw_scan_recursive(lw_op *op, const lw_lane *lane)
+lw_phase *lw_scan_recursive(lw_op *op, const lw_reduce_args *vector)
 {
     const lw_view *view = op->view;
-    const bool receives = lw_within(view, lane->from, 0);
-    const bool relays = receives && lw_within(view, lw_opposite(lane->from), 1);
-    const bool indirect = lw_within(view, lane->from, lane->out == lane->in ? 0 : 1);
-    return LW_PHASE(op, scan, step, .lane = *lane, .outgoing = lane->in,
-                    .partial = lane->inclusive ? lane->out : lw_alloc(op, relays ? lane->bytes : 0),
-                    .arrivals = lw_alloc(op, indirect ? lane->bytes : 0));
+    const bool receives = lw_within(view, vector->from, 0);
+    const bool relays = receives && lw_within(view, lw_opposite(vector->from), 1);
+    const bool indirect = lw_within(view, vector->from, vector->out == vector->in ? 0 : 1);
+    return LW_PHASE(op, scan, step, .vector = *vector, .outgoing = vector->in,
+                    .partial =
+                        vector->inclusive ? vector->out : lw_alloc(op, relays ? vector->bytes : 0),
+                    .arrivals = lw_alloc(op, indirect ? vector->bytes : 0));
 }

@@ -2,12 +2,12 @@
 #ifndef LW_COLL_SCAN_SCAN_H
 #define LW_COLL_SCAN_SCAN_H
 
-#include "coll/pattern/lane.h"
+#include "coll/pattern/reduction.h"
 
-lw_lane_algorithm lw_scan_recursive, lw_scan_linear;
+lw_reduce_algorithm lw_scan_recursive, lw_scan_linear;
 
 /* For inclusive scans from the left only. */
-lw_lane_algorithm lw_scan_tree;
+lw_reduce_algorithm lw_scan_tree;
 
 /* The bytes of a segment in the quickest pipeline. */
 size_t lw_scan_segment(int size, size_t bytes);

@@ -11,7 +11,7 @@
 
 typedef struct {
     lw_phase phase;
-    lw_lane lane;
+    lw_reduce_args vector;
     const char *value;
     char *arrived;
     bool expecting;
@@ -21,14 +21,14 @@ static lw_next step(lw_op *op, void *state, int turn)
 {
     scan *s = state;
     const lw_view *view = op->view;
-    const lw_lane *lane = &s->lane;
+    const lw_reduce_args *vector = &s->vector;
     if (s->expecting) {
-        lw_combine(op, lane->fold, lane->out, s->arrived, s->value, lane->bytes);
-        s->value = lane->out;
+        lw_combine(op, vector->fold, vector->out, s->arrived, s->value, vector->bytes);
+        s->value = vector->out;
     }
     const int levels = lw_floor_log2(view->size);
     if (turn == 2 * levels) {
-        lw_move(lane->out, s->value, lane->bytes);
+        lw_copy_bytes(vector->out, s->value, vector->bytes);
         return LW_DONE;
     }
 
@@ -38,14 +38,14 @@ static lw_next step(lw_op *op, void *state, int turn)
     const int height = __builtin_ctz((unsigned)view->rank + 1);
     s->expecting = (up ? height > level : height == level) && lw_within(view, LW_LEFT, level);
     if (s->expecting)
-        lw_recv_from(op, LW_LEFT, level, s->arrived, lane->bytes);
+        lw_recv_from(op, LW_LEFT, level, s->arrived, vector->bytes);
     if ((up ? height == level : height > level) && lw_within(view, LW_RIGHT, level))
-        lw_send_to(op, LW_RIGHT, level, s->value, lane->bytes);
+        lw_send_to(op, LW_RIGHT, level, s->value, vector->bytes);
     return LW_MORE;
 }
 
-lw_phase *lw_scan_tree(lw_op *op, const lw_lane *lane)
+lw_phase *lw_scan_tree(lw_op *op, const lw_reduce_args *vector)
 {
-    return LW_PHASE(op, scan, step, .lane = *lane, .value = lane->in,
-                    .arrived = lw_alloc(op, lane->bytes));
+    return LW_PHASE(op, scan, step, .vector = *vector, .value = vector->in,
+                    .arrived = lw_alloc(op, vector->bytes));
 }

@@ -1,0 +1,87 @@
+#include "base/choices.h"
+
+#define KIB ((size_t)1 << 10)
+#define LARGEST ((size_t)1 << 40)
+
+/* All in bytes, unless the comment gives another unit. docs/tuning.md repeats the table. */
+const lw_threshold_entry lw_thresholds[LW_THRESHOLDS] = {
+    /* Up to short, a wide tree; from long, scatter and allgather; between, a binomial tree. */
+    [LW_BCAST_SHORT] = {"bcast.short", 6 * KIB, 0, LARGEST},
+    [LW_BCAST_LONG] = {"bcast.long", 8 * KIB, 0, LARGEST},
+    /* The same, mirrored. */
+    [LW_REDUCE_SHORT] = {"reduce.short", 6 * KIB, 0, LARGEST},
+    [LW_REDUCE_LONG] = {"reduce.long", 8 * KIB, 0, LARGEST},
+    /* From here, reduce-scatter and allgather. */
+    [LW_ALLREDUCE_LONG] = {"allreduce.long", 8 * KIB, 0, LARGEST},
+    /* Up to this much from all members, allreduce and the scans gather it and fold it locally. */
+    [LW_GATHERED_MOST] = {"gathered", 16 * KIB, 0, LARGEST},
+    /* Blocks from this size go straight between their members. */
+    [LW_GATHER_LONG] = {"gather.long", 12 * KIB, 0, LARGEST},
+    [LW_SCATTER_LONG] = {"scatter.long", 1536, 0, LARGEST},
+    [LW_ALLTOALL_LONG] = {"alltoall.long", KIB, 0, LARGEST},
+    /* Allgather and reduce-scatter do the same from this size, in up to this many members. */
+    [LW_DIRECT_LONG] = {"direct.long", 4 * KIB, 0, 1 << 30},
+    [LW_DIRECT_MEMBERS] = {"direct.members", 128, 0, LARGEST},
+    /* Steps in flight, where every member sends to every other. */
+    [LW_WINDOW] = {"window", 32, 1, 60},
+    /* Members, up to which a split is one allgather. */
+    [LW_SPLIT_SMALL] = {"split.small", 128, 0, LARGEST},
+    /* Bins, up to which a ring splits by one scan. */
+    [LW_SPLIT_BINS] = {"split.bins", 256, 0, 1 << 24},
+    /* What the network could have moved in the time of an empty message. */
+    [LW_LATENCY] = {"latency", 16 * KIB, 1, LARGEST},
+    /* Up to here, copying a vector is cheaper than cutting the messages that wrap round it. */
+    [LW_ROTATE] = {"rotate", 8 * KIB, 0, LARGEST},
+    /* The least piece of a pipeline. */
+    [LW_SEGMENT] = {"segment", 8 * KIB, 1, LARGEST},
+    /* Longer vectors are reduced in several passes, which bounds the scratch memory. */
+    [LW_SLAB] = {"slab", 1024 * KIB, 1, LARGEST},
+};
+
+const lw_kind_entry lw_kinds[LW_KINDS] = {
+    [LW_BARRIER] = {"barrier", {LW_DISSEMINATION, LW_RADIX4}},
+    [LW_BCAST] = {"bcast", {LW_BINOMIAL, LW_RADIX4, LW_SCATTER_ALLGATHER}},
+    [LW_REDUCE] = {"reduce", {LW_BINOMIAL, LW_RADIX4, LW_SCATTER_GATHER}},
+    [LW_ALLREDUCE] = {"allreduce", {LW_GATHERED, LW_RECURSIVE, LW_SCATTER_ALLGATHER}},
+    [LW_SCAN] = {"scan", {LW_GATHERED, LW_RECURSIVE, LW_LINEAR, LW_TREE}},
+    [LW_EXSCAN] = {"exscan", {LW_GATHERED, LW_RECURSIVE, LW_LINEAR}},
+    [LW_DOUBLE_EXSCAN] = {"double_exscan", {LW_GATHERED, LW_RECURSIVE, LW_LINEAR}},
+    [LW_REDUCE_SCATTER] = {"reduce_scatter",
+                           {LW_RADIX4, LW_HALVING, LW_RING, LW_BUTTERFLY, LW_DIRECT}},
+    [LW_REDUCE_SCATTER_BLOCK] = {"reduce_scatter_block",
+                                 {LW_RADIX4, LW_HALVING, LW_RING, LW_BUTTERFLY, LW_DIRECT}},
+    [LW_GATHER] = {"gather", {LW_BINOMIAL, LW_RADIX4, LW_DIRECT}},
+    [LW_GATHERV] = {"gatherv", {LW_DIRECT}},
+    [LW_SCATTER] = {"scatter", {LW_BINOMIAL, LW_RADIX4, LW_DIRECT}},
+    [LW_SCATTERV] = {"scatterv", {LW_DIRECT}},
+    [LW_ALLGATHER] = {"allgather", {LW_BRUCKS, LW_RADIX4, LW_DIRECT}},
+    [LW_ALLGATHERV] = {"allgatherv", {LW_BRUCKS, LW_RADIX4, LW_DIRECT}},
+    [LW_ALLTOALL] = {"alltoall", {LW_BRUCKS, LW_RADIX4, LW_WINDOWED, LW_PAIRWISE, LW_RING_BARRIER}},
+    [LW_ALLTOALLV] = {"alltoallv", {LW_WINDOWED, LW_PAIRWISE, LW_RING_BARRIER}},
+    [LW_ALLTOALLW] = {"alltoallw", {LW_WINDOWED, LW_PAIRWISE, LW_RING_BARRIER}},
+    [LW_SPLIT] = {"split", {LW_ONE_ALLGATHER, LW_COUNTING, LW_MAILBOX}},
+};
+
+const char *const lw_algorithm_names[LW_ALGORITHMS] = {
+    [LW_AUTO] = "auto",
+    [LW_BINOMIAL] = "binomial",
+    [LW_BRUCKS] = "brucks",
+    [LW_BUTTERFLY] = "butterfly",
+    [LW_COUNTING] = "counting",
+    [LW_DIRECT] = "direct",
+    [LW_DISSEMINATION] = "dissemination",
+    [LW_GATHERED] = "gathered",
+    [LW_HALVING] = "halving",
+    [LW_LINEAR] = "linear",
+    [LW_MAILBOX] = "mailbox",
+    [LW_ONE_ALLGATHER] = "allgather",
+    [LW_PAIRWISE] = "pairwise",
+    [LW_RADIX4] = "radix4",
+    [LW_RECURSIVE] = "recursive",
+    [LW_RING] = "ring",
+    [LW_RING_BARRIER] = "ring_barrier",
+    [LW_SCATTER_ALLGATHER] = "scatter_allgather",
+    [LW_SCATTER_GATHER] = "scatter_gather",
+    [LW_TREE] = "tree",
+    [LW_WINDOWED] = "windowed",
+};

@@ -1,0 +1,99 @@
+/* The calls, their algorithms, and the thresholds between those. */
+#ifndef LW_BASE_CHOICES_H
+#define LW_BASE_CHOICES_H
+
+#include <stddef.h>
+
+typedef enum {
+    LW_BARRIER,
+    LW_BCAST,
+    LW_REDUCE,
+    LW_ALLREDUCE,
+    LW_SCAN,
+    LW_EXSCAN,
+    LW_DOUBLE_EXSCAN,
+    LW_REDUCE_SCATTER,
+    LW_REDUCE_SCATTER_BLOCK,
+    LW_GATHER,
+    LW_GATHERV,
+    LW_SCATTER,
+    LW_SCATTERV,
+    LW_ALLGATHER,
+    LW_ALLGATHERV,
+    LW_ALLTOALL,
+    LW_ALLTOALLV,
+    LW_ALLTOALLW,
+    LW_SPLIT,
+    LW_KINDS
+} lw_kind;
+
+typedef enum {
+    LW_AUTO,
+    LW_BINOMIAL,
+    LW_BRUCKS,
+    LW_BUTTERFLY,
+    LW_COUNTING,
+    LW_DIRECT,
+    LW_DISSEMINATION,
+    LW_GATHERED,
+    LW_HALVING,
+    LW_LINEAR,
+    LW_MAILBOX,
+    LW_ONE_ALLGATHER,
+    LW_PAIRWISE,
+    LW_RADIX4,
+    LW_RECURSIVE,
+    LW_RING,
+    LW_RING_BARRIER,
+    LW_SCATTER_ALLGATHER,
+    LW_SCATTER_GATHER,
+    LW_TREE,
+    LW_WINDOWED,
+    LW_ALGORITHMS
+} lw_algorithm;
+
+/* choices.c says what each means. */
+typedef enum {
+    LW_BCAST_SHORT,
+    LW_BCAST_LONG,
+    LW_REDUCE_SHORT,
+    LW_REDUCE_LONG,
+    LW_ALLREDUCE_LONG,
+    LW_GATHERED_MOST,
+    LW_GATHER_LONG,
+    LW_SCATTER_LONG,
+    LW_ALLTOALL_LONG,
+    LW_DIRECT_LONG,
+    LW_DIRECT_MEMBERS,
+    LW_WINDOW,
+    LW_SPLIT_SMALL,
+    LW_SPLIT_BINS,
+    LW_LATENCY,
+    LW_ROTATE,
+    LW_SEGMENT,
+    LW_SLAB,
+    LW_THRESHOLDS
+} lw_threshold;
+
+enum { LW_MOST_ALGORITHMS = 5 };
+
+typedef struct {
+    const char *name;
+    lw_algorithm algorithms[LW_MOST_ALGORITHMS + 1]; /* ends with LW_AUTO */
+} lw_kind_entry;
+
+typedef struct {
+    const char *name;
+    size_t standard, least, most;
+} lw_threshold_entry;
+
+extern const lw_kind_entry lw_kinds[LW_KINDS];
+extern const char *const lw_algorithm_names[LW_ALGORITHMS];
+extern const lw_threshold_entry lw_thresholds[LW_THRESHOLDS];
+
+static inline const char *lw_kind_name(lw_kind kind)
+{
+    return lw_kinds[kind].name;
+}
+
+#endif

@@ -1,0 +1,182 @@
+#include "base/settings.h"
+
+#include <lwgrp/settings.h>
+
+#include <ctype.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+int LWGRP_MSG_TAG_0 = 29741;
+
+lw_tuning lw_tuned;
+bool lw_checking;
+
+/* A stretch of the user's text. */
+typedef struct {
+    const char *text;
+    int length;
+} word;
+
+static word trimmed(const char *from, const char *to)
+{
+    while (from < to && isspace((unsigned char)*from))
+        from++;
+    while (from < to && isspace((unsigned char)to[-1]))
+        to--;
+    /* No valid word is this long, and a message must have room to list those that are. */
+    return (word){from, to - from < 48 ? (int)(to - from) : 48};
+}
+
+static bool spells(word w, const char *name)
+{
+    return strncmp(w.text, name, (size_t)w.length) == 0 && name[w.length] == '\0';
+}
+
+static void suggest(lw_error *error, const char *name)
+{
+    const size_t used = strlen(error->text);
+    snprintf(error->text + used, sizeof error->text - used, " %s", name);
+}
+
+static lw_kind find_kind(word name)
+{
+    lw_kind kind = 0;
+    while (kind < LW_KINDS && !spells(name, lw_kinds[kind].name))
+        kind++;
+    return kind;
+}
+
+static void suggest_kinds(lw_error *error)
+{
+    for (lw_kind kind = 0; kind < LW_KINDS; kind++)
+        suggest(error, lw_kinds[kind].name);
+}
+
+static bool force(lw_error *error, const char *source, lw_tuning *tuning, lw_kind kind, word value)
+{
+    const lw_algorithm *valid = lw_kinds[kind].algorithms;
+    for (int i = 0; i == 0 || valid[i - 1] != LW_AUTO; i++) {
+        if (spells(value, lw_algorithm_names[valid[i]])) {
+            tuning->forced[kind] = valid[i];
+            return true;
+        }
+    }
+    lw_record(error, MPI_ERR_ARG, "%s: %s has no algorithm \"%.*s\"; it has:", source,
+              lw_kinds[kind].name, value.length, value.text);
+    for (int i = 0; i == 0 || valid[i - 1] != LW_AUTO; i++)
+        suggest(error, lw_algorithm_names[valid[i]]);
+    return false;
+}
+
+static bool move(lw_error *error, const char *source, lw_tuning *tuning, lw_threshold t, word value)
+{
+    static const char suffixes[] = "KMG";
+    const char *const end = value.text + value.length;
+    char *rest = NULL;
+    const unsigned long long number = strtoull(value.text, &rest, 10);
+    const char *suffix = rest + 1 == end ? strchr(suffixes, toupper((unsigned char)*rest)) : NULL;
+    const int shift = suffix ? 10 * (int)(suffix - suffixes + 1) : 0;
+    if (value.length == 0 || !isdigit((unsigned char)*value.text) || (rest != end && !suffix) ||
+        number > lw_thresholds[t].most >> shift || number << shift < lw_thresholds[t].least)
+        return LW_FAIL(error, MPI_ERR_ARG,
+                       "%s: %s is \"%.*s\", but must be a whole number from %zu to %zu, which may "
+                       "end in K, M or G",
+                       source, lw_thresholds[t].name, value.length, value.text,
+                       lw_thresholds[t].least, lw_thresholds[t].most);
+    tuning->thresholds[t] = (size_t)number << shift;
+    return true;
+}
+
+static bool apply_one(lw_error *error, const char *source, lw_tuning *tuning, word name, word value)
+{
+    const lw_kind kind = find_kind(name);
+    if (kind < LW_KINDS)
+        return force(error, source, tuning, kind, value);
+    for (lw_threshold t = 0; t < LW_THRESHOLDS; t++)
+        if (spells(name, lw_thresholds[t].name))
+            return move(error, source, tuning, t, value);
+
+    lw_record(error, MPI_ERR_ARG,
+              "%s: \"%.*s\" is not a name in name=value; the names are:", source, name.length,
+              name.text);
+    suggest_kinds(error);
+    for (lw_threshold t = 0; t < LW_THRESHOLDS; t++)
+        suggest(error, lw_thresholds[t].name);
+    return false;
+}
+
+static bool apply(lw_error *error, const char *source, lw_tuning *tuning, const char *text)
+{
+    while (*text) {
+        const char *end = text + strcspn(text, ",");
+        const char *equals = text + strcspn(text, "=,");
+        if (trimmed(text, end).length > 0 &&
+            !apply_one(error, source, tuning, trimmed(text, equals),
+                       trimmed(equals < end ? equals + 1 : end, end)))
+            return false;
+        text = *end ? end + 1 : end;
+    }
+    return true;
+}
+
+static lw_tuning site_tuning;
+static lw_error site_error;
+
+static void read_environment(void)
+{
+    const char *tune = getenv("LWGRP_TUNE");
+    const char *check = getenv("LWGRP_CHECK");
+    for (lw_threshold t = 0; t < LW_THRESHOLDS; t++)
+        site_tuning.thresholds[t] = lw_thresholds[t].standard;
+    apply(&site_error, "LWGRP_TUNE", &site_tuning, tune ? tune : "");
+    lw_tuned = site_tuning;
+
+    lw_checking = check && strcmp(check, "1") == 0;
+    if (check && *check && !lw_checking && strcmp(check, "0") != 0)
+        lw_record(&site_error, MPI_ERR_ARG, "LWGRP_CHECK is \"%s\", but must be 0 or 1", check);
+}
+
+bool lw_read_environment(lw_error *error)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_environment);
+    return site_error.code == LWGRP_SUCCESS ||
+           LW_FAIL(error, site_error.code, "%s", site_error.text);
+}
+
+int lwgrp_tune(const char *settings)
+{
+    lw_error error = {0};
+    if (!settings) {
+        lw_record(&error, MPI_ERR_ARG, "settings is NULL");
+    } else if (lw_read_environment(&error)) {
+        lw_tuning tuning = site_tuning;
+        if (apply(&error, "settings", &tuning, settings)) {
+            lw_tuned = tuning;
+            return LWGRP_SUCCESS;
+        }
+    }
+    return lw_raise(&error, __func__, MPI_COMM_NULL);
+}
+
+int lwgrp_algorithm_name(const char *call, int index, const char **name)
+{
+    lw_error error = {0};
+    const lw_kind kind = call ? find_kind(trimmed(call, call + strlen(call))) : LW_KINDS;
+    if (!call || !name) {
+        lw_record(&error, MPI_ERR_ARG, "%s is NULL", call ? "name" : "call");
+    } else if (index < 0) {
+        lw_record(&error, MPI_ERR_ARG, "index is %d, but must not be negative", index);
+    } else if (kind == LW_KINDS) {
+        lw_record(&error, MPI_ERR_ARG, "call is \"%.48s\", but must be one of:", call);
+        suggest_kinds(&error);
+    } else {
+        const lw_algorithm found =
+            index < LW_MOST_ALGORITHMS ? lw_kinds[kind].algorithms[index] : LW_AUTO;
+        *name = found == LW_AUTO ? NULL : lw_algorithm_names[found];
+        return LWGRP_SUCCESS;
+    }
+    return lw_raise(&error, __func__, MPI_COMM_NULL);
+}

@@ -1,0 +1,141 @@
+#include "call/arguments.h"
+
+#include <lwgrp/settings.h>
+
+#include <stdio.h>
+
+bool lw_use_public_tag(lw_call *call)
+{
+    const int tag = LWGRP_MSG_TAG_0;
+    call->job.view.self.channel = tag;
+    return (tag >= 0 && tag <= LW_MOST_PUBLIC_TAG) ||
+           LW_REFUSE(call, MPI_ERR_TAG, "LWGRP_MSG_TAG_0 is %d, but must be from 0 to %d", tag,
+                     LW_MOST_PUBLIC_TAG);
+}
+
+bool lw_check_comm(lw_call *call, MPI_Comm comm)
+{
+    lw_view *view = &call->job.view;
+    lw_error *error = &call->job.error;
+    int inter = 0;
+    if (!lw_mpi(error, MPI_Comm_test_inter(comm, &inter), "MPI_Comm_test_inter"))
+        return false;
+    view->comm = comm;
+    view->wraps = true;
+    if (inter)
+        return LW_REFUSE(call, MPI_ERR_COMM, "comm is an intercommunicator");
+    MPI_Comm_size(comm, &view->size);
+    MPI_Comm_rank(comm, &view->rank);
+    view->self.address = view->rank;
+    return true;
+}
+
+static bool describe(lw_call *call, MPI_Datatype handle, lw_type *type)
+{
+    if (handle == MPI_DATATYPE_NULL)
+        return LW_REFUSE(call, MPI_ERR_TYPE, "type is MPI_DATATYPE_NULL");
+    return lw_describe(&call->job.error, handle, type) && lw_ok(call);
+}
+
+bool lw_check_other_type(lw_call *call, MPI_Datatype handle, lw_type *type)
+{
+    if (!describe(call, handle, type))
+        return false;
+    if (!call->request || !type->derived || type->dense)
+        return true;
+    MPI_Datatype *slot = lw_job_hold(&call->job, 1);
+    if (!slot || !lw_job_hold_type(&call->job, slot, handle))
+        return false;
+    type->handle = *slot;
+    return true;
+}
+
+static bool refuse_pair(lw_call *call, lw_operator which, const lw_type *type)
+{
+    char name[MPI_MAX_OBJECT_NAME] = "a derived datatype";
+    int length = 0;
+    if (!type->derived)
+        MPI_Type_get_name(type->handle, name, &length);
+    return LW_REFUSE(call, MPI_ERR_OP, "op is %s, which MPI does not define when type is %s",
+                     lw_operator_name(which), name);
+}
+
+bool lw_check_fold(lw_call *call, MPI_Datatype type, MPI_Op op, lw_fold *fold,
+                   lw_call_signature *signature)
+{
+    const lw_type *builtin = lw_builtin_type(type);
+    if (builtin)
+        fold->type = *builtin;
+    else if (!describe(call, type, &fold->type))
+        return false;
+    fold->op = op;
+    const lw_operator which = lw_builtin_operator(op);
+    if (which < LW_OPERATORS) {
+        fold->kernel = lw_kernels[fold->type.scalar][which];
+        fold->commutes = true;
+        signature->operation = (int)which;
+        return (fold->type.operators & 1 << which) || refuse_pair(call, which, &fold->type);
+    }
+
+    if (op == MPI_OP_NULL)
+        return LW_REFUSE(call, MPI_ERR_OP, "op is MPI_OP_NULL");
+    if (op == MPI_REPLACE || op == MPI_NO_OP)
+        return LW_REFUSE(call, MPI_ERR_OP, "op is %s, which is for one-sided calls only",
+                         op == MPI_REPLACE ? "MPI_REPLACE" : "MPI_NO_OP");
+    int commutes = 0;
+    if (!lw_mpi(&call->job.error, MPI_Op_commutative(op, &commutes), "MPI_Op_commutative"))
+        return false;
+    fold->kernel = NULL;
+    fold->commutes = commutes;
+    signature->operation = commutes ? LW_USER_COMMUTING : LW_USER_ORDERED;
+    return true;
+}
+
+bool lw_refuse_count(lw_call *call, const char *name, int entry, MPI_Count count)
+{
+    char subscript[16] = "";
+    if (entry >= 0)
+        snprintf(subscript, sizeof subscript, "[%d]", entry);
+    return LW_REFUSE(call, MPI_ERR_COUNT, "%s%s is %lld, %s", name, subscript, (long long)count,
+                     count < 0 ? "but must not be negative"
+                               : "which is more bytes than an address can span");
+}
+
+bool lw_check_list(lw_call *call, const char *count_name, int count, const char *name,
+                   const int ranks[], const lw_index *parent, lw_index *index)
+{
+    const int size = call->job.view.size;
+    if (count <= 0)
+        return count == 0 || LW_REFUSE(call, MPI_ERR_ARG, "%s is %d, but must not be negative",
+                                       count_name, count);
+    if (!lw_given(call, name, ranks))
+        return false;
+    for (int i = 0; i < count; i++)
+        if (ranks[i] < 0 || ranks[i] >= size)
+            return LW_REFUSE(call, MPI_ERR_RANK, "%s[%d] is %d, but must be from 0 to %d", name, i,
+                             ranks[i], size - 1);
+    if (!lw_index_list(&call->job.error, count, index))
+        return false;
+
+    for (int i = 0; i < count; i++)
+        index->table->addresses[i] = lw_index_address(parent, ranks[i]);
+    const int repeated = lw_index_sort(index);
+    if (repeated < 0)
+        return true;
+    lw_index_release(index);
+    return LW_REFUSE(call, MPI_ERR_RANK, "%s[%d] is %d, which is repeated", name, repeated,
+                     ranks[repeated]);
+}
+
+bool lw_check_bins(lw_call *call, int bins, int most)
+{
+    return (bins >= 0 && bins <= most) ||
+           LW_REFUSE(call, MPI_ERR_ARG, "bins is %d, but must be from 0 to %d", bins, most);
+}
+
+void lw_report_bad_bin(lw_error *error, int bins, int bin)
+{
+    if (bin >= bins)
+        lw_record(error, MPI_ERR_ARG, "bin is %d, but must be less than bins, which is %d", bin,
+                  bins);
+}

@@ -1,0 +1,96 @@
+#include "coll/pattern/reduction.h"
+
+typedef struct {
+    lw_phase phase;
+    const lw_reduction *r;
+    MPI_Count slab;
+    MPI_Count done;
+    lw_scratch mark;
+    lw_reduce_args vector[2];
+} slabs;
+
+static lw_phase *run_vector(lw_op *op, const lw_reduction *r, const lw_reduce_args *vector)
+{
+    if (lw_failed(op))
+        return NULL;
+    if (op->view->size > 1)
+        return r->algorithm(op, vector);
+    if (vector->out)
+        lw_copy_bytes(vector->out, vector->in, vector->bytes);
+    return NULL;
+}
+
+/* Whether one vector's result is written over the other's input. */
+static bool crossed(const lw_reduction *r, int i)
+{
+    return r->vectors == 2 && r->receives[1 - i] && r->vector[i].in == r->vector[1 - i].out;
+}
+
+static lw_reduce_args stage(lw_op *op, const lw_reduction *r, int i, MPI_Count first,
+                            MPI_Count count)
+{
+    const lw_type *type = &r->fold.type;
+    const lw_data in = lw_elements(r->vector[i].in, type, first, count);
+    lw_reduce_args vector = r->vector[i];
+    vector.bytes = lw_bytes(&in);
+    char *packed = in.buf;
+    if (!type->dense || crossed(r, i)) {
+        packed = lw_alloc(op, vector.bytes);
+        lw_pack(op, packed, &in);
+    }
+    vector.in = packed;
+    if (r->receives[i])
+        vector.out = type->dense ? lw_elements(vector.out, type, first, count).buf : packed;
+    return vector;
+}
+
+static lw_next step(lw_op *op, void *state, int turn)
+{
+    slabs *s = state;
+    const lw_reduction *r = s->r;
+    if (turn == 0) {
+        s->mark = op->scratch;
+    } else {
+        for (int i = 0; i < r->vectors; i++) {
+            const lw_data out = lw_elements(r->vector[i].out, &r->fold.type, s->done, s->slab);
+            if (r->receives[i])
+                lw_unpack(op, &out, s->vector[i].out);
+        }
+        lw_rewind(op, s->mark);
+        s->done += s->slab;
+    }
+    if (s->done == r->count)
+        return LW_DONE;
+
+    if (s->slab > r->count - s->done)
+        s->slab = r->count - s->done;
+    for (int i = 0; i < r->vectors; i++)
+        s->vector[i] = stage(op, r, i, s->done, s->slab);
+    lw_phase *first = run_vector(op, r, &s->vector[0]);
+    return lw_run_both(s, first, r->vectors == 2 ? run_vector(op, r, &s->vector[1]) : NULL,
+                       LW_MORE);
+}
+
+static lw_phase *begin(lw_op *op, void *args)
+{
+    lw_reduction *r = args;
+    const size_t size = r->fold.type.size;
+    const size_t bytes = (size_t)r->count * size;
+    if (bytes == 0)
+        return NULL;
+    lw_fold_prepare(op, &r->fold, r->count);
+    for (int i = 0; i < r->vectors; i++) {
+        r->vector[i].fold = &r->fold;
+        r->vector[i].bytes = bytes;
+    }
+
+    const int passes = lw_slabs(bytes);
+    if (passes == 1 && r->vectors == 1 && r->fold.type.dense)
+        return run_vector(op, r, &r->vector[0]);
+    return LW_PHASE(op, slabs, step, .r = r, .slab = (r->count - 1) / passes + 1);
+}
+
+void lw_launch_reduction(lw_call *call, const lw_call_signature *signature, lw_reduction *r)
+{
+    lw_launch(call, signature, begin, r, sizeof *r);
+}

@@ -1,0 +1,109 @@
+/* What reduce, allreduce and the scans share: one vector from each member, folded element-wise.
+ *
+ * Their algorithms see a *vector*, a packed stretch of that vector. This module packs, cuts long
+ * vectors into slabs so that scratch memory stays bounded, and runs a double exscan's two vectors
+ * side by side.
+ */
+#ifndef LW_COLL_PATTERN_REDUCTION_H
+#define LW_COLL_PATTERN_REDUCTION_H
+
+#include "call/arguments.h"
+#include "coll/pattern/pair.h"
+
+/* Into how many slabs to cut a vector. An algorithm takes at most four times a slab's size in
+ * scratch memory, so four are enough. */
+static inline int lw_slabs(size_t bytes)
+{
+    const size_t slabs = bytes <= lw_limit(LW_SLAB) ? 1 : (bytes - 1) / lw_limit(LW_SLAB) + 1;
+    return slabs < 4 ? (int)slabs : 4;
+}
+
+typedef struct {
+    const char *in;
+    char *out; /* may be `in`; NULL on a member that gets no result */
+    size_t bytes;
+    const lw_fold *fold;
+    int root;       /* of a reduce */
+    lw_side from;   /* where a scan's operands come from */
+    bool inclusive; /* false in an exclusive scan */
+} lw_reduce_args;
+
+/* The group has at least two members, and the vector at least one element. */
+typedef lw_phase *lw_reduce_algorithm(lw_op *op, const lw_reduce_args *vector);
+
+typedef struct {
+    lw_fold fold;
+    MPI_Count count;
+    lw_reduce_algorithm *algorithm;
+    int vectors;
+    lw_reduce_args vector[2]; /* with the caller's buffers, either of which may be MPI_BOTTOM */
+    bool receives[2];
+} lw_reduction;
+
+/* Check the arguments that all reductions have, and fill in signature. */
+static inline bool lw_check_reduction(lw_call *call, lw_reduction *r, MPI_Count count,
+                                      MPI_Datatype type, MPI_Op op, lw_call_signature *signature)
+{
+    if (!lw_live(call) || !lw_check_fold(call, type, op, &r->fold, signature) ||
+        !lw_check_count(call, "count", count, 1, &r->fold.type))
+        return false;
+    r->count = count;
+    r->vectors = 0;
+    signature->bytes = (size_t)count * r->fold.type.size;
+    return true;
+}
+
+/* One vector's buffers, and their names. An in-place `send` is read from `home`. */
+typedef struct {
+    const void *send;
+    void *recv;
+    bool receives;
+    const void *home;
+    const char *send_name, *recv_name, *home_name;
+} lw_reduce_buffers;
+
+static inline lw_reduce_buffers lw_send_and_recv(const void *send, void *recv, bool receives)
+{
+    return (lw_reduce_buffers){send, recv, receives, recv, "send", "recv", "recv"};
+}
+
+/* Check the buffers and add their vector, which has the other fields of `vector`. */
+static inline bool lw_add_vector(lw_call *call, lw_reduction *r, lw_reduce_buffers buffers,
+                                 lw_reduce_args vector)
+{
+    const bool in_place = buffers.send == MPI_IN_PLACE;
+    const size_t bytes = (size_t)r->count * r->fold.type.size;
+    const MPI_Aint true_lb = r->fold.type.true_lb;
+    vector.in = in_place ? buffers.home : buffers.send;
+    vector.out = buffers.receives ? buffers.recv : NULL;
+    r->receives[r->vectors] = buffers.receives;
+    r->vector[r->vectors++] = vector;
+    return lw_check_bytes(call, in_place ? buffers.home_name : buffers.send_name, vector.in, bytes,
+                          true_lb) &&
+           (!buffers.receives ||
+            lw_check_bytes(call, buffers.recv_name, vector.out, bytes, true_lb));
+}
+
+void lw_launch_reduction(lw_call *call, const lw_call_signature *signature, lw_reduction *r);
+
+/* A pair in which the caller sends its vector, or folds the other's with it, or both. */
+static inline int lw_run_folding_pair(lw_call *call, const lw_reduction *r, bool sends, bool folds)
+{
+    const lw_reduce_args *vector = &r->vector[0];
+    const size_t bytes = (size_t)r->count * r->fold.type.size;
+    return lw_run_pair(call,
+                       &(lw_pair){.send = {(void *)vector->in, sends ? bytes : 0},
+                                  .recv = {vector->out, folds ? bytes : 0},
+                                  .own = {(void *)vector->in, vector->out && !folds ? bytes : 0},
+                                  .home = vector->out,
+                                  .kernel = folds ? r->fold.kernel : NULL,
+                                  .operand = vector->in});
+}
+
+/* Whether lw_gathered() is the quickest way to an allreduce or scan of this many bytes. */
+bool lw_prefers_gathered(const lw_view *view, const lw_fold *fold, size_t bytes);
+
+/* Gather all members' vectors, and fold those of `count` members from the vector's `from` end. */
+lw_phase *lw_gathered(lw_op *op, const lw_reduce_args *vector, int count);
+
+#endif

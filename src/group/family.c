@@ -1,0 +1,132 @@
+#include "group/family.h"
+
+#include "call/runtime.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { WORD_BITS = 64, OWN_WORDS = 4 };
+
+struct lw_family {
+    MPI_Comm comm;
+    size_t holders;
+    int last_tag;
+    size_t words;
+    size_t full;     /* no word before this one has a free bit */
+    uint64_t *taken; /* a bit for each channel from LW_FIRST_FREE_CHANNEL */
+    uint64_t own_words[OWN_WORDS];
+};
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+
+lw_family *lw_family_new(lw_error *error)
+{
+    const int *last_tag = NULL;
+    int found = 0;
+    if (!lw_mpi(error, MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &last_tag, &found),
+                "MPI_Comm_get_attr"))
+        return NULL;
+    if (*last_tag < LW_FIRST_FREE_CHANNEL) {
+        lw_record(error, MPI_ERR_OTHER,
+                  "MPI_TAG_UB is %d, but the channels of private groups need at least %d",
+                  *last_tag, LW_FIRST_FREE_CHANNEL);
+        return NULL;
+    }
+    lw_family *family = lw_malloc(error, sizeof *family);
+    if (family)
+        *family = (lw_family){.comm = MPI_COMM_NULL,
+                              .holders = 1,
+                              .last_tag = *last_tag,
+                              .words = OWN_WORDS,
+                              .taken = family->own_words};
+    return family;
+}
+
+void lw_family_adopt(lw_family *family, MPI_Comm comm)
+{
+    family->comm = comm;
+}
+
+void lw_family_hold(lw_family *family)
+{
+    if (!family)
+        return;
+    lw_lock(&mutex);
+    family->holders++;
+    lw_unlock(&mutex);
+}
+
+static void free_words(lw_family *family)
+{
+    if (family->taken != family->own_words)
+        free(family->taken);
+}
+
+void lw_family_release(lw_family *family)
+{
+    if (!family)
+        return;
+    lw_lock(&mutex);
+    const bool last = --family->holders == 0;
+    lw_unlock(&mutex);
+    if (!last)
+        return;
+    /* A C++ destructor may free a group after MPI_Finalize. */
+    if (family->comm != MPI_COMM_NULL && lw_mpi_running())
+        MPI_Comm_free(&family->comm);
+    free_words(family);
+    free(family);
+}
+
+static bool grow(lw_error *error, lw_family *family)
+{
+    const size_t bytes = family->words * sizeof *family->taken;
+    uint64_t *taken = lw_malloc(error, 2 * bytes);
+    if (!taken)
+        return false;
+    memcpy(taken, family->taken, bytes);
+    memset(taken + family->words, 0, bytes);
+    free_words(family);
+    family->taken = taken;
+    family->words *= 2;
+    return true;
+}
+
+static bool take(lw_error *error, lw_family *family, int *channel)
+{
+    while (family->full < family->words && family->taken[family->full] == UINT64_MAX)
+        family->full++;
+    if (family->full == family->words && !grow(error, family))
+        return false;
+    uint64_t *word = &family->taken[family->full];
+    const size_t number = family->full * WORD_BITS + (size_t)__builtin_ctzll(~*word);
+    if (number > (size_t)(family->last_tag - LW_FIRST_FREE_CHANNEL))
+        return LW_FAIL(error, MPI_ERR_OTHER,
+                       "no channel is left: all %zu up to MPI_TAG_UB (%d) are taken; free some "
+                       "groups of this family",
+                       number, family->last_tag);
+    *word |= (uint64_t)1 << number % WORD_BITS;
+    *channel = LW_FIRST_FREE_CHANNEL + (int)number;
+    return true;
+}
+
+bool lw_channel_take(lw_error *error, lw_family *family, int *channel)
+{
+    lw_lock(&mutex);
+    const bool taken = take(error, family, channel);
+    lw_unlock(&mutex);
+    return taken;
+}
+
+void lw_channel_give(lw_family *family, int channel)
+{
+    if (!family || channel < LW_FIRST_FREE_CHANNEL)
+        return;
+    const size_t number = (size_t)(channel - LW_FIRST_FREE_CHANNEL);
+    lw_lock(&mutex);
+    family->taken[number / WORD_BITS] &= ~((uint64_t)1 << number % WORD_BITS);
+    if (number / WORD_BITS < family->full)
+        family->full = number / WORD_BITS;
+    lw_unlock(&mutex);
+}

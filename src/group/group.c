@@ -1,0 +1,53 @@
+#include "group/group.h"
+
+#include "call/runtime.h"
+#include "check/audit.h"
+
+#include <stdlib.h>
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+
+lw_group *lw_group_new(lw_error *error, lw_family *family, int channel, const lw_place *place)
+{
+    const int levels = lw_levels(place->size);
+    const int cells = 2 * (levels + 1) + (channel >= LW_FIRST_FREE_CHANNEL ? 2 * levels : 0);
+    lw_group *group = lw_malloc(error, sizeof *group + (size_t)cells * sizeof(int));
+    if (!group)
+        return NULL;
+    *group = (lw_group){.family = family, .holders = 1, .channel = channel, .levels = levels};
+    for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++) {
+        int *addresses = lw_group_addresses(group, side);
+        int *channels = lw_group_channels(group, side);
+        for (int level = 0; level < levels; level++) {
+            addresses[level] = place->far[side][level].address;
+            if (channels)
+                channels[level] = place->far[side][level].channel;
+        }
+        addresses[levels] = MPI_PROC_NULL;
+    }
+    lw_family_hold(family);
+    lw_audit_count(LW_GROUPS, 1);
+    return group;
+}
+
+void lw_group_hold(lw_group *group)
+{
+    lw_lock(&mutex);
+    group->holders++;
+    lw_unlock(&mutex);
+}
+
+void lw_group_release(lw_group *group)
+{
+    lw_lock(&mutex);
+    const bool last = --group->holders == 0;
+    lw_unlock(&mutex);
+    if (!last)
+        return;
+    if (!group->broken)
+        lw_channel_give(group->family, group->channel);
+    lw_family_release(group->family);
+    lw_index_release(&group->index);
+    free(group);
+    lw_audit_count(LW_GROUPS, -1);
+}

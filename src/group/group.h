@@ -1,0 +1,39 @@
+/* The counted state that a group's handles and pending operations share. */
+#ifndef LW_GROUP_GROUP_H
+#define LW_GROUP_GROUP_H
+
+#include "group/family.h"
+#include "group/view.h"
+
+typedef struct lwgrp_group {
+    lw_family *family;       /* NULL in a borrowed group */
+    struct lwgrp_task *last; /* of the queue of pending operations; the engine's to touch */
+    lw_index index;
+    int holders;
+    int channel; /* 0 in a borrowed group */
+    int levels;
+    bool broken; /* an operation failed part-way, so a stray message may be on its way */
+    int lists[]; /* see the accessors */
+} lw_group;
+
+/* A group with one holder, which holds family and will give back channel. */
+lw_group *lw_group_new(lw_error *error, lw_family *family, int channel, const lw_place *place);
+
+void lw_group_hold(lw_group *group);
+void lw_group_release(lw_group *group);
+
+/* The neighbours' addresses by level, and then MPI_PROC_NULL. */
+static inline int *lw_group_addresses(lw_group *group, lw_side side)
+{
+    return &group->lists[side == LW_LEFT ? 0 : group->levels + 1];
+}
+
+/* The neighbours' channels by level, or NULL where all members have the same. */
+static inline int *lw_group_channels(lw_group *group, lw_side side)
+{
+    if (group->channel < LW_FIRST_FREE_CHANNEL)
+        return NULL;
+    return &group->lists[2 * (group->levels + 1) + (side == LW_LEFT ? 0 : group->levels)];
+}
+
+#endif

@@ -1,0 +1,135 @@
+/* All that an algorithm sees of a group, whichever public struct it came from. */
+#ifndef LW_GROUP_VIEW_H
+#define LW_GROUP_VIEW_H
+
+#include "group/index.h"
+
+#include <stdint.h>
+
+typedef enum { LW_LEFT, LW_RIGHT } lw_side;
+
+enum { LW_MOST_LEVELS = 31 };
+
+/* A member, and the tag that it receives on. */
+typedef struct {
+    int address, channel;
+} lw_peer;
+
+/* A member's place in a group that is being built, or whose far neighbours are being found. */
+typedef struct {
+    int size, rank;
+    int known;                      /* the levels filled in so far */
+    lw_peer far[2][LW_MOST_LEVELS]; /* by side and level */
+} lw_place;
+
+typedef struct {
+    MPI_Comm comm;
+    int size, rank;
+    lw_peer self;
+    bool wraps;              /* false in a chain */
+    const int *addresses[2]; /* by side and level */
+    const int *channels[2];  /* NULL where all members have the same */
+    lw_place *place;         /* stands in for those lists in a bare chain or ring */
+    const lw_index *index;   /* NULL where there can be none */
+} lw_view;
+
+static inline lw_side lw_opposite(lw_side side)
+{
+    return side == LW_LEFT ? LW_RIGHT : LW_LEFT;
+}
+
+static inline int lw_floor_log2(int n)
+{
+    return 31 - __builtin_clz((unsigned)n);
+}
+
+/* How many d have 2^d < size. */
+static inline int lw_levels(int size)
+{
+    return size > 1 ? lw_floor_log2(size - 1) + 1 : 0;
+}
+
+/* i modulo n, for i in [-n, 2n). */
+static inline int lw_wrap(int64_t i, int n)
+{
+    if (i < 0)
+        return (int)(i + n);
+    return (int)(i < n ? i : i - n);
+}
+
+/* The rank 2^level places away in a ring. */
+static inline int lw_rank_at(int rank, int size, lw_side side, int level)
+{
+    const int64_t hop = (int64_t)1 << level;
+    return lw_wrap(side == LW_LEFT ? rank - hop : rank + hop, size);
+}
+
+/* How many members stand between the caller and that end. */
+static inline int lw_beyond(const lw_view *view, lw_side side)
+{
+    return side == LW_LEFT ? view->rank : view->size - 1 - view->rank;
+}
+
+/* Whether there is a member 2^level places away, without wrapping. */
+static inline bool lw_within(const lw_view *view, lw_side side, int level)
+{
+    return lw_beyond(view, side) >> level > 0;
+}
+
+/* How many levels have a neighbour on that side. */
+static inline int lw_depth(const lw_view *view, lw_side side)
+{
+    return lw_levels(view->wraps ? view->size : lw_beyond(view, side) + 1);
+}
+
+/* Whether there is a member 2^level places away. */
+static inline bool lw_reaches(const lw_view *view, lw_side side, int level)
+{
+    return view->wraps ? (view->size - 1) >> level > 0 : lw_within(view, side, level);
+}
+
+/* The member 2^level places away. */
+static inline lw_peer lw_neighbour(const lw_view *view, lw_side side, int level)
+{
+    if (view->place)
+        return view->place->far[side][level];
+    const int *channels = view->channels[side];
+    return (lw_peer){view->addresses[side][level], channels ? channels[level] : view->self.channel};
+}
+
+/* Put the caller at rank in a group of size, knowing just its two neighbours. */
+static inline void lw_place_between(lw_place *place, int size, int rank, lw_peer left,
+                                    lw_peer right)
+{
+    place->size = size;
+    place->rank = rank;
+    place->known = 1;
+    place->far[LW_LEFT][0] = left;
+    place->far[LW_RIGHT][0] = right;
+}
+
+/* Put the caller at rank in an indexed ring of size, all of whose members receive on channel. */
+static inline void lw_place_by_index(lw_place *place, int size, int rank, const lw_index *index,
+                                     int channel)
+{
+    place->size = size;
+    place->rank = rank;
+    place->known = lw_levels(size);
+    for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
+        for (int level = 0; level < place->known; level++)
+            place->far[side][level] =
+                (lw_peer){lw_index_address(index, lw_rank_at(rank, size, side, level)), channel};
+}
+
+/* The ring in which the caller, as self, has that place. */
+static inline lw_view lw_view_of(lw_place *place, MPI_Comm comm, lw_peer self)
+{
+    return (lw_view){.comm = comm,
+                     .size = place->size,
+                     .rank = place->rank,
+                     .self = self,
+                     .wraps = true,
+                     .place = place};
+}
+
+#endif
