@@ -4,7 +4,7 @@ include(MpiJob.cmake)
 
 # The library with its calls to the allocator renamed, so that the tests count those and no others.
 set(counted ${CMAKE_CURRENT_BINARY_DIR}/liblwgrp-counted.a)
-foreach(function malloc calloc realloc free)
+foreach(function malloc calloc realloc free pthread_mutex_lock)
   list(APPEND renames --redefine-sym ${function}=counted_${function})
 endforeach()
 add_custom_command(OUTPUT ${counted} DEPENDS lwgrp::lwgrp

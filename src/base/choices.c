@@ -36,6 +36,10 @@ const lw_threshold_entry lw_thresholds[LW_THRESHOLDS] = {
     [LW_SEGMENT] = {"segment", 8 * KIB, 1, LARGEST},
     /* Longer vectors are reduced in several passes, which bounds the scratch memory. */
     [LW_SLAB] = {"slab", 1024 * KIB, 1, LARGEST},
+    /* Through shared memory, a longer message waits until its receive has been posted. */
+    [LW_SHARED_EAGER] = {"shared.eager", 64 * KIB, 0, 1 << 20},
+    /* Shared memory for each process of a family. It is read when the family is made. */
+    [LW_SHARED] = {"shared", 1024 * KIB, 0, LARGEST},
 };
 
 const lw_kind_entry lw_kinds[LW_KINDS] = {

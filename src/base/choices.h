@@ -72,6 +72,8 @@ typedef enum {
     LW_ROTATE,
     LW_SEGMENT,
     LW_SLAB,
+    LW_SHARED_EAGER,
+    LW_SHARED,
     LW_THRESHOLDS
 } lw_threshold;
 

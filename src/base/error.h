@@ -11,8 +11,14 @@ enum { LW_ERROR_TEXT = 640 };
 
 typedef struct {
     int code;                 /* LWGRP_SUCCESS or an MPI error class */
+    bool raised;              /* by MPI, through the communicator's handler; set with code */
     char text[LW_ERROR_TEXT]; /* set with code */
 } lw_error;
+
+static inline void lw_clear_error(lw_error *error)
+{
+    error->code = LWGRP_SUCCESS;
+}
 
 __attribute__((cold, format(printf, 3, 4))) void lw_record(lw_error *error, int code,
                                                            const char *format, ...);
@@ -20,13 +26,22 @@ __attribute__((cold, format(printf, 3, 4))) void lw_record(lw_error *error, int 
 /* Record an error, unless there is one already. Its value is false, to end a chain of checks. */
 #define LW_FAIL(error, ...) (lw_record(error, __VA_ARGS__), false)
 
-__attribute__((cold)) void lw_record_mpi(lw_error *error, int result, const char *what);
+__attribute__((cold)) void lw_record_mpi(lw_error *error, int result, const char *what,
+                                         bool raised);
 
 /* Whether the MPI call `what` succeeded. */
 static inline bool lw_mpi(lw_error *error, int result, const char *what)
 {
     if (result != MPI_SUCCESS)
-        lw_record_mpi(error, result, what);
+        lw_record_mpi(error, result, what, false);
+    return result == MPI_SUCCESS;
+}
+
+/* The same for a call on the group's communicator, whose handler MPI has then called already. */
+static inline bool lw_mpi_on_comm(lw_error *error, int result, const char *what)
+{
+    if (result != MPI_SUCCESS)
+        lw_record_mpi(error, result, what, true);
     return result == MPI_SUCCESS;
 }
 
@@ -39,7 +54,20 @@ void lw_remember(const lw_error *error, const char *function);
 /* Raise an error through the handler of comm, which may be null, and return its class. */
 __attribute__((cold)) int lw_raise(const lw_error *error, const char *function, MPI_Comm comm);
 
-/* Whether MPI is between its init and its finalize. */
-bool lw_mpi_running(void);
+typedef enum { LW_STOPS_THE_JOB, LW_RETURNS, LW_USERS_OWN } lw_handler_kind;
+
+lw_handler_kind lw_handler_of(MPI_Comm comm);
+
+/* Whether MPI_Init has been called and MPI_Finalize has not, so that MPI_COMM_WORLD exists. */
+bool lw_world_running(void);
+
+/* Whether the program's first communicator came from a session, without MPI_Init. */
+extern bool lw_in_session;
+
+/* Whether a communicator that the library has been given can still be used. */
+static inline bool lw_mpi_running(void)
+{
+    return lw_in_session || lw_world_running();
+}
 
 #endif

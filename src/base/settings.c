@@ -121,21 +121,28 @@ static bool apply(lw_error *error, const char *source, lw_tuning *tuning, const 
     return true;
 }
 
+bool lw_read_switch(lw_error *error, const char *name)
+{
+    const char *value = getenv(name);
+    const bool on = value && strcmp(value, "1") == 0;
+    if (value && *value && !on && strcmp(value, "0") != 0)
+        lw_record(error, MPI_ERR_ARG, "%s is \"%s\", but must be 0 or 1", name, value);
+    return on;
+}
+
 static lw_tuning site_tuning;
 static lw_error site_error;
 
 static void read_environment(void)
 {
     const char *tune = getenv("LWGRP_TUNE");
-    const char *check = getenv("LWGRP_CHECK");
+
     for (lw_threshold t = 0; t < LW_THRESHOLDS; t++)
         site_tuning.thresholds[t] = lw_thresholds[t].standard;
     apply(&site_error, "LWGRP_TUNE", &site_tuning, tune ? tune : "");
     lw_tuned = site_tuning;
 
-    lw_checking = check && strcmp(check, "1") == 0;
-    if (check && *check && !lw_checking && strcmp(check, "0") != 0)
-        lw_record(&site_error, MPI_ERR_ARG, "LWGRP_CHECK is \"%s\", but must be 0 or 1", check);
+    lw_checking = lw_read_switch(&site_error, "LWGRP_CHECK");
 }
 
 bool lw_read_environment(lw_error *error)

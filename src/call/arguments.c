@@ -7,7 +7,7 @@
 bool lw_use_public_tag(lw_call *call)
 {
     const int tag = LWGRP_MSG_TAG_0;
-    call->job.view.self.channel = tag;
+    call->task.whole.self.channel = tag;
     return (tag >= 0 && tag <= LW_MOST_PUBLIC_TAG) ||
            LW_REFUSE(call, MPI_ERR_TAG, "LWGRP_MSG_TAG_0 is %d, but must be from 0 to %d", tag,
                      LW_MOST_PUBLIC_TAG);
@@ -15,10 +15,11 @@ bool lw_use_public_tag(lw_call *call)
 
 bool lw_check_comm(lw_call *call, MPI_Comm comm)
 {
-    lw_view *view = &call->job.view;
-    lw_error *error = &call->job.error;
+    lw_view *view = &call->task.whole;
+    lw_error *error = &call->task.error;
     int inter = 0;
-    if (!lw_mpi(error, MPI_Comm_test_inter(comm, &inter), "MPI_Comm_test_inter"))
+    if (!lw_ready_for(error, comm) ||
+        !lw_mpi(error, MPI_Comm_test_inter(comm, &inter), "MPI_Comm_test_inter"))
         return false;
     view->comm = comm;
     view->wraps = true;
@@ -34,7 +35,7 @@ static bool describe(lw_call *call, MPI_Datatype handle, lw_type *type)
 {
     if (handle == MPI_DATATYPE_NULL)
         return LW_REFUSE(call, MPI_ERR_TYPE, "type is MPI_DATATYPE_NULL");
-    return lw_describe(&call->job.error, handle, type) && lw_ok(call);
+    return lw_describe(&call->task.error, handle, type) && lw_ok(call);
 }
 
 bool lw_check_other_type(lw_call *call, MPI_Datatype handle, lw_type *type)
@@ -43,8 +44,8 @@ bool lw_check_other_type(lw_call *call, MPI_Datatype handle, lw_type *type)
         return false;
     if (!call->request || !type->derived || type->dense)
         return true;
-    MPI_Datatype *slot = lw_job_hold(&call->job, 1);
-    if (!slot || !lw_job_hold_type(&call->job, slot, handle))
+    MPI_Datatype *slot = lw_room_for_types(&call->task, 1);
+    if (!slot || !lw_hold_type(&call->task, slot, handle))
         return false;
     type->handle = *slot;
     return true;
@@ -73,6 +74,7 @@ bool lw_check_fold(lw_call *call, MPI_Datatype type, MPI_Op op, lw_fold *fold,
     if (which < LW_OPERATORS) {
         fold->kernel = lw_kernels[fold->type.scalar][which];
         fold->commutes = true;
+        fold->streams = fold->kernel && fold->type.fits_pieces;
         signature->operation = (int)which;
         return (fold->type.operators & 1 << which) || refuse_pair(call, which, &fold->type);
     }
@@ -83,9 +85,10 @@ bool lw_check_fold(lw_call *call, MPI_Datatype type, MPI_Op op, lw_fold *fold,
         return LW_REFUSE(call, MPI_ERR_OP, "op is %s, which is for one-sided calls only",
                          op == MPI_REPLACE ? "MPI_REPLACE" : "MPI_NO_OP");
     int commutes = 0;
-    if (!lw_mpi(&call->job.error, MPI_Op_commutative(op, &commutes), "MPI_Op_commutative"))
+    if (!lw_mpi(&call->task.error, MPI_Op_commutative(op, &commutes), "MPI_Op_commutative"))
         return false;
     fold->kernel = NULL;
+    fold->streams = false;
     fold->commutes = commutes;
     signature->operation = commutes ? LW_USER_COMMUTING : LW_USER_ORDERED;
     return true;
@@ -104,7 +107,7 @@ bool lw_refuse_count(lw_call *call, const char *name, int entry, MPI_Count count
 bool lw_check_list(lw_call *call, const char *count_name, int count, const char *name,
                    const int ranks[], const lw_index *parent, lw_index *index)
 {
-    const int size = call->job.view.size;
+    const int size = call->task.whole.size;
     if (count <= 0)
         return count == 0 || LW_REFUSE(call, MPI_ERR_ARG, "%s is %d, but must not be negative",
                                        count_name, count);
@@ -114,7 +117,7 @@ bool lw_check_list(lw_call *call, const char *count_name, int count, const char 
         if (ranks[i] < 0 || ranks[i] >= size)
             return LW_REFUSE(call, MPI_ERR_RANK, "%s[%d] is %d, but must be from 0 to %d", name, i,
                              ranks[i], size - 1);
-    if (!lw_index_list(&call->job.error, count, index))
+    if (!lw_index_list(&call->task.error, count, index))
         return false;
 
     for (int i = 0; i < count; i++)

@@ -4,6 +4,7 @@
 
 #include "call/call.h"
 #include "data/builtin.h"
+#include "sched/fold.h"
 
 static inline bool lw_given(lw_call *call, const char *name, const void *pointer)
 {
@@ -12,7 +13,7 @@ static inline bool lw_given(lw_call *call, const char *name, const void *pointer
 
 static inline bool lw_check_root(lw_call *call, int root)
 {
-    const int size = call->job.view.size;
+    const int size = call->task.whole.size;
     return (root >= 0 && root < size) ||
            LW_REFUSE(call, MPI_ERR_ROOT, "root is %d, but the group's ranks are 0 to %d", root,
                      size - 1);
@@ -66,7 +67,7 @@ static inline bool lw_check_bytes(lw_call *call, const char *name, const void *b
     if (buf == MPI_IN_PLACE)
         return LW_REFUSE(call, MPI_ERR_BUFFER,
                          "%s is MPI_IN_PLACE, which rank %d may not pass there", name,
-                         call->job.view.rank);
+                         call->task.whole.rank);
     /* NULL may be MPI_BOTTOM, but then the type holds addresses, and those are past page 0. */
     if (!buf && bytes > 0 && true_lb < 4096)
         return LW_REFUSE(call, MPI_ERR_BUFFER, "%s is NULL, but must hold %zu bytes", name, bytes);

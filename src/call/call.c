@@ -1,80 +1,95 @@
 #include "call/call.h"
 
-#include "check/audit.h"
+#include "base/leaks.h"
+#include "base/pool.h"
+#include "check/agree.h"
+#include "check/overlap.h"
+#include "sched/driver.h"
 #include "sched/engine.h"
-
-#include <stdlib.h>
 
 /* Enough that short calls allocate nothing. */
 enum { ARENA_BYTES = 16 << 10 };
 
-static void run(lw_job *job, void *args)
+static inline void run(lw_task *task)
 {
     alignas(max_align_t) char arena[ARENA_BYTES];
-    lw_op op;
-    if (job->group && lw_engine_busy())
-        lw_engine_drain(job->group);
-    lw_job_begin(job, args, &op, arena, sizeof arena);
-    for (MPI_Request *request; (request = lw_op_await(&op));) {
-        lw_op_completed(&op, lw_alone() ? MPI_Wait(request, MPI_STATUS_IGNORE)
-                                        : lw_engine_wait(request, MPI_STATUS_IGNORE));
-    }
-    lw_job_end(job, args, &op, true);
+    if (lw_engine_busy())
+        lw_engine_drain(task->group);
+    lw_task_start(task, arena, sizeof arena);
+    for (lw_transfer *transfer; (transfer = lw_task_advance(task));)
+        for (lw_wait wait = {.task = task, .transfer = transfer}; !lw_transfer_done(transfer);)
+            lw_engine_turn(&wait);
+    lw_task_end(task, true);
 }
 
 void lw_task_free(lw_task *task)
 {
-    lw_job_release_types(&task->job);
+    if (task->held)
+        lw_release_types(task);
     if (lw_checking)
-        lw_audit_leave(task->job.group);
-    lw_audit_count(LW_REQUESTS, -1);
-    lw_group_release(task->job.group);
-    free(task);
+        lw_end_use_of_id(task->group);
+    lw_count_alive(LW_REQUESTS, -1);
+    lw_group *group = task->group;
+    lw_pool_give(task, task->bytes);
+    lw_group_release(group);
 }
 
-/* Returns whether a task has taken over the job. */
-static bool queue(lw_call *call, void *args, size_t size)
+/* Returns whether a copy has taken over the call's task. */
+static bool queue(lw_call *call, size_t size)
 {
-    lw_job *job = &call->job;
-    lw_task *task = lw_malloc(&job->error, sizeof *task + size);
-    if (!task) {
-        lw_job_abandon(job, args);
+    typedef struct {
+        lw_task task;
+        max_align_t args[];
+    } queued;
+
+    lw_task *original = &call->task;
+    queued *copy = lw_pool_take(&original->error, sizeof *copy + size);
+    if (!copy) {
+        lw_task_abandon(original);
         return false;
     }
-    task->next = NULL;
-    atomic_init(&task->finished, false);
-    memcpy(&task->job, job, offsetof(lw_job, error.text));
-    memcpy(task->args, args, size);
-    job->held = NULL;
-    lw_group_hold(job->group);
-    lw_audit_count(LW_REQUESTS, 1);
+    lw_task *task = memcpy(&copy->task, original, offsetof(lw_task, args));
+    task->args = memcpy(copy->args, original->args, size);
+    task->bytes = sizeof *copy + size;
+    lw_clear_error(&task->error);
+    original->held = NULL;
+    lw_group_hold(task->group);
+    lw_count_alive(LW_REQUESTS, 1);
 
     if (lw_engine_submit(task)) {
         *call->request = task;
     } else {
-        job->error = task->job.error;
+        original->error = task->error;
         lw_task_free(task);
     }
     return true;
 }
 
+static lw_phase *begin_with_check(lw_task *task, void *args)
+{
+    return lw_sequence(task, lw_agree(task, &task->signature, ""), task->after_check(task, args));
+}
+
 bool lw_launch(lw_call *call, const lw_call_signature *signature, lw_begin *begin, void *args,
                size_t size)
 {
-    lw_job *job = &call->job;
-    job->begin = begin;
-    if (lw_checking) {
-        job->signature = *signature;
-        if (!lw_audit_enter(&job->error, job->group, job->view.size)) {
-            lw_job_abandon(job, args);
-            return false;
-        }
+    lw_task *task = &call->task;
+    task->begin = begin;
+    task->args = args;
+    if (lw_checking && signature) {
+        task->begin = begin_with_check;
+        task->after_check = begin;
+        task->signature = *signature;
+    }
+    if (lw_checking && !lw_begin_use_of_id(&task->error, task->group, task->whole.size)) {
+        lw_task_abandon(task);
+        return false;
     }
     if (!call->request)
-        run(job, args);
-    else if (queue(call, args, size))
+        run(task);
+    else if (queue(call, size))
         return lw_ok(call);
     if (lw_checking)
-        lw_audit_leave(job->group);
+        lw_end_use_of_id(task->group);
     return lw_ok(call);
 }

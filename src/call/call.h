@@ -1,20 +1,22 @@
 /* One public call, from its entry point to its return.
  *
- * An entry point opens the call on its group, checks the arguments, launches the operation if all
- * is well, and returns what lw_close() gives. Each check returns whether it passed.
+ * An entry point opens the call on its group, checks the arguments, launches the task if all is
+ * well, and returns what lw_close() gives. Each check returns whether it passed.
+ *
+ * A blocking call runs its task where it stands. A non-blocking call queues a copy of the task, and
+ * the program's request is a pointer to that copy.
  */
 #ifndef LW_CALL_CALL_H
 #define LW_CALL_CALL_H
 
+#include "call/held_types.h"
 #include "call/runtime.h"
-#include "sched/fold.h"
-#include "sched/job.h"
 
 #include <lwgrp/request.h>
 
 typedef struct {
     lwgrp_request *request; /* NULL in a blocking call */
-    lw_job job;
+    lw_task task;
     lw_place place; /* behind the view of a bare chain or ring */
 } lw_call;
 
@@ -22,42 +24,42 @@ typedef struct {
 static inline bool lw_open(lw_call *call, const char *function)
 {
     call->request = NULL;
-    call->job.function = function;
-    call->job.view = (lw_view){.comm = MPI_COMM_NULL};
-    call->job.group = NULL;
-    call->job.settle = NULL;
-    call->job.held = NULL;
-    call->job.error.code = LWGRP_SUCCESS;
-    return lw_ready(&call->job.error);
+    call->task.function = function;
+    call->task.whole = (lw_view){.comm = MPI_COMM_NULL};
+    call->task.group = NULL;
+    call->task.conclude = NULL;
+    call->task.held = NULL;
+    lw_clear_error(&call->task.error);
+    return lw_runtime_started() || lw_read_environment(&call->task.error);
 }
 
 static inline bool lw_ok(const lw_call *call)
 {
-    return call->job.error.code == LWGRP_SUCCESS;
+    return !lw_failed(&call->task);
 }
 
 /* Whether there is anything to do: no error so far, and a group that is not null. */
 static inline bool lw_live(const lw_call *call)
 {
-    return lw_ok(call) && call->job.view.size > 0;
+    return lw_ok(call) && call->task.whole.size > 0;
 }
 
-#define LW_REFUSE(call, ...) LW_FAIL(&(call)->job.error, __VA_ARGS__)
+#define LW_REFUSE(call, ...) LW_FAIL(&(call)->task.error, __VA_ARGS__)
 
-/* Run the operation or, in a non-blocking call, queue it with a copy of its arguments. Only
- * LWGRP_CHECK reads the signature. */
+/* Run the task or, in a non-blocking call, queue it with a copy of its arguments. Only LWGRP_CHECK
+ * reads the signature, and it leaves a task with none alone. */
 bool lw_launch(lw_call *call, const lw_call_signature *signature, lw_begin *begin, void *args,
                size_t size);
 
 static inline int lw_close(lw_call *call)
 {
-    lw_job *job = &call->job;
-    if (job->held)
-        lw_job_release_types(job);
-    return lw_ok(call) ? LWGRP_SUCCESS : lw_raise(&job->error, job->function, job->view.comm);
+    lw_task *task = &call->task;
+    if (task->held)
+        lw_release_types(task);
+    return lw_ok(call) ? LWGRP_SUCCESS : lw_raise(&task->error, task->function, task->whole.comm);
 }
 
-/* Free a task that has finished or never started. */
-void lw_task_free(struct lwgrp_task *task);
+/* Free a queued task that has finished or never started. */
+void lw_task_free(lw_task *task);
 
 #endif

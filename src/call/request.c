@@ -2,8 +2,6 @@
 #include "call/arguments.h"
 #include "sched/engine.h"
 
-#include <sched.h>
-
 /* Of the requests that a call completes, the first that failed, whose error it raises. */
 typedef lw_task *first_failure;
 
@@ -11,7 +9,7 @@ static void complete(lwgrp_request *request, first_failure *failure)
 {
     lw_task *task = *request;
     *request = LWGRP_REQUEST_NULL;
-    if (task->job.error.code != LWGRP_SUCCESS && !*failure)
+    if (task->error.code != LWGRP_SUCCESS && !*failure)
         *failure = task;
     else
         lw_task_free(task);
@@ -22,7 +20,7 @@ static int report(first_failure task)
 {
     if (!task)
         return LWGRP_SUCCESS;
-    const int code = lw_raise(&task->job.error, task->job.function, task->job.view.comm);
+    const int code = lw_raise(&task->error, task->function, task->whole.comm);
     lw_task_free(task);
     return code;
 }
@@ -40,26 +38,27 @@ static int wait_all(int n, lwgrp_request requests[])
     for (int i = 0; i < n; i++) {
         if (!requests[i])
             continue;
-        while (!lw_task_finished(requests[i]))
-            lw_engine_turn();
+        for (lw_wait wait = {.group = requests[i]->group}; !lw_task_finished(requests[i]);)
+            lw_engine_turn(&wait);
         complete(&requests[i], &failure);
     }
     return report(failure);
 }
 
-static void poll_once(void)
-{
-    /* A thread that polls in a loop must not keep the engine from the others. */
-    if (!lw_engine_poll() && lw_threaded)
-        sched_yield();
-}
-
 static int test_all(int n, lwgrp_request requests[], int *flag)
 {
-    poll_once();
+    /* A test is a turn for the other tasks too, even if its own have finished. */
+    bool tested = false;
     *flag = 1;
-    for (int i = 0; i < n && *flag; i++)
-        *flag = !requests[i] || lw_task_finished(requests[i]);
+    for (int i = 0; i < n && *flag; i++) {
+        if (requests[i] && !lw_task_finished(requests[i])) {
+            lw_engine_test(requests[i]);
+            tested = true;
+            *flag = lw_task_finished(requests[i]);
+        }
+    }
+    if (!tested && lw_engine_busy())
+        lw_engine_drain(NULL);
     return *flag ? wait_all(n, requests) : LWGRP_SUCCESS;
 }
 
@@ -67,19 +66,25 @@ static int test_all(int n, lwgrp_request requests[], int *flag)
 static int wait_some(int n, lwgrp_request requests[], int most, int *count, int indices[])
 {
     first_failure failure = NULL;
-    for (*count = 0;; lw_engine_turn()) {
-        bool active = false;
+    lw_wait wait = {0};
+    *count = 0;
+    for (;;) {
+        const size_t seen = lw_finished_so_far();
         for (int i = 0; i < n && *count < most; i++) {
-            active = active || requests[i];
-            if (requests[i] && lw_task_finished(requests[i])) {
+            if (!requests[i])
+                continue;
+            wait.group = requests[i]->group;
+            if (lw_task_finished(requests[i])) {
                 complete(&requests[i], &failure);
                 indices[(*count)++] = i;
             }
         }
-        if (!active)
+        if (!wait.group)
             *count = MPI_UNDEFINED;
         if (*count != 0)
             return report(failure);
+        while (lw_finished_so_far() == seen)
+            lw_engine_turn(&wait);
     }
 }
 
@@ -134,8 +139,8 @@ int lwgrp_waitsome(int n, lwgrp_request requests[], int *outcount, int indices[]
 int lwgrp_progress(void)
 {
     lw_call call;
-    if (lw_open(&call, __func__))
-        poll_once();
+    if (lw_open(&call, __func__) && lw_runtime_started())
+        lw_engine_test_all();
     return lw_close(&call);
 }
 
@@ -147,18 +152,14 @@ int lwgrp_wait_mpi(int n, MPI_Request requests[], MPI_Status *statuses)
     const bool ignored = statuses == MPI_STATUSES_IGNORE;
     for (int i = 0; i < n; i++) {
         MPI_Status *status = ignored ? MPI_STATUS_IGNORE : &statuses[i];
-        /* The test disposes of null and inactive requests, which MPI_Waitsome would pass over. */
-        int done = 0;
-        int result = MPI_Test(&requests[i], &done, status);
-        if (result == MPI_SUCCESS && !done)
-            result = lw_engine_wait(&requests[i], status);
+        const int result = lw_engine_wait_mpi(&requests[i], status);
         if (!ignored)
             status->MPI_ERROR = result;
-        lw_mpi(&call.job.error, result, "one of the requests");
+        lw_mpi(&call.task.error, result, "one of the requests");
     }
     if (lw_ok(&call))
         return LWGRP_SUCCESS;
     /* MPI has raised the error already, on the request's own communicator. */
-    lw_remember(&call.job.error, __func__);
+    lw_remember(&call.task.error, __func__);
     return MPI_ERR_IN_STATUS;
 }

@@ -1,32 +1,24 @@
-/* What the library learns at its first call, and the locks that depend on it. */
+/* What the library learns from MPI when it is first given a communicator. */
 #ifndef LW_CALL_RUNTIME_H
 #define LW_CALL_RUNTIME_H
 
-#include "base/error.h"
+#include "base/settings.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 
 extern atomic_bool lw_started;
-extern bool lw_threaded; /* MPI_THREAD_MULTIPLE */
 
-bool lw_start_runtime(lw_error *error);
-
-static inline bool lw_ready(lw_error *error)
+static inline bool lw_runtime_started(void)
 {
-    return atomic_load_explicit(&lw_started, memory_order_acquire) || lw_start_runtime(error);
+    return atomic_load_explicit(&lw_started, memory_order_acquire);
 }
 
-static inline void lw_lock(pthread_mutex_t *mutex)
-{
-    if (lw_threaded)
-        pthread_mutex_lock(mutex);
-}
+bool lw_start_runtime(lw_error *error, MPI_Comm comm);
 
-static inline void lw_unlock(pthread_mutex_t *mutex)
+/* Call this before any other use of a communicator that the program has passed. */
+static inline bool lw_ready_for(lw_error *error, MPI_Comm comm)
 {
-    if (lw_threaded)
-        pthread_mutex_unlock(mutex);
+    return lw_runtime_started() || lw_start_runtime(error, comm);
 }
 
 #endif

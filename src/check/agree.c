@@ -83,7 +83,7 @@ static void describe(char text[TEXT], const claim *c, int aspect)
         snprintf(text, room, "uses %s", lw_algorithm_names[c->signature.algorithm]);
 }
 
-static void pronounce(lw_op *op, const verdict *v)
+static void pronounce(lw_task *task, const verdict *v)
 {
     static const char *const aspects[ASPECTS] = {"call", "root",   "operation", "bins",
                                                  "size", "counts", "algorithm"};
@@ -92,12 +92,13 @@ static void pronounce(lw_op *op, const verdict *v)
         char texts[2][TEXT];
         describe(texts[0], &v->first, aspect);
         describe(texts[1], &v->dissent, aspect);
-        lw_record(op->error, MPI_ERR_OTHER, "LWGRP_CHECK: members disagree on the %s: %s, but %s",
-                  aspects[aspect], texts[0], texts[1]);
+        lw_record(&task->error, MPI_ERR_OTHER,
+                  "LWGRP_CHECK: members disagree on the %s: %s, but %s", aspects[aspect], texts[0],
+                  texts[1]);
     } else if (v->complainer != NOBODY) {
-        lw_record(op->error, MPI_ERR_OTHER, "LWGRP_CHECK: %s", v->complaint);
+        lw_record(&task->error, MPI_ERR_OTHER, "LWGRP_CHECK: %s", v->complaint);
     }
-    op->settled = lw_failed(op);
+    task->all_stop = lw_failed(task);
 }
 
 static void merge(verdict *mine, const verdict *theirs)
@@ -116,10 +117,10 @@ static void merge(verdict *mine, const verdict *theirs)
     }
 }
 
-static lw_next step(lw_op *op, void *state, int level)
+static lw_next step(lw_task *task, void *state, int level)
 {
     agreement *s = state;
-    const lw_view *view = op->view;
+    const lw_view *view = task->view;
     if (level == 0 && *s->complaint) {
         s->mine.complainer = view->rank;
         snprintf(s->mine.complaint, TEXT, "%s", s->complaint);
@@ -133,28 +134,28 @@ static lw_next step(lw_op *op, void *state, int level)
         }
     }
     if (level == lw_levels(view->size)) {
-        pronounce(op, &s->mine);
+        pronounce(task, &s->mine);
         return LW_DONE;
     }
     for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++) {
         if (lw_within(view, side, level)) {
             s->out[side] = s->mine;
             s->out[side].beyond = s->peers[lw_opposite(side)];
-            lw_recv(op, s->peers[side], &s->in[side], sizeof(verdict));
-            lw_send(op, s->peers[side], &s->out[side], sizeof(verdict));
+            lw_recv(task, s->peers[side], &s->in[side], sizeof(verdict));
+            lw_send(task, s->peers[side], &s->out[side], sizeof(verdict));
         }
     }
     return LW_MORE;
 }
 
-lw_phase *lw_agree(lw_op *op, const lw_call_signature *signature, const char *complaint)
+lw_phase *lw_agree(lw_task *task, const lw_call_signature *signature, const char *complaint)
 {
-    verdict mine = {.first = {.rank = op->view->rank,
-                              .address = op->view->self.address,
+    verdict mine = {.first = {.rank = task->view->rank,
+                              .address = task->view->self.address,
                               .signature = *signature},
                     .dissent.rank = NOBODY,
                     .complainer = NOBODY};
     snprintf(mine.first.call, sizeof mine.first.call, "%s", signature->call);
     mine.first.signature.call = NULL;
-    return LW_PHASE(op, agreement, step, .complaint = complaint, .mine = mine);
+    return LW_PHASE(task, agreement, step, .complaint = complaint, .mine = mine);
 }

@@ -15,33 +15,33 @@ typedef struct {
     bool synchronise;
 } listing;
 
-static lw_next step(lw_op *op, void *state, int turn)
+static lw_next step(lw_task *task, void *state, int turn)
 {
     listing *s = state;
-    const lw_view *view = op->view;
+    const lw_view *view = task->view;
     (void)turn;
     for (int rank = 0; rank < view->size; rank++) {
-        const lw_peer peer = lw_member(op, rank);
+        const lw_peer peer = lw_member(task, rank);
         s->addresses[rank] = peer.address;
         if (s->channels)
             s->channels[rank] = peer.channel;
     }
-    s->first_channel = lw_member(op, 0).channel;
+    s->first_channel = lw_member(task, 0).channel;
     return LW_DONE;
 }
 
-static lw_phase *begin(lw_op *op, void *args)
+static lw_phase *begin(lw_task *task, void *args)
 {
     listing *s = args;
-    s->phase.step = step;
-    if (s->synchronise && lw_knows_all(op->view))
-        return lw_sequence(op, lw_barrier_dissemination(op, LW_RADIX_4), &s->phase);
-    return lw_with_directory(op, &s->phase);
+    s->phase = (lw_phase){.step = step, .view = task->view};
+    if (s->synchronise && lw_knows_all(task->view))
+        return lw_sequence(task, lw_barrier_dissemination(task, LW_RADIX_4), &s->phase);
+    return lw_with_directory(task, &s->phase);
 }
 
 bool lw_check_indexed(lw_call *call)
 {
-    return call->job.view.index->stride != 0 ||
+    return call->task.whole.index->stride != 0 ||
            LW_REFUSE(call, MPI_ERR_GROUP,
                      "comm is not indexed; have its members call lwgrp_comm_index first");
 }
@@ -49,8 +49,8 @@ bool lw_check_indexed(lw_call *call)
 int lwgrp_comm_index(lwgrp_comm *comm)
 {
     lw_call call;
-    lw_error *error = &call.job.error;
-    const lw_view *view = &call.job.view;
+    lw_error *error = &call.task.error;
+    const lw_view *view = &call.task.whole;
     lw_index index;
     if (!lw_live(lw_on_comm(&call, __func__, comm)) || lw_index_is_full(view) ||
         !lw_index_list(error, view->size, &index))
@@ -73,14 +73,14 @@ int lwgrp_comm_index(lwgrp_comm *comm)
 int lwgrp_comm_address(const lwgrp_comm *comm, int rank, int *address)
 {
     lw_call call;
-    const lw_view *view = &lw_on_comm(&call, __func__, comm)->job.view;
+    const lw_view *view = &lw_on_comm(&call, __func__, comm)->task.whole;
     if (!lw_ok(&call) || !lw_given(&call, "address", address) ||
         (lw_live(&call) && !lw_check_indexed(&call)))
         return lw_close(&call);
     if (rank >= 0 && rank < view->size)
         *address = lw_index_address(view->index, rank);
     else
-        lw_record(&call.job.error, MPI_ERR_RANK, "rank is %d, but the group's size is %d", rank,
+        lw_record(&call.task.error, MPI_ERR_RANK, "rank is %d, but the group's size is %d", rank,
                   view->size);
     return lw_close(&call);
 }
@@ -88,7 +88,7 @@ int lwgrp_comm_address(const lwgrp_comm *comm, int rank, int *address)
 int lwgrp_comm_rank_of(const lwgrp_comm *comm, int address, int *rank)
 {
     lw_call call;
-    const lw_view *view = &lw_on_comm(&call, __func__, comm)->job.view;
+    const lw_view *view = &lw_on_comm(&call, __func__, comm)->task.whole;
     if (lw_ok(&call) && lw_given(&call, "rank", rank))
         *rank = lw_live(&call) && lw_check_indexed(&call)
                     ? lw_index_rank(view->index, view->size, address)
@@ -123,17 +123,17 @@ static void create(lw_error *error, const lw_view *view, const listing *s, MPI_C
 int lwgrp_comm_to_mpicomm(const lwgrp_comm *comm, MPI_Comm *out)
 {
     lw_call call;
-    const lw_view *view = &lw_on_comm(&call, __func__, comm)->job.view;
+    const lw_view *view = &lw_on_comm(&call, __func__, comm)->task.whole;
     if (lw_given(&call, "out", out))
         *out = MPI_COMM_NULL;
     if (!lw_live(&call))
         return lw_close(&call);
     /* MPI's call blocks without advancing pending operations, so all must have arrived by then. */
-    listing s = {.addresses = lw_malloc(&call.job.error, (size_t)view->size * sizeof(int)),
+    listing s = {.addresses = lw_malloc(&call.task.error, (size_t)view->size * sizeof(int)),
                  .synchronise = true};
     if (s.addresses &&
         lw_launch(&call, &(lw_call_signature){.call = "to_mpicomm"}, begin, &s, sizeof s))
-        create(&call.job.error, view, &s, out);
+        create(&call.task.error, view, &s, out);
     free(s.addresses);
     return lw_close(&call);
 }

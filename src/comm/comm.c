@@ -8,9 +8,10 @@ lw_call *lw_on_comm(lw_call *call, const char *function, const lwgrp_comm *comm)
         !comm->group)
         return call;
     lw_group *group = comm->group;
-    call->job.group = group;
-    call->job.view = (lw_view){
+    call->task.group = group;
+    call->task.whole = (lw_view){
         .comm = comm->ring.comm,
+        .node = group->family ? group->family->node : lw_node_of(comm->ring.comm),
         .size = comm->ring.group_size,
         .rank = comm->ring.group_rank,
         .self = {comm->ring.comm_rank, group->channel},
@@ -30,8 +31,8 @@ lw_call *lw_start_on_comm(lw_call *call, const char *function, const lwgrp_comm 
     lw_on_comm(call, function, comm);
     if (lw_given(call, "request", request))
         *request = LWGRP_REQUEST_NULL;
-    if (lw_live(call) && !call->job.group->family)
-        lw_record(&call->job.error, MPI_ERR_COMM,
+    if (lw_live(call) && !call->task.group->family)
+        lw_record(&call->task.error, MPI_ERR_COMM,
                   "comm is a borrowed group, but non-blocking calls need a private one, from "
                   "lwgrp_comm_create");
     call->request = request;
@@ -63,7 +64,7 @@ bool lw_make_comm(lw_error *error, const lw_view *view, lw_family *family, int c
     }
     if (index)
         group->index = *index;
-    const lw_view shown = lw_view_of((lw_place *)place, view->comm, view->self);
+    const lw_view shown = lw_view_of((lw_place *)place, view, view->self);
     const int entries = group->levels + 1;
     *out = (lwgrp_comm){
         lw_chain_of(&shown),
@@ -74,9 +75,9 @@ bool lw_make_comm(lw_error *error, const lw_view *view, lw_family *family, int c
 
 bool lw_reserve_channel(lw_call *call, lw_pending_group *pending, lwgrp_comm *out)
 {
-    *pending = (lw_pending_group){call->job.group->family, call->job.view.self, out};
+    *pending = (lw_pending_group){call->task.group->family, call->task.whole.self, out};
     return !pending->family ||
-           lw_channel_take(&call->job.error, pending->family, &pending->self.channel);
+           lw_channel_take(&call->task.error, pending->family, &pending->self.channel);
 }
 
 void lw_finish_group(lw_error *error, const lw_view *parent, const lw_pending_group *pending,

@@ -1,5 +1,6 @@
 /* Groups in two levels: local groups, and the group of their leaders. */
 #include "comm/comm.h"
+#include "sched/driver.h"
 #include "sched/engine.h"
 #include "split/split.h"
 
@@ -18,8 +19,8 @@ int lwgrp_comm_split_levels(const lwgrp_comm *comm, const char *place, lwgrp_com
     char host[MPI_MAX_PROCESSOR_NAME] = "";
     int length = 0;
     if (!clear_outputs(lw_on_comm(&call, __func__, comm), "lev1", lev1, "lev2", lev2) ||
-        (!place &&
-         !lw_mpi(&call.job.error, MPI_Get_processor_name(host, &length), "MPI_Get_processor_name")))
+        (!place && !lw_mpi(&call.task.error, MPI_Get_processor_name(host, &length),
+                           "MPI_Get_processor_name")))
         return lw_close(&call);
     lw_split_by_string(&call, place ? place : host, 0, lev1);
     lw_split_by_colour(&call, lev1->ring.group_rank == 0 ? 0 : MPI_UNDEFINED, 0, lev2);
@@ -32,8 +33,8 @@ int lwgrp_comm_split_levels(const lwgrp_comm *comm, const char *place, lwgrp_com
 static const lw_call *idle(lw_call *leaders)
 {
     if (lw_live(leaders)) {
-        lw_engine_drain(leaders->job.group);
-        lw_job_check_group(&leaders->job);
+        lw_engine_drain(leaders->task.group);
+        lw_check_not_broken(&leaders->task);
     }
     return leaders;
 }
@@ -43,7 +44,7 @@ int lwgrp_comm_split_bin_2level(const lwgrp_comm *lev1, const lwgrp_comm *lev2, 
 {
     lw_call call;
     lw_call second;
-    const bool leads = lw_live(lw_on_comm(&call, __func__, lev1)) && call.job.view.rank == 0;
+    const bool leads = lw_live(lw_on_comm(&call, __func__, lev1)) && call.task.whole.rank == 0;
     const lw_call *leaders = leads ? idle(lw_on_comm(&second, __func__, lev2)) : NULL;
     lw_pending_group pending[2];
     if (!clear_outputs(&call, "new_lev1", new_lev1, "new_lev2", new_lev2) || bins <= 0 ||
@@ -53,11 +54,11 @@ int lwgrp_comm_split_bin_2level(const lwgrp_comm *lev1, const lwgrp_comm *lev2, 
     const int reserved = lw_reserve_channel(&call, &pending[1], new_lev2) ? 2 : 1;
     lw_two_levels levels = {.self = {pending[0].self, pending[1].self}};
     const bool ran = reserved == 2 && lw_run_2level(&call, leaders, bins, bin, &levels);
-    const bool broken = !ran && call.job.group->broken;
-    if (broken && leaders && leaders->job.group)
-        leaders->job.group->broken = true;
+    const bool broken = !ran && call.task.group->broken;
+    if (broken && leaders && leaders->task.group)
+        leaders->task.group->broken = true;
     for (int i = 0; i < reserved; i++)
-        lw_finish_group(&call.job.error, &call.job.view, &pending[i], &levels.place[i], NULL,
+        lw_finish_group(&call.task.error, &call.task.whole, &pending[i], &levels.place[i], NULL,
                         !broken && levels.place[i].size == 0);
     if (!lw_ok(&call))
         lwgrp_comm_free(new_lev1);

@@ -17,16 +17,16 @@ typedef struct {
     lw_place place;
 } arguments;
 
-static lw_phase *begin(lw_op *op, void *args)
+static lw_phase *begin(lw_task *task, void *args)
 {
     arguments *a = args;
-    return lw_split(op, &a->input, &a->place);
+    return lw_split(task, &a->input, &a->place);
 }
 
-static void settle(lw_error *error, const lw_view *view, void *args, bool settled)
+static void conclude(lw_error *error, const lw_view *view, void *args, bool quiet)
 {
     const arguments *a = args;
-    const bool unknown = settled && (error->code != LWGRP_SUCCESS || a->place.size == 0);
+    const bool unknown = quiet && (error->code != LWGRP_SUCCESS || a->place.size == 0);
     if (a->by == BY_BIN)
         lw_report_bad_bin(error, a->bins, a->choice);
     else if (a->choice < 0 && a->choice != MPI_UNDEFINED)
@@ -55,10 +55,12 @@ static void split(lw_call *call, criterion by, int choice, int bins, const char 
     a.by = by;
     a.choice = choice;
     a.bins = bins;
-    a.input = (lw_split_input){
-        {joins ? choice : LW_NO_COLOUR, key, a.pending.self}, by == BY_STRING, string};
+    a.input = (lw_split_input){{joins ? choice : LW_NO_COLOUR, key, a.pending.self},
+                               by == BY_STRING,
+                               string,
+                               lw_tuned_split(&call->task.whole)};
     a.place.size = 0;
-    call->job.settle = settle;
+    call->task.conclude = conclude;
     lw_launch(call,
               &(lw_call_signature){
                   .call = names[by], .algorithm = lw_wanted(LW_SPLIT, LW_AUTO), .bins = bins},
@@ -117,10 +119,10 @@ typedef struct {
     int groups, id;
 } numbering;
 
-static lw_phase *begin_numbering(lw_op *op, void *args)
+static lw_phase *begin_numbering(lw_task *task, void *args)
 {
     numbering *n = args;
-    return lw_rank_strings(op, n->string, &n->groups, &n->id);
+    return lw_rank_strings(task, n->string, &n->groups, &n->id);
 }
 
 int lwgrp_comm_rank_str(const lwgrp_comm *comm, const char *str, int *groups, int *groupid)

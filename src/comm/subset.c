@@ -11,11 +11,11 @@ static bool check(lw_call *call, int id, lwgrp_comm *out)
 /* Takes over the index of `size` members, which may leave out the caller. */
 static void make(lw_call *call, lw_index *index, int size, int id, lwgrp_comm *out)
 {
-    const lw_view *view = &call->job.view;
+    const lw_view *view = &call->task.whole;
     const int rank = lw_index_rank(index, size, view->self.address);
     const int channel = LW_FIRST_ID_CHANNEL + id;
     lw_place_by_index(&call->place, rank == MPI_UNDEFINED ? 0 : size, rank, index, channel);
-    lw_make_comm(&call->job.error, view, call->job.group->family, channel, &call->place, index,
+    lw_make_comm(&call->task.error, view, call->task.group->family, channel, &call->place, index,
                  out);
 }
 
@@ -28,18 +28,18 @@ int lwgrp_comm_range(const lwgrp_comm *comm, int first, int last, int stride, in
         (stride > 0 ? last < first : last > first))
         return lw_close(&call);
 
-    const int size = call.job.view.size;
+    const int size = call.task.whole.size;
     const int64_t steps = ((int64_t)last - first) / stride;
     const int64_t end = first + steps * stride;
     if (first < 0 || first >= size) {
-        lw_record(&call.job.error, MPI_ERR_RANK, "first is %d, but the group's ranks are 0 to %d",
+        lw_record(&call.task.error, MPI_ERR_RANK, "first is %d, but the group's ranks are 0 to %d",
                   first, size - 1);
     } else if (end < 0 || end >= size) {
-        lw_record(&call.job.error, MPI_ERR_RANK, "last is %d, but the group's ranks are 0 to %d",
+        lw_record(&call.task.error, MPI_ERR_RANK, "last is %d, but the group's ranks are 0 to %d",
                   last, size - 1);
     } else {
         /* A lone member's stride could overflow in a range of this range. */
-        lw_index index = lw_index_range(call.job.view.index, first, steps > 0 ? stride : 1);
+        lw_index index = lw_index_range(call.task.whole.index, first, steps > 0 ? stride : 1);
         make(&call, &index, (int)steps + 1, id, out);
     }
     return lw_close(&call);
@@ -50,7 +50,7 @@ int lwgrp_comm_incl(const lwgrp_comm *comm, int n, const int ranks[], int id, lw
     lw_call call;
     lw_index index;
     if (check(lw_on_comm(&call, __func__, comm), id, out) &&
-        lw_check_list(&call, "n", n, "ranks", ranks, call.job.view.index, &index) && n > 0)
+        lw_check_list(&call, "n", n, "ranks", ranks, call.task.whole.index, &index) && n > 0)
         make(&call, &index, n, id, out);
     return lw_close(&call);
 }

@@ -81,6 +81,7 @@ bool lw_measure(lw_error *error, MPI_Datatype handle, lw_type *type)
                 "MPI_Type_get_true_extent"))
         return false;
     type->size = (size_t)size;
+    type->fits_pieces = size > 0 && LW_PIECE_UNIT % size == 0;
     type->dense = type->true_lb == 0 && type->true_extent == size && type->extent == size;
     return true;
 }

@@ -22,6 +22,9 @@ enum {
     LW_PAIR_OPS = 1 << LW_MINLOC | 1 << LW_MAXLOC
 };
 
+/* Long messages are cut at multiples of this many bytes, so most elements are never cut in two. */
+enum { LW_PIECE_UNIT = 192 };
+
 typedef struct {
     MPI_Datatype handle;
     size_t size;
@@ -31,6 +34,7 @@ typedef struct {
     uint16_t operators;
     bool dense;
     bool derived;
+    bool fits_pieces; /* its size divides LW_PIECE_UNIT */
 } lw_type;
 
 /* `count` elements in a caller's buffer. */

@@ -1,51 +1,44 @@
 #include "group/family.h"
 
-#include "call/runtime.h"
+#include "base/lock.h"
+#include "base/pool.h"
 
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { WORD_BITS = 64, OWN_WORDS = 4 };
-
-struct lw_family {
-    MPI_Comm comm;
-    size_t holders;
-    int last_tag;
-    size_t words;
-    size_t full;     /* no word before this one has a free bit */
-    uint64_t *taken; /* a bit for each channel from LW_FIRST_FREE_CHANNEL */
-    uint64_t own_words[OWN_WORDS];
-};
+enum { WORD_BITS = 64 };
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
-lw_family *lw_family_new(lw_error *error)
+/* MPI puts the attribute on MPI_COMM_WORLD, and on the communicators of a session. */
+static int last_tag_of(MPI_Comm comm)
 {
     const int *last_tag = NULL;
     int found = 0;
-    if (!lw_mpi(error, MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &last_tag, &found),
-                "MPI_Comm_get_attr"))
-        return NULL;
-    if (*last_tag < LW_FIRST_FREE_CHANNEL) {
+    MPI_Comm_get_attr(lw_world_running() ? MPI_COMM_WORLD : comm, MPI_TAG_UB, &last_tag, &found);
+    return found ? *last_tag : LW_MOST_PUBLIC_TAG;
+}
+
+lw_family *lw_family_new(lw_error *error, MPI_Comm parent)
+{
+    const int last_tag = last_tag_of(parent);
+    if (last_tag < LW_FIRST_FREE_CHANNEL) {
         lw_record(error, MPI_ERR_OTHER,
-                  "MPI_TAG_UB is %d, but the channels of private groups need at least %d",
-                  *last_tag, LW_FIRST_FREE_CHANNEL);
+                  "MPI_TAG_UB is %d, but the channels of private groups need at least %d", last_tag,
+                  LW_FIRST_FREE_CHANNEL);
         return NULL;
     }
     lw_family *family = lw_malloc(error, sizeof *family);
-    if (family)
-        *family = (lw_family){.comm = MPI_COMM_NULL,
-                              .holders = 1,
-                              .last_tag = *last_tag,
-                              .words = OWN_WORDS,
-                              .taken = family->own_words};
+    if (!family)
+        return NULL;
+    *family = (lw_family){.comm = MPI_COMM_NULL,
+                          .holders = 1,
+                          .last_tag = last_tag,
+                          .words = LW_OWN_CHANNEL_WORDS,
+                          .taken = family->own_words};
+    lw_pool_hold();
     return family;
-}
-
-void lw_family_adopt(lw_family *family, MPI_Comm comm)
-{
-    family->comm = comm;
 }
 
 void lw_family_hold(lw_family *family)
@@ -72,11 +65,13 @@ void lw_family_release(lw_family *family)
     lw_unlock(&mutex);
     if (!last)
         return;
+    lw_node_free(family->node);
     /* A C++ destructor may free a group after MPI_Finalize. */
     if (family->comm != MPI_COMM_NULL && lw_mpi_running())
         MPI_Comm_free(&family->comm);
     free_words(family);
     free(family);
+    lw_pool_release();
 }
 
 static bool grow(lw_error *error, lw_family *family)

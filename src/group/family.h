@@ -1,4 +1,4 @@
-/* A private family's communicator, and the tags on it.
+/* A private family's communicator, its node, and the channels that are in use.
  *
  * The receiver chooses the channel: a process takes any number that it has free, and tells its
  * neighbours. Only the root's and those of ranges and lists are the same on all members.
@@ -6,25 +6,24 @@
 #ifndef LW_GROUP_FAMILY_H
 #define LW_GROUP_FAMILY_H
 
-#include "base/error.h"
+#include "transport/channel.h"
+#include "transport/node.h"
 
-#include <lwgrp/comm.h>
+enum { LW_OWN_CHANNEL_WORDS = 4 };
 
-enum {
-    LW_MOST_PUBLIC_TAG = 32767,
-    LW_ROOT_CHANNEL,
-    LW_MAILBOX_CHANNEL,
-    LW_FIRST_ID_CHANNEL,
-    LW_FIRST_FREE_CHANNEL = LW_FIRST_ID_CHANNEL + LWGRP_MAX_ID + 1
-};
+typedef struct {
+    MPI_Comm comm; /* the family frees these two with its last holder */
+    lw_node *node; /* NULL where all messages go through MPI */
+    size_t holders;
+    int last_tag;
+    size_t words;
+    size_t full;     /* no word before this one has a free bit */
+    uint64_t *taken; /* a bit for each channel from LW_FIRST_FREE_CHANNEL */
+    uint64_t own_words[LW_OWN_CHANNEL_WORDS];
+} lw_family;
 
-typedef struct lw_family lw_family;
-
-/* A family with one holder, and as yet no communicator. */
-lw_family *lw_family_new(lw_error *error);
-
-/* From here on the family owns comm, and frees it with its last holder. */
-void lw_family_adopt(lw_family *family, MPI_Comm comm);
+/* A family with one holder, and as yet no communicator. That will be a duplicate of `parent`. */
+lw_family *lw_family_new(lw_error *error, MPI_Comm parent);
 
 /* Both ignore NULL, the family of a borrowed group. */
 void lw_family_hold(lw_family *family);

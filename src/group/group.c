@@ -1,7 +1,7 @@
 #include "group/group.h"
 
-#include "call/runtime.h"
-#include "check/audit.h"
+#include "base/leaks.h"
+#include "base/lock.h"
 
 #include <stdlib.h>
 
@@ -26,7 +26,7 @@ lw_group *lw_group_new(lw_error *error, lw_family *family, int channel, const lw
         addresses[levels] = MPI_PROC_NULL;
     }
     lw_family_hold(family);
-    lw_audit_count(LW_GROUPS, 1);
+    lw_count_alive(LW_GROUPS, 1);
     return group;
 }
 
@@ -49,5 +49,5 @@ void lw_group_release(lw_group *group)
     lw_family_release(group->family);
     lw_index_release(&group->index);
     free(group);
-    lw_audit_count(LW_GROUPS, -1);
+    lw_count_alive(LW_GROUPS, -1);
 }

@@ -4,11 +4,15 @@
 
 #include "group/index.h"
 
+#include <assert.h>
+#include <limits.h>
 #include <stdint.h>
 
 typedef enum { LW_LEFT, LW_RIGHT } lw_side;
 
 enum { LW_MOST_LEVELS = 31 };
+
+static_assert(INT_MAX >> LW_MOST_LEVELS == 0, "every distance in a group has a level");
 
 /* A member, and the tag that it receives on. */
 typedef struct {
@@ -24,6 +28,7 @@ typedef struct {
 
 typedef struct {
     MPI_Comm comm;
+    struct lw_node *node; /* NULL where all messages go through MPI */
     int size, rank;
     lw_peer self;
     bool wraps;              /* false in a chain */
@@ -121,10 +126,11 @@ static inline void lw_place_by_index(lw_place *place, int size, int rank, const 
                 (lw_peer){lw_index_address(index, lw_rank_at(rank, size, side, level)), channel};
 }
 
-/* The ring in which the caller, as self, has that place. */
-static inline lw_view lw_view_of(lw_place *place, MPI_Comm comm, lw_peer self)
+/* The ring in which the caller, as self, has that place. It travels as `parent` does. */
+static inline lw_view lw_view_of(lw_place *place, const lw_view *parent, lw_peer self)
 {
-    return (lw_view){.comm = comm,
+    return (lw_view){.comm = parent->comm,
+                     .node = parent->node,
                      .size = place->size,
                      .rank = place->rank,
                      .self = self,

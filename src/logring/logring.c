@@ -1,6 +1,6 @@
 #include "logring/logring.h"
 
-#include "check/audit.h"
+#include "base/leaks.h"
 #include "ring/link.h"
 
 #include <stdlib.h>
@@ -9,14 +9,14 @@ static int no_neighbour = MPI_PROC_NULL;
 
 static lw_call *attach(lw_call *call, const char *name, const lwgrp_logchain *lists)
 {
-    lw_view *view = &call->job.view;
+    lw_view *view = &call->task.whole;
     if (!lw_live(call))
         return call;
     if (!lists) {
-        lw_record(&call->job.error, MPI_ERR_COMM, "%s is NULL", name);
+        lw_record(&call->task.error, MPI_ERR_COMM, "%s is NULL", name);
     } else if (lists->left_size <= lw_depth(view, LW_LEFT) ||
                lists->right_size <= lw_depth(view, LW_RIGHT)) {
-        lw_record(&call->job.error, MPI_ERR_ARG,
+        lw_record(&call->task.error, MPI_ERR_ARG,
                   "%s has lists of %d and %d entries, too few for rank %d of %d", name,
                   lists->left_size, lists->right_size, view->rank, view->size);
     } else {
@@ -58,14 +58,14 @@ lwgrp_logring lw_lists_of(lw_error *error, const lw_view *view)
             lists[side][level] = lw_neighbour(view, side, level).address;
         lists[side][sizes[side] - 1] = MPI_PROC_NULL;
     }
-    lw_audit_count(LW_LOG_LISTS, 1);
+    lw_count_alive(LW_LOG_LISTS, 1);
     return (lwgrp_logring){sizes[LW_LEFT], sizes[LW_RIGHT], lists[LW_LEFT], lists[LW_RIGHT]};
 }
 
 static int close_lists(lw_call *call, lwgrp_logchain *out)
 {
     if (lw_given(call, "out", out))
-        *out = lw_lists_of(&call->job.error, &call->job.view);
+        *out = lw_lists_of(&call->task.error, &call->task.whole);
     return lw_close(call);
 }
 
@@ -85,14 +85,14 @@ int lwgrp_logchain_build_from_logring(const lwgrp_ring *ring, const lwgrp_logrin
                                       lwgrp_logchain *out)
 {
     lw_call call;
-    lw_on_logring(&call, __func__, ring, logring)->job.view.wraps = false;
+    lw_on_logring(&call, __func__, ring, logring)->task.whole.wraps = false;
     return close_lists(&call, out);
 }
 
 int lwgrp_logchain_build_from_mpicomm(MPI_Comm comm, lwgrp_logchain *out)
 {
     lw_call call;
-    lw_on_mpicomm(&call, __func__, comm)->job.view.wraps = false;
+    lw_on_mpicomm(&call, __func__, comm)->task.whole.wraps = false;
     return close_lists(&call, out);
 }
 
@@ -102,7 +102,7 @@ int lwgrp_logchain_free(lwgrp_logchain *logchain)
         return LWGRP_SUCCESS;
     if (logchain->left_list && logchain->left_list != &no_neighbour) {
         free(logchain->left_list);
-        lw_audit_count(LW_LOG_LISTS, -1);
+        lw_count_alive(LW_LOG_LISTS, -1);
     }
     *logchain = lw_null_lists();
     return LWGRP_SUCCESS;

@@ -28,7 +28,7 @@ static int copy(const char *function, const lwgrp_chain *in, lwgrp_chain *out)
     if (!out) {
         lw_call call;
         lw_open(&call, function);
-        call.job.view.comm = in ? in->comm : MPI_COMM_NULL;
+        call.task.whole.comm = in ? in->comm : MPI_COMM_NULL;
         return lw_close_chain(&call, out);
     }
     *out = in ? *in : lw_null_chain();
@@ -56,7 +56,7 @@ int lwgrp_chain_build_from_ring(const lwgrp_ring *ring, lwgrp_chain *out)
 int lwgrp_chain_build_from_mpicomm(MPI_Comm comm, lwgrp_chain *out)
 {
     lw_call call;
-    lw_on_mpicomm(&call, __func__, comm)->job.view.wraps = false;
+    lw_on_mpicomm(&call, __func__, comm)->task.whole.wraps = false;
     return lw_close_chain(&call, out);
 }
 
@@ -66,7 +66,7 @@ int lwgrp_chain_build_from_vals(MPI_Comm comm, int left, int right, int size, in
     lw_call call;
     if (!lw_live(lw_on_mpicomm(&call, __func__, size == 0 ? MPI_COMM_NULL : comm)))
         return lw_close_chain(&call, out);
-    const lwgrp_chain chain = {comm, call.job.view.self.address, left, right, size, rank};
+    const lwgrp_chain chain = {comm, call.task.whole.self.address, left, right, size, rank};
     if (!lw_check_chain(&call, &chain, false) || !out)
         return lw_close_chain(&call, out);
     *out = chain;

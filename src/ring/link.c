@@ -1,36 +1,36 @@
 #include "ring/link.h"
 
-void lw_link_round(lw_op *op, int level)
+void lw_link_round(lw_task *task, int level)
 {
-    const lw_view *view = op->view;
+    const lw_view *view = task->view;
     lw_place *place = view->place;
     if (!place || place->known > level + 1 || level + 1 >= lw_levels(view->size))
         return;
     place->known = level + 2;
-    for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
-        if (lw_reaches(view, side, level + 1))
-            lw_recv_from(op, side, level, &place->far[side][level + 1], sizeof(lw_peer));
     if (lw_reaches(view, LW_LEFT, level) && lw_reaches(view, LW_RIGHT, level))
         for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
-            lw_send_to(op, side, level, &place->far[lw_opposite(side)][level], sizeof(lw_peer));
+            lw_send_to(task, side, level, &place->far[lw_opposite(side)][level], sizeof(lw_peer));
+    for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
+        if (lw_reaches(view, side, level + 1))
+            lw_recv_from(task, side, level, &place->far[side][level + 1], sizeof(lw_peer));
 }
 
-static lw_next step(lw_op *op, void *state, int level)
+static lw_next step(lw_task *task, void *state, int level)
 {
     (void)state;
-    lw_link_round(op, level);
-    return level + 2 < lw_levels(op->view->size) ? LW_MORE : LW_DONE;
+    lw_link_round(task, level);
+    return level + 2 < lw_levels(task->view->size) ? LW_MORE : LW_DONE;
 }
 
-lw_phase *lw_link(lw_op *op)
+lw_phase *lw_link(lw_task *task)
 {
-    return lw_keep(op, &(lw_phase){.step = step}, sizeof(lw_phase));
+    return lw_stateless_phase(task, step);
 }
 
-static lw_phase *begin(lw_op *op, void *args)
+static lw_phase *begin(lw_task *task, void *args)
 {
     (void)args;
-    return lw_link(op);
+    return lw_link(task);
 }
 
 lw_call *lw_linked(lw_call *call)

@@ -22,45 +22,47 @@ bool lw_check_chain(lw_call *call, const lwgrp_chain *chain, bool wraps)
 
 lw_call *lw_on_descriptor(lw_call *call, const char *function, const lwgrp_chain *chain, bool wraps)
 {
-    lw_view *view = &call->job.view;
+    lw_view *view = &call->task.whole;
     if (!lw_open(call, function))
         return call;
     if (!chain) {
-        lw_record(&call->job.error, MPI_ERR_COMM, "%s is NULL", wraps ? "ring" : "chain");
+        lw_record(&call->task.error, MPI_ERR_COMM, "%s is NULL", wraps ? "ring" : "chain");
         return call;
     }
-    if (chain->group_size == 0)
+    if (chain->group_size == 0 ||
+        (chain->comm != MPI_COMM_NULL && !lw_ready_for(&call->task.error, chain->comm)))
         return call;
     view->comm = chain->comm;
+    view->node = lw_node_of(chain->comm);
     if (!lw_check_chain(call, chain, wraps) || !lw_use_public_tag(call))
         return call;
 
     const int tag = view->self.channel;
     lw_place_between(&call->place, chain->group_size, chain->group_rank,
                      (lw_peer){chain->comm_left, tag}, (lw_peer){chain->comm_right, tag});
-    *view = lw_view_of(&call->place, chain->comm, (lw_peer){chain->comm_rank, tag});
+    *view = lw_view_of(&call->place, view, (lw_peer){chain->comm_rank, tag});
     view->wraps = wraps;
     return call;
 }
 
 static void place_by(lw_call *call, int size, int rank, const lw_index *index)
 {
-    lw_view *view = &call->job.view;
+    lw_view *view = &call->task.whole;
     lw_place_by_index(&call->place, size, rank, index, view->self.channel);
-    *view = lw_view_of(&call->place, view->comm, view->self);
+    *view = lw_view_of(&call->place, view, view->self);
 }
 
 lw_call *lw_on_mpicomm(lw_call *call, const char *function, MPI_Comm comm)
 {
     if (lw_open(call, function) && comm != MPI_COMM_NULL && lw_check_comm(call, comm))
-        place_by(call, call->job.view.size, call->job.view.rank, &(lw_index){.stride = 1});
+        place_by(call, call->task.whole.size, call->task.whole.rank, &(lw_index){.stride = 1});
     return call;
 }
 
 lw_call *lw_on_list(lw_call *call, const char *function, MPI_Comm comm, int size,
                     const int addresses[])
 {
-    lw_view *view = &call->job.view;
+    lw_view *view = &call->task.whole;
     lw_index index = {0};
     if (!lw_live(lw_on_mpicomm(call, function, comm)) ||
         !lw_check_list(call, "size", size, "addresses", addresses, &(lw_index){.stride = 1},
@@ -99,14 +101,14 @@ lwgrp_chain lw_chain_of(const lw_view *view)
 int lw_close_chain(lw_call *call, lwgrp_chain *out)
 {
     if (lw_given(call, "out", out))
-        *out = lw_ok(call) ? lw_chain_of(&call->job.view) : lw_null_chain();
+        *out = lw_ok(call) ? lw_chain_of(&call->task.whole) : lw_null_chain();
     return lw_close(call);
 }
 
 void lw_enter(lw_call *call, const lw_place *place)
 {
     call->place = *place;
-    call->job.view.place = &call->place;
-    call->job.view.size = place->size;
-    call->job.view.rank = place->rank;
+    call->task.whole.place = &call->place;
+    call->task.whole.size = place->size;
+    call->task.whole.rank = place->rank;
 }

@@ -21,25 +21,26 @@ typedef struct {
     lw_bin_count *own, *seen;
 } split;
 
-static lw_next step(lw_op *op, void *state, int turn)
+static lw_next step(lw_task *task, void *state, int turn)
 {
     split *s = state;
     request *r = s->request;
     if (turn == 0) {
         if (r->bin >= 0)
-            s->own[r->bin] = (lw_bin_count){1, op->view->self};
-        return lw_run(s, lw_count_bins(op, r->bins, s->own, s->seen), LW_MORE);
+            s->own[r->bin] = (lw_bin_count){1, task->view->self};
+        return lw_run(s, lw_count_bins(task, r->bins, s->own, s->seen), LW_MORE);
     }
     if (r->asked >= 0)
-        lw_place_in_bin(&r->place, r->bins, r->asked, s->seen, op->view->self);
+        lw_place_in_bin(&r->place, r->bins, r->asked, s->seen, task->view->self);
     return LW_DONE;
 }
 
-static lw_phase *begin(lw_op *op, void *args)
+static lw_phase *begin(lw_task *task, void *args)
 {
     request *r = args;
-    return LW_PHASE(op, split, step, .request = r, .own = lw_empty_bin_counts(op, (size_t)r->bins),
-                    .seen = lw_empty_bin_counts(op, 2 * (size_t)r->bins));
+    return LW_PHASE(task, split, step, .request = r,
+                    .own = lw_empty_bin_counts(task, (size_t)r->bins),
+                    .seen = lw_empty_bin_counts(task, 2 * (size_t)r->bins));
 }
 
 /* Split on `bits` bits of the bin at a time; the call's view becomes the result. */
@@ -61,7 +62,7 @@ static int split_bin(lw_call *call, int bins, int bin, int bits, lwgrp_chain *ou
         digits = (int)(digits / radix);
         left = (left + radix - 1) / radix;
     } while (lw_live(call) && left > 1);
-    lw_report_bad_bin(&call->job.error, bins, bin);
+    lw_report_bad_bin(&call->task.error, bins, bin);
     return lw_close_chain(call, out);
 }
 
@@ -96,7 +97,7 @@ int lwgrp_ring_split_bin(int bins, int bin, const lwgrp_ring *in, lwgrp_ring *ou
 void lw_join_ends(lw_call *call)
 {
     /* In a bin of just the two ends, each is the other's nearest member. */
-    lw_view *view = &call->job.view;
+    lw_view *view = &call->task.whole;
     const bool end = view->rank == 0 || view->rank == view->size - 1;
     request r = {.bins = 1, .bin = end ? 0 : -1, .asked = 0};
     if (!lw_launch(call, &(lw_call_signature){.call = "build_from_chain"}, begin, &r, sizeof r))

@@ -33,50 +33,50 @@ static void absorb(const lw_view *view, const scan *s, lw_side side, int level)
         view->place->far[side][level + 1] = s->in[side][s->bins].nearest;
 }
 
-static void pass_on(lw_op *op, const scan *s, lw_side side, int level)
+static void pass_on(lw_task *task, const scan *s, lw_side side, int level)
 {
     lw_bin_count *out = s->out[side];
     for (size_t bin = 0; bin < s->bins; bin++)
         out[bin] = join(s->own[bin], s->seen[side][bin]);
     out[s->bins] = (lw_bin_count){0};
-    if (lw_reaches(op->view, side, level))
-        out[s->bins].nearest = lw_neighbour(op->view, side, level);
-    lw_send_to(op, lw_opposite(side), level, out, (s->bins + 1) * sizeof *out);
+    if (lw_reaches(task->view, side, level))
+        out[s->bins].nearest = lw_neighbour(task->view, side, level);
+    lw_send_to(task, lw_opposite(side), level, out, (s->bins + 1) * sizeof *out);
 }
 
-static lw_next step(lw_op *op, void *state, int level)
+static lw_next step(lw_task *task, void *state, int level)
 {
     const scan *s = state;
-    const lw_view *view = op->view;
+    const lw_view *view = task->view;
     for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
         if (level > 0 && lw_reaches(view, side, level - 1))
             absorb(view, s, side, level - 1);
     if (level == lw_levels(view->size))
         return LW_DONE;
     for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
-        if (lw_reaches(view, side, level))
-            lw_recv_from(op, side, level, s->in[side], (s->bins + 1) * sizeof(lw_bin_count));
-    for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
         if (lw_reaches(view, lw_opposite(side), level))
-            pass_on(op, s, side, level);
+            pass_on(task, s, side, level);
+    for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
+        if (lw_reaches(view, side, level))
+            lw_recv_from(task, side, level, s->in[side], (s->bins + 1) * sizeof(lw_bin_count));
     return LW_MORE;
 }
 
-lw_bin_count *lw_empty_bin_counts(lw_op *op, size_t bins)
+lw_bin_count *lw_empty_bin_counts(lw_task *task, size_t bins)
 {
-    lw_bin_count *tallies = lw_alloc(op, bins * sizeof *tallies);
+    lw_bin_count *tallies = lw_alloc(task, bins * sizeof *tallies);
     for (size_t bin = 0; tallies && bin < bins; bin++)
         tallies[bin] = (lw_bin_count){.nearest.address = MPI_PROC_NULL};
     return tallies;
 }
 
-lw_phase *lw_count_bins(lw_op *op, int bins, const lw_bin_count *own, lw_bin_count *seen)
+lw_phase *lw_count_bins(lw_task *task, int bins, const lw_bin_count *own, lw_bin_count *seen)
 {
     const size_t length = (size_t)bins + 1;
-    lw_bin_count *room = lw_alloc(op, 4 * length * sizeof *room);
+    lw_bin_count *room = lw_alloc(task, 4 * length * sizeof *room);
     if (!room)
         return NULL;
-    return LW_PHASE(op, scan, step, .bins = (size_t)bins, .own = own, .seen = {seen, seen + bins},
+    return LW_PHASE(task, scan, step, .bins = (size_t)bins, .own = own, .seen = {seen, seen + bins},
                     .in = {room, room + length}, .out = {room + 2 * length, room + 3 * length});
 }
 

@@ -2,7 +2,7 @@
 #ifndef LW_RING_TALLY_H
 #define LW_RING_TALLY_H
 
-#include "sched/op.h"
+#include "sched/task.h"
 
 typedef struct {
     int count;
@@ -10,11 +10,11 @@ typedef struct {
 } lw_bin_count;
 
 /* Scratch memory for `bins` empty tallies. */
-lw_bin_count *lw_empty_bin_counts(lw_op *op, size_t bins);
+lw_bin_count *lw_empty_bin_counts(lw_task *task, size_t bins);
 
 /* Each member enters one member or none in each bin. seen is 2 * bins empty tallies, and gets
  * those of the members to the left and then those to the right. */
-lw_phase *lw_count_bins(lw_op *op, int bins, const lw_bin_count *own, lw_bin_count *seen);
+lw_phase *lw_count_bins(lw_task *task, int bins, const lw_bin_count *own, lw_bin_count *seen);
 
 /* The place in its bin of a member that was entered as self. */
 void lw_place_in_bin(lw_place *place, int bins, int bin, const lw_bin_count *seen, lw_peer self);

@@ -1,265 +1,191 @@
-/* Each group with pending operations has a runner, which takes them first in, first out.
+/* A group runs its pending tasks first in, first out.
  *
- * An operation needs all of its round's requests, so watching one of them at a time is enough.
- * That keeps one array with a slot for each runner, which MPI_Waitsome takes as it stands. Slot 0
- * is for the request of a caller that waits for something else.
+ * A task needs all of its round's messages, so the transport watches one of them at a time, and
+ * hands the task back when that one is done. So the engine keeps no list that it must search.
  */
 #include "sched/engine.h"
 
-#include <sched.h>
-#include <stdlib.h>
+#include "base/pool.h"
+#include "sched/driver.h"
+#include "sched/idle.h"
+#include "sched/message.h"
 
-enum { GUEST = 0, ARENA_BYTES = 2048, OWN_SLOTS = 16 };
+/* A group's arena passes from each task to the next. */
+enum { ARENA_BYTES = 3 << 10 };
 
-typedef struct {
-    lw_task *task;
-    lw_op op;
-    alignas(max_align_t) char arena[ARENA_BYTES];
-} runner;
+enum { POLLS_BETWEEN_VISITS_TO_MPI = 64 };
 
-typedef struct {
-    MPI_Status *statuses;
-    runner **runners;
-    MPI_Request *watched;
-    int *completed;
-    int capacity;
-} slot_arrays;
+atomic_size_t lw_busy_groups, lw_finished_tasks;
 
-/* A few runners need no allocation. */
-static struct {
-    MPI_Status statuses[OWN_SLOTS];
-    runner *runners[OWN_SLOTS];
-    MPI_Request watched[OWN_SLOTS];
-    int completed[OWN_SLOTS];
-} own;
-
-#define OWN_ARRAYS                                                       \
-    {                                                                    \
-        own.statuses, own.runners, own.watched, own.completed, OWN_SLOTS \
-    }
-
-static slot_arrays slots = OWN_ARRAYS;
-static int used = 1;
+/* A thread that holds it may take the transport's lock. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-atomic_int lw_busy_groups;
 
-static void replace_slots(slot_arrays arrays)
+/* Only the holder of the lock writes a counter, so this needs no atomic addition. */
+static void add(atomic_size_t *counter, int change)
 {
-    if (slots.capacity > OWN_SLOTS)
-        free(slots.runners);
-    slots = arrays;
+    const size_t before = atomic_load_explicit(counter, memory_order_relaxed);
+    atomic_store_explicit(counter, before + (size_t)change, memory_order_release);
 }
 
-static bool grow(lw_error *error)
+/* Returns whether the task has stopped. If not, the transport will hand it back. */
+static bool run(lw_task *task)
 {
-    const size_t n = 2 * (size_t)slots.capacity;
-    slot_arrays more = {.capacity = (int)n};
-    more.runners = lw_malloc(
-        error, n * (sizeof(runner *) + sizeof(MPI_Status) + sizeof(MPI_Request) + sizeof(int)));
-    if (!more.runners)
-        return false;
-    more.statuses = (MPI_Status *)(more.runners + n);
-    more.watched = (MPI_Request *)(more.statuses + n);
-    more.completed = (int *)(more.watched + n);
-    memcpy(more.runners, slots.runners, (size_t)used * sizeof(runner *));
-    memcpy(more.watched, slots.watched, (size_t)used * sizeof(MPI_Request));
-    replace_slots(more);
+    for (lw_transfer *transfer; (transfer = lw_task_advance(task));)
+        if (lw_transfer_watch(transfer, task))
+            return false;
     return true;
 }
 
-/* Close the gaps that idle runners have left. */
-static void compact(void)
+/* End the first task of a queue. Returns the next, started, or NULL. */
+static lw_task *finish(lw_task *task, bool retriable)
 {
-    int kept = 1;
-    for (int slot = 1; slot < used; slot++) {
-        if (slots.runners[slot]) {
-            slots.runners[kept] = slots.runners[slot];
-            slots.watched[kept++] = slots.watched[slot];
-        }
+    lw_group *group = task->group;
+    lw_task *next = group->last == task ? NULL : task->next;
+    lw_task_end(task, retriable);
+    if (next) {
+        group->last->next = next;
+        next->arena = task->arena;
+        lw_task_start(next, next->arena, ARENA_BYTES);
+    } else {
+        group->last = NULL;
+        lw_pool_give(task->arena, ARENA_BYTES);
+        add(&lw_busy_groups, -1);
     }
-    used = kept;
-    if (used == 1)
-        replace_slots((slot_arrays)OWN_ARRAYS);
-    atomic_store_explicit(&lw_busy_groups, used - 1, memory_order_release);
-}
-
-static void begin(runner *r, lw_task *task)
-{
-    r->task = task;
-    lw_job_begin(&task->job, task->args, &r->op, r->arena, sizeof r->arena);
-}
-
-static void conclude(runner *r, bool retriable)
-{
-    lw_task *task = r->task;
-    lw_job_end(&task->job, task->args, &r->op, retriable);
-    r->task = task->next;
-    if (!task->next)
-        task->job.group->last = NULL;
     atomic_store_explicit(&task->finished, true, memory_order_release);
+    add(&lw_finished_tasks, 1);
+    return next;
 }
 
-/* Run a group's operations until one must wait. Returns whether the runner is still busy. */
-static bool drive(int slot)
+static bool start_first(lw_task *task)
 {
-    runner *r = slots.runners[slot];
-    for (;;) {
-        const MPI_Request *request = lw_op_await(&r->op);
-        if (request) {
-            slots.watched[slot] = *request;
-            return true;
-        }
-        conclude(r, false);
-        if (!r->task)
-            break;
-        begin(r, r->task);
-    }
-    free(r);
-    slots.runners[slot] = NULL;
-    return false;
-}
-
-static bool start(lw_task *task)
-{
-    lw_job *job = &task->job;
-    runner *r =
-        used < slots.capacity || grow(&job->error) ? lw_malloc(&job->error, sizeof *r) : NULL;
-    if (!r) {
-        lw_job_abandon(job, task->args);
+    task->arena = lw_pool_take(&task->error, ARENA_BYTES);
+    if (!task->arena) {
+        lw_task_abandon(task);
         return false;
     }
-    job->group->last = task;
-    begin(r, task);
-    const MPI_Request *request = lw_op_await(&r->op);
-    if (!request) {
-        const bool failed = lw_failed(&r->op);
-        conclude(r, true);
-        free(r);
-        return !failed;
-    }
-    slots.runners[used] = r;
-    slots.watched[used] = *request;
-    atomic_store_explicit(&lw_busy_groups, used++, memory_order_release);
-    return true;
+    task->group->last = task->next = task;
+    add(&lw_busy_groups, 1);
+    lw_task_start(task, task->arena, ARENA_BYTES);
+    if (!run(task))
+        return true;
+    const bool failed = lw_failed(task);
+    finish(task, true);
+    return !failed;
 }
 
 bool lw_engine_submit(lw_task *task)
 {
-    lw_group *group = task->job.group;
+    lw_group *group = task->group;
     bool accepted = true;
+    atomic_init(&task->finished, false);
     lw_lock(&mutex);
     if (group->last) {
-        group->last->next = task;
-        group->last = task;
+        task->next = group->last->next;
+        group->last = group->last->next = task;
     } else {
-        accepted = start(task);
+        accepted = start_first(task);
     }
     lw_unlock(&mutex);
     return accepted;
 }
 
-/* A caller's own request, and what became of it. */
-typedef struct {
-    MPI_Request request;
-    MPI_Status status;
-    bool done;
-} guest;
-
-/* Returns how many slots completed, with the result of each in its status. */
-static int complete_some(bool block)
+/* Returns whether anything moved. */
+static inline bool poll(const lw_wait *wait, bool may_block, bool visit_mpi)
 {
-    int count = 0;
-    const int result = (block ? MPI_Waitsome : MPI_Testsome)(used, slots.watched, &count,
-                                                             slots.completed, slots.statuses);
-    int code = MPI_SUCCESS;
-    if (result != MPI_SUCCESS)
-        MPI_Error_class(result, &code);
-    if (code == MPI_ERR_IN_STATUS)
-        return count;
-    /* A failure that MPI pins on no request is everyone's. */
-    if (code != MPI_SUCCESS)
-        for (count = 0; count < used; count++)
-            slots.completed[count] = count;
-    for (int i = 0; i < count; i++)
-        slots.statuses[i].MPI_ERROR = result;
-    return count;
-}
-
-/* Returns whether anything completed. */
-static bool sweep(bool block, guest *g)
-{
-    if (used == 1)
-        return false;
-    slots.watched[GUEST] = g->request;
-    const int count = complete_some(block);
-    g->request = slots.watched[GUEST];
-
-    bool gaps = false;
-    for (int i = 0; i < count; i++) {
-        const int slot = slots.completed[i];
-        if (slot == GUEST) {
-            g->status = slots.statuses[i];
-            g->done = true;
-        } else {
-            lw_op_completed(&slots.runners[slot]->op, slots.statuses[i].MPI_ERROR);
-            gaps |= !drive(slot);
+    lw_task *task = wait->task;
+    lw_transfer *transfer = wait->transfer;
+    const bool busy = lw_engine_busy();
+    if (busy) {
+        lw_lock(&mutex);
+        if (wait->group && wait->group->last) {
+            task = wait->group->last->next;
+            transfer = &task->oldest->transfer;
         }
     }
-    if (gaps)
-        compact();
-    return count > 0;
-}
 
-bool lw_engine_poll(void)
-{
-    bool moved = false;
-    if (lw_engine_busy()) {
-        lw_lock(&mutex);
-        while (sweep(false, &(guest){.request = MPI_REQUEST_NULL}))
-            moved = true;
+    lw_error error;
+    lw_clear_error(&error);
+    const bool moved = lw_transport_poll(&error, transfer, may_block);
+    if (visit_mpi && !moved)
+        lw_transport_help_others(&error);
+    if (error.code != LWGRP_SUCCESS && task)
+        lw_task_interrupt(task, &error);
+
+    if (busy) {
+        while ((task = lw_next_owner()))
+            while (task && run(task))
+                task = finish(task, false);
         lw_unlock(&mutex);
     }
     return moved;
 }
 
-void lw_engine_turn(void)
+void lw_engine_turn(lw_wait *wait)
 {
-    /* Blocking in MPI would shut out the operations that another thread starts meanwhile. */
-    if (!lw_threaded)
-        sweep(true, &(guest){.request = MPI_REQUEST_NULL});
-    else if (!lw_engine_poll())
-        sched_yield();
+    /* Blocking in MPI would shut out the tasks that another thread starts meanwhile. */
+    const bool may_block = !lw_threaded && !wait->must_return;
+    if (poll(wait, may_block, ++wait->turns % POLLS_BETWEEN_VISITS_TO_MPI == 0)) {
+        wait->idle_polls = 0;
+    } else if (lw_should_yield(++wait->idle_polls)) {
+        lw_yield();
+        wait->idle_polls = 0;
+    }
+}
+
+/* A thread that tests in a loop must not keep the locks from the others. */
+static void end_test(bool moved)
+{
+    if (!moved && lw_threaded)
+        lw_yield();
+}
+
+void lw_engine_test(const lw_task *task)
+{
+    bool moved = false;
+    while (poll(&(lw_wait){.group = task->group}, false, true)) {
+        moved = true;
+        if (lw_task_finished(task))
+            break;
+    }
+    end_test(moved);
+}
+
+void lw_engine_test_all(void)
+{
+    bool moved = false;
+    for (size_t left = lw_transport_polls_for_all(); left > 0 && lw_engine_busy(); left--) {
+        if (poll(&(lw_wait){0}, false, true)) {
+            moved = true;
+            left = lw_transport_polls_for_all() + 1;
+        }
+    }
+    end_test(moved);
+}
+
+static bool has_pending(const lw_group *group)
+{
+    lw_lock(&mutex);
+    const bool pending = group && group->last;
+    lw_unlock(&mutex);
+    return pending;
 }
 
 void lw_engine_drain(const lw_group *group)
 {
-    for (;;) {
-        lw_lock(&mutex);
-        const bool idle = !group->last;
-        lw_unlock(&mutex);
-        if (idle)
-            return;
-        lw_engine_turn();
-    }
+    lw_wait wait = {.group = group};
+    poll(&wait, false, false);
+    while (has_pending(group))
+        lw_engine_turn(&wait);
 }
 
-int lw_engine_wait(MPI_Request *request, MPI_Status *status)
+int lw_engine_wait_mpi(MPI_Request *request, MPI_Status *status)
 {
-    while (lw_threaded) {
+    for (lw_wait wait = {.must_return = true}; lw_threaded || lw_engine_busy();) {
         int done = 0;
         const int result = MPI_Test(request, &done, status);
         if (done || result != MPI_SUCCESS)
             return result;
-        lw_engine_turn();
+        lw_engine_turn(&wait);
     }
-
-    guest g = {.request = *request};
-    while (!g.done && lw_engine_busy())
-        sweep(true, &g);
-    *request = g.request;
-    if (!g.done)
-        return MPI_Wait(request, status);
-    if (status != MPI_STATUS_IGNORE)
-        *status = g.status;
-    return g.status.MPI_ERROR;
+    return MPI_Wait(request, status);
 }

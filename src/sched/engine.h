@@ -1,29 +1,21 @@
-/* The pending operations of all groups, and their progress. */
+/* The pending tasks of all groups, their progress, and the one wait loop. */
 #ifndef LW_SCHED_ENGINE_H
 #define LW_SCHED_ENGINE_H
 
-#include "call/runtime.h"
-#include "sched/job.h"
+#include "sched/task.h"
 
-typedef struct lwgrp_task {
-    struct lwgrp_task *next; /* in its group's queue */
-    atomic_bool finished;    /* from then on the engine leaves it alone */
-    lw_job job;
-    max_align_t args[];
-} lw_task;
+extern atomic_size_t lw_busy_groups, lw_finished_tasks;
 
-extern atomic_int lw_busy_groups;
+/* While this stays the same, no task finishes. */
+static inline size_t lw_finished_so_far(void)
+{
+    return atomic_load_explicit(&lw_finished_tasks, memory_order_acquire);
+}
 
-/* Whether any operation is pending. */
+/* Whether any task is pending. */
 static inline bool lw_engine_busy(void)
 {
     return atomic_load_explicit(&lw_busy_groups, memory_order_acquire) > 0;
-}
-
-/* Whether the caller may block in MPI: nothing is pending, and no other thread can change that. */
-static inline bool lw_alone(void)
-{
-    return !lw_threaded && !lw_engine_busy();
 }
 
 static inline bool lw_task_finished(const lw_task *task)
@@ -34,16 +26,29 @@ static inline bool lw_task_finished(const lw_task *task)
 /* Queue a task, and start it if it is first. On false it has been concluded, with an error. */
 bool lw_engine_submit(lw_task *task);
 
-/* Advance everything as far as it goes without waiting. Returns whether anything moved. */
-bool lw_engine_poll(void);
+/* What a caller is waiting for. That is tested first, and fails if the transport does. */
+typedef struct {
+    lw_task *task; /* a blocking call's, with its transfer; or else */
+    lw_transfer *transfer;
+    const lw_group *group; /* one with pending tasks; or neither */
+    bool must_return;      /* the caller waits for something that the engine does not know */
+    unsigned turns, idle_polls;
+} lw_wait;
 
-/* Wait a while, for a caller that loops until some pending operation has finished. */
-void lw_engine_turn(void);
+/* One turn of the wait loop, for a caller that repeats it until its condition holds. A turn costs
+ * O(1), besides the work that it gets done. */
+void lw_engine_turn(lw_wait *wait);
 
-/* Wait until a group has nothing pending. */
+/* Advance a pending task as far as it goes without waiting, and a share of the others. */
+void lw_engine_test(const lw_task *task);
+
+/* Advance all pending tasks as far as they go without waiting. */
+void lw_engine_test_all(void);
+
+/* Wait until a group, which may be NULL, has nothing pending. All tasks get at least one turn. */
 void lw_engine_drain(const lw_group *group);
 
-/* MPI_Wait for an active request, with pending operations advancing meanwhile. */
-int lw_engine_wait(MPI_Request *request, MPI_Status *status);
+/* MPI_Wait, with pending tasks advancing meanwhile. */
+int lw_engine_wait_mpi(MPI_Request *request, MPI_Status *status);
 
 #endif

@@ -1,186 +1,200 @@
 #include "sched/message.h"
 
-#include <limits.h>
+#include "base/pool.h"
+#include "transport/channel.h"
 
-/* A count and a datatype that fit the int arguments of MPI 3.1. */
-typedef struct {
-    int count;
-    MPI_Datatype type;
-    bool made;
-} narrow;
-
-static narrow make_one_element(lw_op *op, MPI_Count count, MPI_Datatype type, MPI_Aint extent)
+/* Messages come from the far end of the arena, where no rewind reaches them. */
+static inline lw_message *new_message(lw_task *task)
 {
-    const MPI_Count chunk = 1 << 30;
-    const int lengths[] = {(int)(count / chunk), (int)(count % chunk)};
-    const MPI_Aint displacements[] = {0, (MPI_Aint)(count - count % chunk) * extent};
-    MPI_Datatype parts[] = {MPI_DATATYPE_NULL, type};
-    narrow n = {1, MPI_DATATYPE_NULL, false};
-    if (lw_mpi(op->error, MPI_Type_contiguous((int)chunk, type, &parts[0]),
-               "MPI_Type_contiguous")) {
-        n.made =
-            lw_mpi(op->error, MPI_Type_create_struct(2, lengths, displacements, parts, &n.type),
-                   "MPI_Type_create_struct");
-        MPI_Type_free(&parts[0]);
+    lw_message *m = task->spare;
+    if (m) {
+        task->spare = m->newer;
+    } else if (sizeof *m <= (size_t)(task->arena_end - task->scratch.next)) {
+        task->arena_end -= sizeof *m;
+        m = (lw_message *)task->arena_end;
+        m->pooled = false;
+    } else {
+        m = lw_pool_take(&task->error, sizeof *m);
+        if (m)
+            m->pooled = true;
     }
-    if (n.made)
-        lw_mpi(op->error, MPI_Type_commit(&n.type), "MPI_Type_commit");
-    return n;
+    return m;
 }
 
-static inline narrow narrow_count(lw_op *op, MPI_Count count, MPI_Datatype type, MPI_Aint extent)
+static inline void free_message(lw_task *task, lw_message *m)
 {
-    return count <= INT_MAX ? (narrow){(int)count, type, false}
-                            : make_one_element(op, count, type, extent);
-}
-
-static inline narrow narrow_bytes(lw_op *op, size_t bytes)
-{
-    return narrow_count(op, (MPI_Count)bytes, MPI_PACKED, 1);
-}
-
-static narrow narrow_data(lw_op *op, const lw_data *data)
-{
-    if (data->type.dense)
-        return narrow_bytes(op, lw_bytes(data));
-    return narrow_count(op, data->count, data->type.handle, data->type.extent);
-}
-
-static inline void release(narrow *n)
-{
-    if (n->made)
-        MPI_Type_free(&n->type);
-}
-
-static inline void post(lw_op *op, bool receive, int address, int channel, void *buf, narrow n)
-{
-    const unsigned slot = op->posted % LW_MOST_REQUESTS;
-    MPI_Request *request = &op->requests[slot];
-    if (!lw_failed(op) &&
-        (receive
-             ? lw_mpi(op->error,
-                      MPI_Irecv(buf, n.count, n.type, address, channel, op->view->comm, request),
-                      "MPI_Irecv")
-             : lw_mpi(op->error,
-                      MPI_Isend(buf, n.count, n.type, address, channel, op->view->comm, request),
-                      "MPI_Isend"))) {
-        op->receives[slot] = receive;
-        op->posted++;
-        op->settled = false;
+    if (m->pooled) {
+        lw_pool_give(m, sizeof *m);
+    } else {
+        m->newer = task->spare;
+        task->spare = m;
     }
-    release(&n);
 }
 
-void lw_send(lw_op *op, lw_peer to, const void *packed, size_t bytes)
+static void refuse_length(lw_task *task, const lw_transfer *t)
 {
-    post(op, false, to.address, to.channel, (void *)packed, narrow_bytes(op, bytes));
+    const bool too_long = t->length > t->payload.bytes;
+    lw_record(&task->error, too_long ? MPI_ERR_TRUNCATE : MPI_ERR_COUNT,
+              "a message of %zu bytes came from address %d, where %s%zu were expected; the "
+              "members' counts or datatypes differ, and LWGRP_CHECK=1 says how",
+              t->length, t->address, too_long ? "only " : "", t->payload.bytes);
 }
 
-void lw_recv(lw_op *op, lw_peer from, void *packed, size_t bytes)
+void lw_retire_oldest(lw_task *task)
 {
-    post(op, true, from.address, op->view->self.channel, packed, narrow_bytes(op, bytes));
+    lw_message *m = task->oldest;
+    const lw_transfer *t = &m->transfer;
+    const lw_folding *f = &m->folding;
+    task->oldest = m->newer;
+    if (lw_mpi_on_comm(&task->error, t->result, t->receives ? "a receive" : "a send") &&
+        !lw_failed(task)) {
+        if (t->length != t->payload.bytes)
+            refuse_length(task, t);
+        else if (f->fold)
+            lw_combine_from(task, f->fold, f->side, f->out, f->operand, f->landing, t->length);
+        else if (m->unpack_to)
+            lw_unpack(task, m->unpack_to, t->payload.buf);
+    }
+    lw_transfer_forget(&task->poster, t);
+    free_message(task, m);
 }
 
-void lw_recv_any(lw_op *op, int channel, void *packed, size_t bytes)
+/* Through MPI, `typed` may give the data in the caller's own datatype. Returns the message, to
+ * which the caller may add what follows its arrival, or NULL after an error. */
+static inline lw_message *post(lw_task *task, bool receives, lw_pipe *pipe, lw_peer peer,
+                               const lw_payload *payload, const lw_data *typed)
 {
-    post(op, true, MPI_ANY_SOURCE, channel, packed, narrow_bytes(op, bytes));
+    lw_message *m = lw_failed(task) ? NULL : new_message(task);
+    if (!m)
+        return NULL;
+    lw_transfer *t = &m->transfer;
+    t->payload = *payload;
+    t->pipe = pipe;
+    t->address = peer.address;
+    t->channel = peer.channel;
+    t->receives = receives;
+    if (!pipe) {
+        t->mpi.comm = task->whole.comm;
+        t->mpi.type = typed ? typed->type.handle : MPI_PACKED;
+        t->mpi.count = typed ? typed->count : (MPI_Count)payload->bytes;
+    }
+    if (!lw_transfer_post(&task->error, &task->poster, t)) {
+        free_message(task, m);
+        return NULL;
+    }
+    m->newer = NULL;
+    m->number = task->posted++;
+    m->unpack_to = NULL;
+    m->folding.fold = NULL;
+    *(task->oldest ? &task->newest->newer : &task->oldest) = m;
+    task->newest = m;
+    return m;
 }
 
-void lw_send_data(lw_op *op, lw_peer to, const lw_data *data)
+static inline lw_pipe *pipe_to(const lw_task *task, lw_peer peer)
 {
-    if (lw_bytes(data) > 0)
-        post(op, false, to.address, to.channel, data->buf, narrow_data(op, data));
+    return lw_pipe_to(task->whole.node, peer.address);
 }
 
-void lw_recv_data(lw_op *op, lw_peer from, const lw_data *data)
+/* The sender's address, and the channel that the caller receives on. */
+static inline lw_peer source(const lw_task *task, lw_peer from)
 {
-    if (lw_bytes(data) > 0)
-        post(op, true, from.address, op->view->self.channel, data->buf, narrow_data(op, data));
+    return (lw_peer){from.address, task->view->self.channel};
 }
 
-void lw_copy_long(void *to, const void *from, size_t bytes)
+__attribute__((noinline)) static lw_message *post_packed(lw_task *task, bool receives,
+                                                         lw_pipe *pipe, lw_peer peer,
+                                                         const void *packed, size_t bytes)
 {
-    /* A long memcpy is a `rep movsb`, which AMD's Zen 3 runs 17 times slower when the target is 1
-     * to 31 bytes further into its page than the source, as two mallocs in a row often are. */
-    const bool trails = ((uintptr_t)to - (uintptr_t)from - 1) % 4096 < 31;
-    const size_t piece = trails ? LW_SHORT_COPY : bytes;
-    for (size_t at = 0; at < bytes; at += piece)
-        /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): has bytes */
-        memcpy((char *)to + at, (const char *)from + at, bytes - at < piece ? bytes - at : piece);
+    return post(task, receives, pipe, peer, &(lw_payload){.buf = (char *)packed, .bytes = bytes},
+                NULL);
 }
 
-/* The one copy that MPI has for every pair of layouts, at every size. */
-static void send_to_self(lw_op *op, const lw_data *to, const lw_data *from)
+void lw_send(lw_task *task, lw_peer to, const void *packed, size_t bytes)
 {
-    const lw_peer self = op->view->self;
-    narrow out = narrow_data(op, from);
-    narrow in = narrow_data(op, to);
-    if (!lw_failed(op))
-        lw_mpi(op->error,
-               MPI_Sendrecv(from->buf, out.count, out.type, self.address, self.channel, to->buf,
-                            in.count, in.type, self.address, self.channel, op->view->comm,
-                            MPI_STATUS_IGNORE),
-               "MPI_Sendrecv");
-    release(&out);
-    release(&in);
+    lw_pipe *pipe = pipe_to(task, to);
+    if (pipe && !lw_failed(task) && lw_send_now(pipe, to.channel, packed, bytes))
+        task->posted++;
+    else
+        post_packed(task, false, pipe, to, packed, bytes);
 }
 
-void lw_copy(lw_op *op, const lw_data *to, const lw_data *from)
+static inline bool receive_now(lw_task *task, lw_pipe *pipe, const lw_payload *room)
 {
-    const size_t bytes = lw_bytes(from);
-    if (bytes == 0 || lw_failed(op))
+    const bool received =
+        pipe && !lw_failed(task) && lw_receive_now(pipe, task->view->self.channel, room);
+    task->posted += received;
+    return received;
+}
+
+void lw_recv(lw_task *task, lw_peer from, void *packed, size_t bytes)
+{
+    lw_pipe *pipe = pipe_to(task, from);
+    if (!receive_now(task, pipe, &(lw_payload){.buf = packed, .bytes = bytes}))
+        post_packed(task, true, pipe, source(task, from), packed, bytes);
+}
+
+void lw_send_to_mailbox(lw_task *task, int address, const void *packed, size_t bytes)
+{
+    post_packed(task, false, NULL, (lw_peer){address, LW_MAILBOX_CHANNEL}, packed, bytes);
+}
+
+void lw_recv_from_mailbox(lw_task *task, void *packed, size_t bytes)
+{
+    post_packed(task, true, NULL, (lw_peer){MPI_ANY_SOURCE, LW_MAILBOX_CHANNEL}, packed, bytes);
+}
+
+/* MPI takes the caller's datatype as it is. Shared memory needs a packed copy. */
+void lw_send_with_holes(lw_task *task, lw_peer to, lw_data data)
+{
+    const size_t bytes = lw_bytes(&data);
+    if (pipe_to(task, to))
+        lw_send(task, to, lw_packed_copy(task, &data), bytes);
+    else
+        post(task, false, NULL, to, &(lw_payload){.buf = data.buf, .bytes = bytes}, &data);
+}
+
+void lw_recv_with_holes(lw_task *task, lw_peer from, lw_data data)
+{
+    const size_t bytes = lw_bytes(&data);
+    lw_pipe *pipe = pipe_to(task, from);
+    if (!pipe) {
+        post(task, true, NULL, source(task, from), &(lw_payload){.buf = data.buf, .bytes = bytes},
+             &data);
         return;
-    /* MPI_Pack is several times quicker on short data, but counts in ints and may take a null
-     * MPI_BOTTOM for a missing buffer. */
-    const bool packable = bytes <= INT_MAX && bytes == lw_bytes(to) && to->buf != MPI_BOTTOM &&
-                          from->buf != MPI_BOTTOM;
-    int position = 0;
-    if (to->type.dense && from->type.dense)
-        lw_copy_bytes(to->buf, from->buf, bytes);
-    else if (packable && to->type.dense)
-        lw_mpi(op->error,
-               MPI_Pack(from->buf, (int)from->count, from->type.handle, to->buf, (int)bytes,
-                        &position, op->view->comm),
-               "MPI_Pack");
-    else if (packable && from->type.dense)
-        lw_mpi(op->error,
-               MPI_Unpack(from->buf, (int)bytes, &position, to->buf, (int)to->count,
-                          to->type.handle, op->view->comm),
-               "MPI_Unpack");
-    else if (to->buf != from->buf || to->type.handle != from->type.handle)
-        send_to_self(op, to, from);
+    }
+    const lw_data *target = lw_keep(task, &data, sizeof data);
+    lw_message *m = post_packed(task, true, pipe, source(task, from), lw_alloc(task, bytes), bytes);
+    if (m)
+        m->unpack_to = target;
 }
 
-void lw_pack(lw_op *op, void *packed, const lw_data *from)
+/* Whether a fold into `out` can begin before the messages in flight have finished. */
+static inline bool independent(const lw_task *task, const char *out, size_t bytes)
 {
-    const lw_data to = lw_packed(packed, lw_bytes(from));
-    lw_copy(op, &to, from);
+    for (const lw_message *m = task->oldest; m; m = m->newer) {
+        const lw_transfer *t = &m->transfer;
+        const uintptr_t sent = (uintptr_t)t->payload.buf;
+        const bool overlaps =
+            sent < (uintptr_t)out + bytes && (uintptr_t)out < sent + t->payload.bytes;
+        if (t->receives || (overlaps && !lw_transfer_done(t)))
+            return false;
+    }
+    return true;
 }
 
-void lw_unpack(lw_op *op, const lw_data *to, const void *packed)
+void lw_recv_fold(lw_task *task, lw_peer from, const lw_folding *folding, size_t bytes)
 {
-    const lw_data from = lw_packed(packed, lw_bytes(to));
-    lw_copy(op, to, &from);
-}
-
-typedef struct {
-    lw_phase phase;
-    lw_data to;
-    const void *packed;
-} unpacking;
-
-static lw_next unpack_step(lw_op *op, void *state, int turn)
-{
-    const unpacking *s = state;
-    (void)turn;
-    lw_unpack(op, &s->to, s->packed);
-    return LW_DONE;
-}
-
-lw_phase *lw_then_unpack(lw_op *op, lw_phase *filler, const lw_data *to, const void *packed)
-{
-    if (to->type.dense && to->buf == packed)
-        return filler;
-    return lw_sequence(op, filler,
-                       LW_PHASE(op, unpacking, unpack_step, .to = *to, .packed = packed));
+    lw_pipe *pipe = pipe_to(task, from);
+    const lw_fold *fold = folding->fold;
+    if (pipe && fold->streams && independent(task, folding->out, bytes)) {
+        const lw_payload room = {folding->out, bytes, fold->kernel, folding->operand,
+                                 folding->side == LW_LEFT};
+        if (!receive_now(task, pipe, &room))
+            post(task, true, pipe, source(task, from), &room, NULL);
+        return;
+    }
+    lw_message *m = post_packed(task, true, pipe, source(task, from), folding->landing, bytes);
+    if (m)
+        m->folding = *folding;
 }

@@ -1,72 +1,93 @@
-/* Posting a round's messages, and copying between layouts, at any size.
+/* Posting a round's messages, at any size and in any number.
  *
  * Two members may be neighbours at several distances, and their messages match in order. So both
- * ends post in one order.
+ * ends post in one order. Sends go before receives, since another member is waiting for them.
+ *
+ * A message that can go or come at once does so while it is posted, and is never in flight.
  */
 #ifndef LW_SCHED_MESSAGE_H
 #define LW_SCHED_MESSAGE_H
 
-#include "data/type.h"
-#include "sched/op.h"
+#include "sched/fold.h"
 
-void lw_send(lw_op *op, lw_peer to, const void *packed, size_t bytes);
-void lw_recv(lw_op *op, lw_peer from, void *packed, size_t bytes);
+void lw_send(lw_task *task, lw_peer to, const void *packed, size_t bytes);
+void lw_recv(lw_task *task, lw_peer from, void *packed, size_t bytes);
 
-/* Receive from any member, on a channel kept for that. */
-void lw_recv_any(lw_op *op, int channel, void *packed, size_t bytes);
+/* A message to a member that does not know who will send it. */
+void lw_send_to_mailbox(lw_task *task, int address, const void *packed, size_t bytes);
+void lw_recv_from_mailbox(lw_task *task, void *packed, size_t bytes);
+
+void lw_send_with_holes(lw_task *task, lw_peer to, lw_data data);
+void lw_recv_with_holes(lw_task *task, lw_peer from, lw_data data);
 
 /* These skip empty data, as the other end does. */
-void lw_send_data(lw_op *op, lw_peer to, const lw_data *data);
-void lw_recv_data(lw_op *op, lw_peer from, const lw_data *data);
-
-static inline void lw_send_to(lw_op *op, lw_side side, int level, const void *packed, size_t bytes)
+static inline void lw_send_data(lw_task *task, lw_peer to, const lw_data *data)
 {
-    lw_send(op, lw_neighbour(op->view, side, level), packed, bytes);
+    if (lw_bytes(data) > 0 && data->type.dense)
+        lw_send(task, to, data->buf, lw_bytes(data));
+    else if (lw_bytes(data) > 0)
+        lw_send_with_holes(task, to, *data);
 }
 
-static inline void lw_recv_from(lw_op *op, lw_side side, int level, void *packed, size_t bytes)
+static inline void lw_recv_data(lw_task *task, lw_peer from, const lw_data *data)
 {
-    lw_recv(op, lw_neighbour(op->view, side, level), packed, bytes);
+    if (lw_bytes(data) > 0 && data->type.dense)
+        lw_recv(task, from, data->buf, lw_bytes(data));
+    else if (lw_bytes(data) > 0)
+        lw_recv_with_holes(task, from, *data);
 }
 
-/* Up to this size glibc's memcpy is a plain loop. */
-enum { LW_SHORT_COPY = 2048 };
+/* out = arrived op operand, or operand op arrived if the message is from the right. */
+typedef struct {
+    const lw_fold *fold;
+    lw_side side;
+    char *out;
+    const char *operand; /* may be `out` */
+    char *landing;       /* room for the message; may be `out`, unless that is in use */
+} lw_folding;
 
-void lw_copy_long(void *to, const void *from, size_t bytes);
+/* Receive and fold. The fold takes effect after all that the task has posted before, so `out` may
+ * be the buffer of an earlier send or fold. Where it can, it reads straight from shared memory. */
+void lw_recv_fold(lw_task *task, lw_peer from, const lw_folding *folding, size_t bytes);
 
-/* memcpy that accepts no bytes, and a buffer as its own source. */
-static inline void lw_copy_bytes(void *to, const void *from, size_t bytes)
+static inline void lw_send_to(lw_task *task, lw_side side, int level, const void *packed,
+                              size_t bytes)
 {
-    if (bytes == 0 || to == from)
-        return;
-    if (bytes > LW_SHORT_COPY)
-        lw_copy_long(to, from, bytes);
-    else
-        memcpy(to, from, bytes); /* NOLINT(clang-analyzer-core.NonNullParamChecker): has bytes */
+    lw_send(task, lw_neighbour(task->view, side, level), packed, bytes);
 }
 
-/* Copy between two layouts of one signature. */
-void lw_copy(lw_op *op, const lw_data *to, const lw_data *from);
-
-void lw_pack(lw_op *op, void *packed, const lw_data *from);
-void lw_unpack(lw_op *op, const lw_data *to, const void *packed);
-
-/* Room for data's packed form: its own buffer if it is dense, and otherwise scratch memory. */
-static inline void *lw_packed_room(lw_op *op, const lw_data *data)
+static inline void lw_recv_from(lw_task *task, lw_side side, int level, void *packed, size_t bytes)
 {
-    return data->type.dense ? data->buf : lw_alloc(op, lw_bytes(data));
+    lw_recv(task, lw_neighbour(task->view, side, level), packed, bytes);
 }
 
-/* That room, with the data in it. */
-static inline void *lw_packed_copy(lw_op *op, const lw_data *data)
+/* A message in flight, and what is left to do when it has come. */
+typedef struct lw_message {
+    alignas(max_align_t) lw_transfer transfer;
+    struct lw_message *newer;
+    uint64_t number; /* among those that the task has posted */
+    bool pooled;
+    const lw_data *unpack_to; /* or NULL */
+    lw_folding folding;       /* unless its fold is NULL */
+} lw_message;
+
+/* How many messages the task has posted from the oldest in flight on. */
+static inline uint64_t lw_in_flight(const lw_task *task)
 {
-    void *packed = lw_packed_room(op, data);
-    if (!data->type.dense)
-        lw_pack(op, packed, data);
-    return packed;
+    return task->oldest ? task->posted - task->oldest->number : 0;
 }
 
-/* A phase that runs `filler` and then unpacks what it left in the packed room of `to`. */
-lw_phase *lw_then_unpack(lw_op *op, lw_phase *filler, const lw_data *to, const void *packed);
+/* For a phase that keeps a window of messages in flight. If more than `most` are, this returns
+ * true, and the step returns LW_MORE. Its next step then runs as soon as there are no more. */
+static inline bool lw_window_is_full(lw_task *task, unsigned most)
+{
+    if (lw_in_flight(task) <= most)
+        return false;
+    task->lag = most;
+    return true;
+}
+
+/* For the driver: check and finish the oldest message, whose transfer is done. */
+void lw_retire_oldest(lw_task *task);
 
 #endif

@@ -19,27 +19,20 @@ typedef struct {
     lw_place *place;
     lw_survey survey;
     lw_split_counts counts;
-    const lw_view *parent;
+
     lw_view child;
 } split;
-
-bool lw_small_split(const lw_view *view)
-{
-    const lw_algorithm forced = lw_wanted(LW_SPLIT, LW_AUTO);
-    return forced == LW_AUTO ? (size_t)view->size <= lw_limit(LW_SPLIT_SMALL)
-                             : forced == LW_ONE_ALLGATHER;
-}
 
 static int own_colour(const split *s)
 {
     return s->survey.window.records[s->survey.window.line.own].colour;
 }
 
-static void place_by_sorting(lw_op *op, const split *s)
+static void place_by_sorting(lw_task *task, const split *s)
 {
     const lw_sample *window = &s->survey.window;
     lw_place *place = s->place;
-    const lw_entry *sorted = lw_sort_window(op, &s->survey, own_colour(s), &place->size);
+    const lw_entry *sorted = lw_sort_window(task, &s->survey, own_colour(s), &place->size);
     if (!sorted)
         return;
     place->rank = 0;
@@ -52,49 +45,45 @@ static void place_by_sorting(lw_op *op, const split *s)
                 window->records[sorted[lw_rank_at(place->rank, place->size, side, level)].at].peer;
 }
 
-static lw_next small_step(lw_op *op, void *state, int turn)
+static lw_next small_step(lw_task *task, void *state, int turn)
 {
     split *s = state;
     if (turn == 0)
-        return lw_run(s, lw_take_survey(op, &s->survey, s->input, true), LW_MORE);
+        return lw_run(s, lw_take_survey(task, &s->survey, s->input, true), LW_MORE);
     if (own_colour(s) != LW_NO_COLOUR)
-        place_by_sorting(op, s);
+        place_by_sorting(task, s);
     return LW_DONE;
 }
 
-static lw_next find_far_neighbours(lw_op *op, split *s)
+static lw_next find_far_neighbours(lw_task *task, split *s)
 {
     const lw_split_counts *counts = &s->counts;
     const lw_peer self = s->input->record.peer;
     if (own_colour(s) != LW_NO_COLOUR)
         lw_place_between(s->place, counts->same, counts->before, counts->nearest[LW_LEFT].peer,
                          counts->nearest[LW_RIGHT].peer);
-    if (op->view->self.channel == LW_ROOT_CHANNEL && lw_wanted(LW_SPLIT, LW_AUTO) != LW_COUNTING)
-        return lw_run(s, lw_mailbox(op, counts, self, s->place), LW_DONE);
-    s->child = lw_view_of(s->place, op->view->comm, self);
-    op->view = &s->child;
-    return lw_run(s, lw_link(op), LW_MORE);
+    if (task->view->self.channel == LW_ROOT_CHANNEL && s->input->algorithm == LW_MAILBOX)
+        return lw_run(s, lw_mailbox(task, counts, self, s->place), LW_DONE);
+    s->child = lw_view_of(s->place, task->view, self);
+    return lw_run(s, lw_link(lw_on_view(task, &s->child)), LW_DONE);
 }
 
-static lw_next counting_step(lw_op *op, void *state, int turn)
+static lw_next counting_step(lw_task *task, void *state, int turn)
 {
     split *s = state;
     switch (turn) {
     case 0:
-        return lw_run(s, lw_take_survey(op, &s->survey, s->input, false), LW_MORE);
+        return lw_run(s, lw_take_survey(task, &s->survey, s->input, false), LW_MORE);
     case 1:
-        return lw_run(s, lw_count(op, &s->survey, &s->counts), LW_MORE);
-    case 2:
-        return find_far_neighbours(op, s);
+        return lw_run(s, lw_count(task, &s->survey, &s->counts), LW_MORE);
     default:
-        op->view = s->parent;
-        return LW_DONE;
+        return find_far_neighbours(task, s);
     }
 }
 
-lw_phase *lw_split(lw_op *op, const lw_split_input *input, lw_place *place)
+lw_phase *lw_split(lw_task *task, const lw_split_input *input, lw_place *place)
 {
     place->size = place->rank = 0;
-    return LW_PHASE(op, split, lw_small_split(op->view) ? small_step : counting_step,
-                    .input = input, .place = place, .parent = op->view);
+    return LW_PHASE(task, split, input->algorithm == LW_ONE_ALLGATHER ? small_step : counting_step,
+                    .input = input, .place = place);
 }

@@ -71,33 +71,33 @@ static lw_split_counts note(const lw_survey *survey, const lw_entry *sorted, int
     return counts;
 }
 
-static void take_notes(lw_op *op, const counting *s)
+static void take_notes(lw_task *task, const counting *s)
 {
     const lw_survey *survey = s->survey;
     const lw_sample *column = &survey->column;
     int count = 0;
-    lw_entry *sorted = lw_sort_window(op, survey, LW_NO_COLOUR, &count);
+    lw_entry *sorted = lw_sort_window(task, survey, LW_NO_COLOUR, &count);
     for (int at = 1; at < column->count; at++)
-        s->notes[at] = note(survey, sorted, count, lw_entry_of(op->view, column, at));
+        s->notes[at] = note(survey, sorted, count, lw_entry_of(task->view, column, at));
 
-    const int reach = op->view->size - (column->count - 1) * survey->window.count;
+    const int reach = task->view->size - (column->count - 1) * survey->window.count;
     int kept = 0;
     for (int i = 0; i < count; i++)
         if (sorted[i].at < reach)
             sorted[kept++] = sorted[i];
-    s->notes[0] = note(survey, sorted, kept, lw_entry_of(op->view, column, 0));
+    s->notes[0] = note(survey, sorted, kept, lw_entry_of(task->view, column, 0));
 }
 
-static lw_next step(lw_op *op, void *state, int turn)
+static lw_next step(lw_task *task, void *state, int turn)
 {
     static const lw_fold adding = {.kernel = add_notes};
     counting *s = state;
     const lw_sample *column = &s->survey->column;
     if (turn == 0) {
-        take_notes(op, s);
+        take_notes(task, s);
         const lw_block_buffer notes = {lw_equal_blocks(column->count, sizeof(lw_split_counts)),
                                        (char *)s->notes, 0, false};
-        return lw_run(s, lw_reduce_scatter_along(op, &notes, column->line, &adding), LW_MORE);
+        return lw_run(s, lw_reduce_scatter_along(task, &notes, column->line, &adding), LW_MORE);
     }
     *s->result = s->notes[column->line.own];
     for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
@@ -106,8 +106,9 @@ static lw_next step(lw_op *op, void *state, int turn)
     return LW_DONE;
 }
 
-lw_phase *lw_count(lw_op *op, const lw_survey *survey, lw_split_counts *counts)
+lw_phase *lw_count(lw_task *task, const lw_survey *survey, lw_split_counts *counts)
 {
-    return LW_PHASE(op, counting, step, .survey = survey, .result = counts,
-                    .notes = lw_alloc(op, (size_t)survey->column.count * sizeof(lw_split_counts)));
+    return LW_PHASE(task, counting, step, .survey = survey, .result = counts,
+                    .notes =
+                        lw_alloc(task, (size_t)survey->column.count * sizeof(lw_split_counts)));
 }

@@ -19,6 +19,6 @@ typedef struct {
 } lw_split_counts;
 
 /* Find the standing of the caller's own record among those that the windows hold. */
-lw_phase *lw_count(lw_op *op, const lw_survey *survey, lw_split_counts *counts);
+lw_phase *lw_count(lw_task *task, const lw_survey *survey, lw_split_counts *counts);
 
 #endif

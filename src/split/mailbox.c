@@ -40,35 +40,35 @@ static size_t list_bytes(int size)
     return 2 * (size_t)lw_levels(size) * sizeof(lw_peer);
 }
 
-static void exchange(lw_op *op, mailbox *s)
+static void exchange(lw_task *task, mailbox *s)
 {
     const letter *c = &s->client;
-    const int first = op->view->rank - c->rank;
+    const int first = task->view->rank - c->rank;
     const int entries = 2 * lw_levels(c->size);
     for (int i = 0; i < entries; i++)
-        lw_recv(op, member(first + lw_rank_at(c->rank, c->size, (lw_side)(i % 2), i / 2)),
-                &s->served[i], sizeof(lw_peer));
+        lw_send(task, member(first + lw_rank_at(c->rank, c->size, (lw_side)(i % 2), i / 2)),
+                &c->peer, sizeof(lw_peer));
     for (int i = 0; i < entries; i++)
-        lw_send(op, member(first + lw_rank_at(c->rank, c->size, (lw_side)(i % 2), i / 2)), &c->peer,
-                sizeof(lw_peer));
+        lw_recv(task, member(first + lw_rank_at(c->rank, c->size, (lw_side)(i % 2), i / 2)),
+                &s->served[i], sizeof(lw_peer));
 }
 
-static lw_next step(lw_op *op, void *state, int turn)
+static lw_next step(lw_task *task, void *state, int turn)
 {
     mailbox *s = state;
     const bool client = s->mine.size > 0;
     if (turn == 0) {
         if (s->serving)
-            lw_recv_any(op, LW_MAILBOX_CHANNEL, &s->client, sizeof s->client);
+            lw_recv_from_mailbox(task, &s->client, sizeof s->client);
         if (client)
-            lw_send(op, (lw_peer){s->position, LW_MAILBOX_CHANNEL}, &s->mine, sizeof s->mine);
+            lw_send_to_mailbox(task, s->position, &s->mine, sizeof s->mine);
     } else if (turn == 1 && s->serving) {
-        exchange(op, s);
+        exchange(task, s);
     } else if (turn == 2) {
         if (client)
-            lw_recv(op, member(s->position), s->returned, list_bytes(s->mine.size));
+            lw_recv(task, member(s->position), s->returned, list_bytes(s->mine.size));
         if (s->serving)
-            lw_send(op, member(s->client.address), s->served, list_bytes(s->client.size));
+            lw_send(task, member(s->client.address), s->served, list_bytes(s->client.size));
     } else if (turn == 3) {
         s->place->known = lw_levels(s->mine.size);
         for (int i = 0; i < 2 * s->place->known; i++)
@@ -77,9 +77,10 @@ static lw_next step(lw_op *op, void *state, int turn)
     return turn < 3 ? LW_MORE : LW_DONE;
 }
 
-lw_phase *lw_mailbox(lw_op *op, const lw_split_counts *counts, lw_peer self, lw_place *place)
+lw_phase *lw_mailbox(lw_task *task, const lw_split_counts *counts, lw_peer self, lw_place *place)
 {
-    return LW_PHASE(op, mailbox, step, .place = place, .position = counts->smaller + counts->before,
-                    .serving = op->view->rank < counts->total,
-                    .mine = {op->view->self.address, place->size, place->rank, self});
+    return LW_PHASE(task, mailbox, step, .place = place,
+                    .position = counts->smaller + counts->before,
+                    .serving = task->view->rank < counts->total,
+                    .mine = {task->view->self.address, place->size, place->rank, self});
 }

@@ -18,12 +18,12 @@ typedef struct {
     bool *firsts; /* of the window's members */
 } ranking;
 
-static lw_next small_step(lw_op *op, void *state, int turn)
+static lw_next small_step(lw_task *task, void *state, int turn)
 {
     ranking *s = state;
     const lw_sample *window = &s->survey.window;
     if (turn == 0)
-        return lw_run(s, lw_take_survey(op, &s->survey, &s->input, true), LW_MORE);
+        return lw_run(s, lw_take_survey(task, &s->survey, &s->input, true), LW_MORE);
     *s->id = window->records[window->line.own].colour;
     *s->groups = 0;
     for (int at = 0; at < window->count; at++)
@@ -32,24 +32,24 @@ static lw_next small_step(lw_op *op, void *state, int turn)
     return LW_DONE;
 }
 
-static lw_next counting_step(lw_op *op, void *state, int turn)
+static lw_next counting_step(lw_task *task, void *state, int turn)
 {
     ranking *s = state;
     const lw_sample *window = &s->survey.window;
     switch (turn) {
     case 0:
-        return lw_run(s, lw_take_survey(op, &s->survey, &s->input, false), LW_MORE);
+        return lw_run(s, lw_take_survey(task, &s->survey, &s->input, false), LW_MORE);
     case 1:
-        return lw_run(s, lw_count(op, &s->survey, &s->counts), LW_MORE);
+        return lw_run(s, lw_count(task, &s->survey, &s->counts), LW_MORE);
     case 2:
         s->first = s->counts.before == 0;
-        s->firsts = lw_alloc(op, (size_t)window->count * sizeof(bool));
-        return lw_run(s, lw_share_along(op, window, &s->first, s->firsts, sizeof(bool)), LW_MORE);
+        s->firsts = lw_alloc(task, (size_t)window->count * sizeof(bool));
+        return lw_run(s, lw_share_along(task, window, &s->first, s->firsts, sizeof(bool)), LW_MORE);
     case 3:
         for (int at = 0; at < window->count; at++)
             if (!s->firsts[at])
                 window->records[at].colour = LW_NO_COLOUR;
-        return lw_run(s, lw_count(op, &s->survey, &s->counts), LW_MORE);
+        return lw_run(s, lw_count(task, &s->survey, &s->counts), LW_MORE);
     default:
         *s->id = s->counts.smaller;
         *s->groups = s->counts.total;
@@ -57,8 +57,9 @@ static lw_next counting_step(lw_op *op, void *state, int turn)
     }
 }
 
-lw_phase *lw_rank_strings(lw_op *op, const char *string, int *groups, int *id)
+lw_phase *lw_rank_strings(lw_task *task, const char *string, int *groups, int *id)
 {
-    return LW_PHASE(op, ranking, lw_small_split(op->view) ? small_step : counting_step,
+    return LW_PHASE(task, ranking,
+                    lw_tuned_split(task->view) == LW_ONE_ALLGATHER ? small_step : counting_step,
                     .input = {.by_string = true, .string = string}, .groups = groups, .id = id);
 }

@@ -5,15 +5,25 @@
 #include "call/call.h"
 #include "split/survey.h"
 
-/* Whether a survey of this group should cover it whole. */
-bool lw_small_split(const lw_view *view);
+/* The algorithm for a group, if those of up to `small` members gather all records. */
+static inline lw_algorithm lw_choose_split(const lw_view *view, size_t small)
+{
+    return (size_t)view->size <= small ? LW_ONE_ALLGATHER : LW_MAILBOX;
+}
+
+/* The same under the settings in force. */
+static inline lw_algorithm lw_tuned_split(const lw_view *view)
+{
+    const lw_algorithm forced = lw_wanted(LW_SPLIT, LW_AUTO);
+    return forced != LW_AUTO ? forced : lw_choose_split(view, lw_limit(LW_SPLIT_SMALL));
+}
 
 /* Find the caller's place, with all levels, in the group of its colour or string; size 0 if it
  * has none. Both structs stay in place until the phase ends. */
-lw_phase *lw_split(lw_op *op, const lw_split_input *input, lw_place *place);
+lw_phase *lw_split(lw_task *task, const lw_split_input *input, lw_place *place);
 
 /* Number the distinct strings in order. A member without one is not counted, and gets no id. */
-lw_phase *lw_rank_strings(lw_op *op, const char *string, int *groups, int *id);
+lw_phase *lw_rank_strings(lw_task *task, const char *string, int *groups, int *id);
 
 /* The arguments and results of a two-level split. The operation runs on level 1. */
 typedef struct {

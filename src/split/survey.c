@@ -1,7 +1,6 @@
 #include "split/survey.h"
 
 #include "coll/allgather/allgather.h"
-#include "coll/pattern/pair.h"
 
 #include <stdlib.h>
 
@@ -18,30 +17,20 @@ typedef struct {
     int *colour;
 } name;
 
-lw_phase *lw_share_along(lw_op *op, const lw_sample *sample, const void *mine, void *all,
+lw_phase *lw_share_along(lw_task *task, const lw_sample *sample, const void *mine, void *all,
                          size_t bytes)
 {
     if (sample->count == 0)
         return NULL;
-    if (sample->count == 2 && op->view->size == 2) {
-        const lw_byte_range own = {(void *)mine, bytes};
-        const lw_pair *pair = lw_keep(op,
-                                      &(lw_pair){.send = own,
-                                                 .recv = {lw_displace(all, (MPI_Aint)bytes), bytes},
-                                                 .own = own,
-                                                 .home = all},
-                                      sizeof *pair);
-        return pair ? lw_pair_phase(op, pair) : NULL;
-    }
     const lw_block_buffer buffer = {lw_equal_blocks(sample->count, bytes), all, 0, false};
-    return lw_allgather_along(op, &buffer, sample->line, mine, LW_NO_HOLDER);
+    return lw_allgather_along(task, &buffer, sample->line, mine, LW_NO_HOLDER);
 }
 
 /* Until the strings have come, a record's colour is the length of its string. */
-static lw_phase *share_strings(lw_op *op, const lw_sample *sample, const char *mine,
+static lw_phase *share_strings(lw_task *task, const lw_sample *sample, const char *mine,
                                lw_block_buffer *texts)
 {
-    size_t *starts = lw_alloc(op, ((size_t)sample->count + 1) * sizeof *starts);
+    size_t *starts = lw_alloc(task, ((size_t)sample->count + 1) * sizeof *starts);
     if (!starts || sample->count == 0)
         return NULL;
     starts[0] = 0;
@@ -49,8 +38,8 @@ static lw_phase *share_strings(lw_op *op, const lw_sample *sample, const char *m
         starts[i + 1] = starts[i] + (size_t)((int64_t)sample->records[i].colour + 1);
     const lw_blocks blocks = {
         .count = sample->count, .total = starts[sample->count], .starts = starts};
-    *texts = lw_new_buffer(op, &blocks, 0, sample->count, false);
-    return lw_allgather_along(op, texts, sample->line, mine, LW_NO_HOLDER);
+    *texts = lw_new_buffer(task, &blocks, 0, sample->count, false);
+    return lw_allgather_along(task, texts, sample->line, mine, LW_NO_HOLDER);
 }
 
 static int by_text(const void *a, const void *b)
@@ -58,11 +47,11 @@ static int by_text(const void *a, const void *b)
     return strcmp(((const name *)a)->text, ((const name *)b)->text);
 }
 
-static void colour_strings(lw_op *op, const surveying *s)
+static void colour_strings(lw_task *task, const surveying *s)
 {
     const lw_sample *samples[] = {&s->survey->window, &s->survey->column};
     name *names =
-        lw_alloc(op, ((size_t)samples[0]->count + (size_t)samples[1]->count) * sizeof *names);
+        lw_alloc(task, ((size_t)samples[0]->count + (size_t)samples[1]->count) * sizeof *names);
     if (!names)
         return;
     size_t count = 0;
@@ -77,43 +66,43 @@ static void colour_strings(lw_op *op, const surveying *s)
             i == 0 ? 0 : *names[i - 1].colour + (by_text(&names[i - 1], &names[i]) != 0);
 }
 
-static lw_next step(lw_op *op, void *state, int turn)
+static lw_next step(lw_task *task, void *state, int turn)
 {
     surveying *s = state;
     const lw_sample *window = &s->survey->window;
     const lw_sample *column = &s->survey->column;
     const char *string = s->input->string;
     if (turn == 0)
-        return lw_run_both(s, lw_share_along(op, window, &s->own, window->records, sizeof s->own),
-                           lw_share_along(op, column, &s->own, column->records, sizeof s->own),
+        return lw_run_both(s, lw_share_along(task, window, &s->own, window->records, sizeof s->own),
+                           lw_share_along(task, column, &s->own, column->records, sizeof s->own),
                            s->input->by_string ? LW_MORE : LW_DONE);
     if (turn == 1)
-        return lw_run_both(s, share_strings(op, window, string, &s->texts[0]),
-                           share_strings(op, column, string, &s->texts[1]), LW_MORE);
-    colour_strings(op, s);
+        return lw_run_both(s, share_strings(task, window, string, &s->texts[0]),
+                           share_strings(task, column, string, &s->texts[1]), LW_MORE);
+    colour_strings(task, s);
     return LW_DONE;
 }
 
-static lw_sample new_sample(lw_op *op, int count, int shift)
+static lw_sample new_sample(lw_task *task, int count, int shift)
 {
     return (lw_sample){{lw_final_reach(count, LW_RADIX_4), shift, LW_RADIX_4},
                        count,
-                       lw_alloc(op, (size_t)count * sizeof(lw_member_record))};
+                       lw_alloc(task, (size_t)count * sizeof(lw_member_record))};
 }
 
-lw_phase *lw_take_survey(lw_op *op, lw_survey *survey, const lw_split_input *input, bool whole)
+lw_phase *lw_take_survey(lw_task *task, lw_survey *survey, const lw_split_input *input, bool whole)
 {
-    const int size = op->view->size;
+    const int size = task->view->size;
     const int shift = (lw_levels(size) + 1) / 2;
-    survey->window = new_sample(op, whole ? size : 1 << shift, 0);
-    survey->column = whole ? (lw_sample){0} : new_sample(op, ((size - 1) >> shift) + 1, shift);
+    survey->window = new_sample(task, whole ? size : 1 << shift, 0);
+    survey->column = whole ? (lw_sample){0} : new_sample(task, ((size - 1) >> shift) + 1, shift);
     if (whole && !input->by_string)
-        return lw_share_along(op, &survey->window, &input->record, survey->window.records,
+        return lw_share_along(task, &survey->window, &input->record, survey->window.records,
                               sizeof input->record);
     lw_member_record own = input->record;
     if (input->by_string)
         own.colour = input->string ? (int)strlen(input->string) : LW_NO_COLOUR;
-    return LW_PHASE(op, surveying, step, .survey = survey, .input = input, .own = own);
+    return LW_PHASE(task, surveying, step, .survey = survey, .input = input, .own = own);
 }
 
 lw_entry lw_entry_of(const lw_view *view, const lw_sample *sample, int at)
@@ -145,17 +134,17 @@ static lw_entry *sort(lw_entry *from, lw_entry *to, int64_t count)
     return from;
 }
 
-lw_entry *lw_sort_window(lw_op *op, const lw_survey *survey, int colour, int *count)
+lw_entry *lw_sort_window(lw_task *task, const lw_survey *survey, int colour, int *count)
 {
     const lw_sample *window = &survey->window;
-    lw_entry *entries = lw_alloc(op, 2 * (size_t)window->count * sizeof *entries);
+    lw_entry *entries = lw_alloc(task, 2 * (size_t)window->count * sizeof *entries);
     *count = 0;
     if (!entries)
         return NULL;
     for (int at = 0; at < window->count; at++) {
         const int its = window->records[at].colour;
         if (colour == LW_NO_COLOUR ? its != LW_NO_COLOUR : its == colour)
-            entries[(*count)++] = lw_entry_of(op->view, window, at);
+            entries[(*count)++] = lw_entry_of(task->view, window, at);
     }
     return sort(entries, entries + window->count, *count);
 }

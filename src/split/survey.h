@@ -32,14 +32,15 @@ typedef struct {
     lw_member_record record;
     bool by_string;
     const char *string;
+    lw_algorithm algorithm; /* never LW_AUTO */
 } lw_split_input;
 
 /* Fill in a survey, with a window of all members if `whole`. Strings become colours that compare
  * as they do, though only within this member's survey, and that count from 0. */
-lw_phase *lw_take_survey(lw_op *op, lw_survey *survey, const lw_split_input *input, bool whole);
+lw_phase *lw_take_survey(lw_task *task, lw_survey *survey, const lw_split_input *input, bool whole);
 
 /* Send `mine`, of `bytes`, round a sample's line, into an array like its records. */
-lw_phase *lw_share_along(lw_op *op, const lw_sample *sample, const void *mine, void *all,
+lw_phase *lw_share_along(lw_task *task, const lw_sample *sample, const void *mine, void *all,
                          size_t bytes);
 
 /* A record in the order of the split: by colour, and then by key and rank as one number. */
@@ -57,6 +58,6 @@ static inline bool lw_precedes(const lw_entry *a, const lw_entry *b)
 }
 
 /* The window's entries of one colour, or of all for LW_NO_COLOUR, sorted, in scratch memory. */
-lw_entry *lw_sort_window(lw_op *op, const lw_survey *survey, int colour, int *count);
+lw_entry *lw_sort_window(lw_task *task, const lw_survey *survey, int colour, int *count);
 
 #endif

@@ -7,6 +7,7 @@
  *
  * Cost: O(log P) rounds of O(bins) bytes.
  */
+#include "check/agree.h"
 #include "coll/bcast/bcast.h"
 #include "coll/reduce/reduce.h"
 #include "logring/logring.h"
@@ -20,7 +21,7 @@ enum { NO_LEVEL_2 = -1 };
 typedef struct {
     lw_phase phase;
     lw_two_levels *levels;
-    const lw_view *local;
+
     lw_bin_count *firsts, *seen;
     lw_split_input input;
     lw_view new_leaders;
@@ -34,7 +35,7 @@ static void first_wins(void *out, const void *left, const void *right, size_t by
         ((lw_bin_count *)out)[bin] = a[bin].count > 0 ? a[bin] : b[bin];
 }
 
-static lw_phase *reduce_firsts(lw_op *op, const split *s)
+static lw_phase *reduce_firsts(lw_task *task, const split *s)
 {
     static const lw_fold in_order = {.kernel = first_wins};
     const lw_two_levels *levels = s->levels;
@@ -42,68 +43,73 @@ static lw_phase *reduce_firsts(lw_op *op, const split *s)
         s->firsts[levels->bin] = (lw_bin_count){1, levels->self[1]};
     char *firsts = (char *)s->firsts;
     return lw_reduce_binomial(
-        op, &(lw_reduce_args){.in = firsts,
-                              .out = firsts,
-                              .bytes = (size_t)levels->bins * sizeof(lw_bin_count),
-                              .fold = &in_order});
+        task, &(lw_reduce_args){.in = firsts,
+                                .out = firsts,
+                                .bytes = (size_t)levels->bins * sizeof(lw_bin_count),
+                                .fold = &in_order});
 }
 
-static lw_phase *count_among_leaders(lw_op *op, const split *s)
+static lw_phase *count_among_leaders(lw_task *task, const split *s)
 {
     const lw_two_levels *levels = s->levels;
     if (levels->leaders.size == 0) {
         s->seen[0].count = NO_LEVEL_2;
         return NULL;
     }
-    op->view = &levels->leaders;
+    lw_on_view(task, &levels->leaders);
     lw_phase *check =
         lw_checking
-            ? lw_agree(op, &(lw_call_signature){.call = "split_bin_2level", .bins = levels->bins},
+            ? lw_agree(task, &(lw_call_signature){.call = "split_bin_2level", .bins = levels->bins},
                        "")
             : NULL;
-    return lw_sequence(op, check, lw_count_bins(op, levels->bins, s->firsts, s->seen));
+    return lw_sequence(task, check, lw_count_bins(task, levels->bins, s->firsts, s->seen));
 }
 
-static lw_phase *link_new_leaders(lw_op *op, split *s)
+static lw_phase *link_new_leaders(lw_task *task, split *s)
 {
     lw_two_levels *levels = s->levels;
     if (levels->bin < 0 || levels->place[0].rank > 0 || s->seen[0].count == NO_LEVEL_2)
         return NULL;
     lw_place_in_bin(&levels->place[1], levels->bins, levels->bin, s->seen, levels->self[1]);
-    s->new_leaders = lw_view_of(&levels->place[1], op->view->comm, levels->self[1]);
-    op->view = &s->new_leaders;
-    return lw_link(op);
+    s->new_leaders = lw_view_of(&levels->place[1], task->view, levels->self[1]);
+    return lw_link(lw_on_view(task, &s->new_leaders));
 }
 
-static lw_next step(lw_op *op, void *state, int turn)
+/* The stages, each with the group that it runs on. */
+enum { REDUCE_LOCALLY, COUNT_AMONG_LEADERS, BCAST_LOCALLY, SPLIT_LOCALLY, LINK_NEW_LEADERS };
+
+static lw_next step(lw_task *task, void *state, int turn)
 {
     split *s = state;
-    op->view = s->local;
+
     switch (turn) {
-    case 0:
-        return lw_run(s, reduce_firsts(op, s), LW_MORE);
-    case 1:
-        return lw_run(s, count_among_leaders(op, s), LW_MORE);
-    case 2:
+    case REDUCE_LOCALLY:
+        return lw_run(s, reduce_firsts(task, s), LW_MORE);
+    case COUNT_AMONG_LEADERS:
+        return lw_run(s, count_among_leaders(task, s), LW_MORE);
+    case BCAST_LOCALLY:
         return lw_run(s,
-                      lw_bcast_tree(op, s->seen, 2 * (size_t)s->levels->bins * sizeof(lw_bin_count),
-                                    0, LW_BINOMIAL_TREE),
+                      lw_bcast_tree(task, s->seen,
+                                    2 * (size_t)s->levels->bins * sizeof(lw_bin_count), 0,
+                                    LW_BINOMIAL_TREE),
                       LW_MORE);
-    case 3:
-        return lw_run(s, lw_split(op, &s->input, &s->levels->place[0]), LW_MORE);
+    case SPLIT_LOCALLY:
+        return lw_run(s, lw_split(task, &s->input, &s->levels->place[0]), LW_MORE);
+    case LINK_NEW_LEADERS:
     default:
-        return lw_run(s, link_new_leaders(op, s), LW_DONE);
+        return lw_run(s, link_new_leaders(task, s), LW_DONE);
     }
 }
 
-static lw_phase *begin(lw_op *op, void *args)
+static lw_phase *begin(lw_task *task, void *args)
 {
     lw_two_levels *levels = args;
     const size_t bins = (size_t)levels->bins;
     return LW_PHASE(
-        op, split, step, .levels = levels, .local = op->view,
-        .firsts = lw_empty_bin_counts(op, bins), .seen = lw_empty_bin_counts(op, 2 * bins),
-        .input.record = {levels->bin < 0 ? LW_NO_COLOUR : levels->bin, 0, levels->self[0]});
+        task, split, step, .levels = levels, .firsts = lw_empty_bin_counts(task, bins),
+        .seen = lw_empty_bin_counts(task, 2 * bins),
+        .input = {.record = {levels->bin < 0 ? LW_NO_COLOUR : levels->bin, 0, levels->self[0]},
+                  .algorithm = lw_tuned_split(task->view)});
 }
 
 bool lw_run_2level(lw_call *local, const lw_call *leaders, int bins, int bin, lw_two_levels *levels)
@@ -111,17 +117,18 @@ bool lw_run_2level(lw_call *local, const lw_call *leaders, int bins, int bin, lw
     if (!lw_check_bins(local, bins, LWGRP_MAX_SCAN_BINS))
         return false;
     if (leaders && !lw_ok(leaders))
-        return LW_REFUSE(local, leaders->job.error.code, "in level 2, %s", leaders->job.error.text);
-    if (leaders && lw_live(leaders) && leaders->job.view.comm != local->job.view.comm)
+        return LW_REFUSE(local, leaders->task.error.code, "in level 2, %s",
+                         leaders->task.error.text);
+    if (leaders && lw_live(leaders) && leaders->task.whole.comm != local->task.whole.comm)
         return LW_REFUSE(local, MPI_ERR_COMM,
                          "level 1 and level 2 travel on different communicators");
     levels->bins = bins;
     levels->bin = bin < bins ? bin : -1;
-    levels->leaders = leaders ? leaders->job.view : (lw_view){0};
+    levels->leaders = leaders ? leaders->task.whole : (lw_view){0};
     const bool ran =
         lw_launch(local, &(lw_call_signature){.call = "split_bin_2level", .bins = bins}, begin,
                   levels, sizeof *levels);
-    lw_report_bad_bin(&local->job.error, bins, bin);
+    lw_report_bad_bin(&local->task.error, bins, bin);
     return ran;
 }
 
@@ -133,7 +140,7 @@ int lwgrp_split_bin_2level(int bins, int bin, const lwgrp_ring *lev1_ring,
 {
     lw_call call;
     lw_call leaders;
-    const lw_view *view = &lw_on_logring(&call, __func__, lev1_ring, lev1_logring)->job.view;
+    const lw_view *view = &lw_on_logring(&call, __func__, lev1_ring, lev1_logring)->task.whole;
     lw_two_levels levels = {.self = {view->self, view->self}};
     if (lw_given(&call, "new_lev1_ring", new_lev1_ring) &&
         lw_given(&call, "new_lev1_logring", new_lev1_logring) &&
@@ -149,8 +156,8 @@ int lwgrp_split_bin_2level(int bins, int bin, const lwgrp_ring *lev1_ring,
     lw_view made[2];
     lwgrp_logring lists[2];
     for (int i = 0; i < 2; i++) {
-        made[i] = lw_view_of(&levels.place[i], view->comm, view->self);
-        lists[i] = lw_lists_of(&call.job.error, &made[i]);
+        made[i] = lw_view_of(&levels.place[i], view, view->self);
+        lists[i] = lw_lists_of(&call.task.error, &made[i]);
     }
     for (int i = 0; i < 2; i++) {
         if (!lw_ok(&call)) {

@@ -126,12 +126,20 @@ void expect_unmatched(MPI_Request *wildcard)
     expect(cancelled, "the program got a message with tag %d", status.MPI_TAG);
 }
 
+void place_on_nodes(const char *letters)
+{
+    const char name[] = {letters[(size_t)job_rank % strlen(letters)], '\0'};
+    expect_eq(setenv("LWGRP_NODE", name, true), 0);
+}
+
 static void set_up(void)
 {
     /* Under another MPI's launcher each process is a job of one, in which everything passes. */
     expect_eq(job_size, wanted_size);
     expect(job_size <= MAX_RANKS, "the tests take up to %d ranks", MAX_RANKS);
     choose_layer();
+    const char *nodes = getenv("LWGRP_TEST_NODES");
+    place_on_nodes(nodes && *nodes ? nodes : "a");
     OK(lwgrp_tune(""));
 }
 

@@ -54,6 +54,10 @@ long long number_from_environment(const char *name, long long otherwise);
 /* lwgrp_tune() with a formatted string. Each test starts from the defaults. */
 __attribute__((format(printf, 1, 2))) void tune(const char *format, ...);
 
+/* Put rank r of later families on the pretend node letters[r], with the letters repeated as needed.
+ * Each test starts from LWGRP_TEST_NODES, or with one node. */
+void place_on_nodes(const char *letters);
+
 /* The name of a call's algorithm, or NULL past the last. */
 const char *algorithm_of(const char *call, int index);
 

@@ -14,12 +14,26 @@ bool (*give_up)(void);
 static bool synchronous, delayed;
 static uint64_t seed;
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the signature */
+static void ignore_error(MPI_Comm *comm, int *code, ...)
+{
+    (void)comm;
+    (void)code;
+}
+
 void choose_layer(void)
 {
     const char *name = getenv("LWGRP_TEST_LAYER");
-    synchronous = name && strcmp(name, "synchronous") == 0;
+    const bool probing = name && strcmp(name, "probing") == 0;
+    synchronous = probing || (name && strcmp(name, "synchronous") == 0);
     delayed = name && strcmp(name, "delayed") == 0;
-    expect(!name || synchronous || delayed, "LWGRP_TEST_LAYER is synchronous or delayed");
+    expect(!name || synchronous || delayed, "LWGRP_TEST_LAYER is synchronous, delayed or probing");
+    if (probing) {
+        MPI_Errhandler handler;
+        OK(MPI_Comm_create_errhandler(ignore_error, &handler));
+        OK(MPI_Comm_set_errhandler(MPI_COMM_SELF, handler));
+        OK(MPI_Errhandler_free(&handler));
+    }
     seed = mix((uint64_t)number_from_environment("LWGRP_TEST_SEED", 1), job_rank);
 }
 
@@ -53,17 +67,44 @@ static int admit(int tag)
     return burn(&post_fuse) ? MPI_ERR_INTERN : MPI_SUCCESS;
 }
 
-int MPI_Isend(const void *buf, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm,
-              MPI_Request *request)
+static int post_send(bool waits, const void *buf, int count, MPI_Datatype type, int to, int tag,
+                     MPI_Comm comm, MPI_Request *request)
 {
     int error = admit(tag);
     if (error == MPI_SUCCESS)
-        error = (give_up       ? PMPI_Ibsend
-                 : synchronous ? PMPI_Issend
-                               : PMPI_Isend)(buf, count, type, to, tag, comm, request);
-    ledger.requests += error == MPI_SUCCESS;
-    ledger.messages += error == MPI_SUCCESS;
+        error = (give_up ? PMPI_Ibsend
+                 : waits ? PMPI_Issend
+                         : PMPI_Isend)(buf, count, type, to, tag, comm, request);
+    if (error == MPI_SUCCESS) {
+        MPI_Count size = 0;
+        PMPI_Type_size_x(type, &size);
+        ledger.requests++;
+        ledger.messages++;
+        ledger.sent_bytes += count * size;
+        ledger.destinations |= (uint64_t)1 << to;
+        ledger.rounds += atomic_exchange(&ledger.waited, false);
+    }
     return error;
+}
+
+int MPI_Isend(const void *buf, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm,
+              MPI_Request *request)
+{
+    return post_send(synchronous, buf, count, type, to, tag, comm, request);
+}
+
+int MPI_Issend(const void *buf, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm,
+               MPI_Request *request)
+{
+    return post_send(true, buf, count, type, to, tag, comm, request);
+}
+
+int MPI_Iprobe(int from, int tag, MPI_Comm comm, int *found, MPI_Status *status)
+{
+    *found = false;
+    const int error =
+        delayed && chance(2) ? MPI_SUCCESS : PMPI_Iprobe(from, tag, comm, found, status);
+    return !*found && give_up && give_up() ? MPI_ERR_INTERN : error;
 }
 
 int MPI_Irecv(void *buf, int count, MPI_Datatype type, int from, int tag, MPI_Comm comm,
@@ -107,6 +148,7 @@ static int fail_all(int n, MPI_Request requests[])
 int MPI_Testsome(int n, MPI_Request requests[], int *done, int indices[], MPI_Status *statuses)
 {
     const int active = count_active(n, requests);
+    ledger.requests_tested += n;
     const bool partly = delayed && active > 0;
     const int first = partly ? chance(n) : 0;
     const int length = partly ? chance(n - first + 1) : n;
@@ -129,6 +171,7 @@ int MPI_Waitsome(int n, MPI_Request requests[], int *done, int indices[], MPI_St
         return error;
     }
     const int active = count_active(n, requests);
+    ledger.requests_tested += n;
     error = PMPI_Waitsome(n, requests, done, indices, statuses);
     ledger.requests -= active - count_active(n, requests);
     return error;
@@ -137,6 +180,7 @@ int MPI_Waitsome(int n, MPI_Request requests[], int *done, int indices[], MPI_St
 int MPI_Test(MPI_Request *request, int *done, MPI_Status *status)
 {
     const int active = count_active(1, request);
+    ledger.requests_tested++;
     *done = false;
     const int error =
         delayed && active && chance(2) ? MPI_SUCCESS : PMPI_Test(request, done, status);
@@ -154,6 +198,7 @@ int MPI_Wait(MPI_Request *request, MPI_Status *status)
         return error;
     }
     const int active = count_active(1, request);
+    ledger.waited = true;
     error = PMPI_Wait(request, status);
     ledger.requests -= active - count_active(1, request);
     return error;

@@ -2,6 +2,7 @@
  *
  *     LWGRP_TEST_LAYER=synchronous   no send completes before its receive is posted
  *     LWGRP_TEST_LAYER=delayed       completions come late and out of order, by LWGRP_TEST_SEED
+ *     LWGRP_TEST_LAYER=probing       synchronous, and an error handler makes the library probe
  */
 #ifndef TESTS_LAYERS_H
 #define TESTS_LAYERS_H
@@ -17,7 +18,7 @@ extern int tag_limit;
 /* When it blows, as in burn(), that send or receive fails with MPI_ERR_INTERN and is not posted. */
 extern atomic_long post_fuse;
 
-/* If set, a wait or test that finds nothing done asks this, and on true fails with MPI_ERR_INTERN.
+/* If set, a wait, test or probe that finds nothing done asks this, and on true fails with MPI_ERR_INTERN.
  * It ends a member whose peer will never answer. Sends are buffered meanwhile, since they cannot be
  * taken back, so the test must attach a buffer.
  */

@@ -1,6 +1,7 @@
 #include "ledger.h"
 
 #include <malloc.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,6 +34,13 @@ void *counted_malloc(size_t size);
 void *counted_calloc(size_t count, size_t size);
 void *counted_realloc(void *old, size_t size);
 void counted_free(void *block);
+int counted_pthread_mutex_lock(pthread_mutex_t *mutex);
+
+int counted_pthread_mutex_lock(pthread_mutex_t *mutex)
+{
+    ledger.locks++;
+    return pthread_mutex_lock(mutex);
+}
 
 static void *enter(void *block)
 {

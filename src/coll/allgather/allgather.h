@@ -10,16 +10,16 @@ enum { LW_NO_HOLDER = -1 };
 /* Fill a block buffer with the blocks of a line of members. The caller's own is at `mine`, which
  * may be its place in the block buffer. `holder` is the rank of a member that has all blocks
  * already. */
-lw_phase *lw_allgather_along(lw_op *op, const lw_block_buffer *buffer, lw_line line,
+lw_phase *lw_allgather_along(lw_task *task, const lw_block_buffer *buffer, lw_line line,
                              const void *mine, int holder);
 
 /* Fill `all` with the blocks of all members, in rank order. */
-lw_phase *lw_allgather_brucks(lw_op *op, const lw_blocks *blocks, const void *mine, void *all,
+lw_phase *lw_allgather_brucks(lw_task *task, const lw_blocks *blocks, const void *mine, void *all,
                               lw_radix radix);
-lw_phase *lw_allgather_direct(lw_op *op, const lw_blocks *blocks, const void *mine, void *all);
-lw_phase *lw_allgather_best(lw_op *op, const lw_blocks *blocks, const void *mine, void *all);
+lw_phase *lw_allgather_direct(lw_task *task, const lw_blocks *blocks, const void *mine, void *all);
+lw_phase *lw_allgather_best(lw_task *task, const lw_blocks *blocks, const void *mine, void *all);
 
 /* The same on a chain, which may be bare, with the caller's block of `bytes` in place. */
-lw_phase *lw_allgather_chain(lw_op *op, void *all, size_t bytes);
+lw_phase *lw_allgather_chain(lw_task *task, void *all, size_t bytes);
 
 #endif

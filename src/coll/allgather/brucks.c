@@ -18,9 +18,9 @@ typedef struct {
     char *all; /* where a rotated block buffer is copied in the end */
 } allgather;
 
-static void post_round(lw_op *op, const allgather *s, int round)
+static void post_round(lw_task *task, const allgather *s, int round)
 {
-    const lw_view *view = op->view;
+    const lw_view *view = task->view;
     const int64_t own = s->line.own;
     /* Sending from the caller's buffer lets the first round start before its block is copied. */
     lw_block_buffer source = s->buffer;
@@ -31,21 +31,22 @@ static void post_round(lw_op *op, const allgather *s, int round)
 
     lw_piece pieces[LW_MOST_PIECES];
     const int n = lw_pieces(s->buffer.blocks.count, s->line.radix, round, pieces);
-    for (const lw_piece *p = pieces; p < pieces + n && view->rank != s->holder; p++)
-        lw_recv_blocks(op, p->side, p->level + s->line.shift, &s->buffer, own + p->first, p->count);
     for (const lw_piece *p = pieces; p < pieces + n; p++)
         if (lw_wrap((int64_t)view->rank - p->hop, view->size) != s->holder)
-            lw_send_blocks(op, lw_opposite(p->side), p->level + s->line.shift, &source,
+            lw_send_blocks(task, lw_opposite(p->side), p->level + s->line.shift, &source,
                            own + p->first - p->hop, p->count);
+    for (const lw_piece *p = pieces; p < pieces + n && view->rank != s->holder; p++)
+        lw_recv_blocks(task, p->side, p->level + s->line.shift, &s->buffer, own + p->first,
+                       p->count);
 }
 
-static lw_next step(lw_op *op, void *state, int round)
+static lw_next step(lw_task *task, void *state, int round)
 {
     const allgather *s = state;
     const lw_blocks *blocks = &s->buffer.blocks;
     const int rounds = lw_rounds(blocks->count, s->line.radix);
     if (round < rounds)
-        post_round(op, s, round);
+        post_round(task, s, round);
     if (round == 0)
         lw_copy_bytes(lw_block_at(&s->buffer, s->line.own), s->mine,
                       lw_run_bytes(blocks, s->line.own, 1));
@@ -58,24 +59,24 @@ static lw_next step(lw_op *op, void *state, int round)
     return LW_DONE;
 }
 
-lw_phase *lw_allgather_along(lw_op *op, const lw_block_buffer *buffer, lw_line line,
+lw_phase *lw_allgather_along(lw_task *task, const lw_block_buffer *buffer, lw_line line,
                              const void *mine, int holder)
 {
-    return LW_PHASE(op, allgather, step, .buffer = *buffer, .line = line, .mine = mine,
+    return LW_PHASE(task, allgather, step, .buffer = *buffer, .line = line, .mine = mine,
                     .holder = holder);
 }
 
-lw_phase *lw_allgather_brucks(lw_op *op, const lw_blocks *blocks, const void *mine, void *all,
+lw_phase *lw_allgather_brucks(lw_task *task, const lw_blocks *blocks, const void *mine, void *all,
                               lw_radix radix)
 {
     const int size = blocks->count;
-    const lw_line line = {op->view->rank, 0, radix};
+    const lw_line line = {task->view->rank, 0, radix};
     if (lw_rounds(size, radix) <= 1 || blocks->total > lw_limit(LW_ROTATE)) {
         const lw_block_buffer whole = lw_whole_buffer(blocks, all);
-        return lw_allgather_along(op, &whole, line, mine, LW_NO_HOLDER);
+        return lw_allgather_along(task, &whole, line, mine, LW_NO_HOLDER);
     }
     const lw_block_buffer rotated =
-        lw_new_buffer(op, blocks, line.own - lw_final_reach(size, radix), size, false);
-    return LW_PHASE(op, allgather, step, .buffer = rotated, .line = line, .mine = mine,
+        lw_new_buffer(task, blocks, line.own - lw_final_reach(size, radix), size, false);
+    return LW_PHASE(task, allgather, step, .buffer = rotated, .line = line, .mine = mine,
                     .holder = LW_NO_HOLDER, .all = all);
 }

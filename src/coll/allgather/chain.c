@@ -22,23 +22,23 @@ static lw_data run_from(const lw_view *view, const allgather *s, int rank, lw_si
                      (size_t)count * s->bytes);
 }
 
-static lw_next step(lw_op *op, void *state, int level)
+static lw_next step(lw_task *task, void *state, int level)
 {
-    const lw_view *view = op->view;
-    lw_link_round(op, level);
+    const lw_view *view = task->view;
+    lw_link_round(task, level);
     for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++) {
         if (lw_within(view, side, level)) {
             const lw_data in =
                 run_from(view, state, lw_rank_at(view->rank, view->size, side, level), side, level);
             const lw_data out = run_from(view, state, view->rank, lw_opposite(side), level);
-            lw_recv_from(op, side, level, in.buf, lw_bytes(&in));
-            lw_send_to(op, side, level, out.buf, lw_bytes(&out));
+            lw_recv_from(task, side, level, in.buf, lw_bytes(&in));
+            lw_send_to(task, side, level, out.buf, lw_bytes(&out));
         }
     }
     return level + 1 < lw_levels(view->size) ? LW_MORE : LW_DONE;
 }
 
-lw_phase *lw_allgather_chain(lw_op *op, void *all, size_t bytes)
+lw_phase *lw_allgather_chain(lw_task *task, void *all, size_t bytes)
 {
-    return LW_PHASE(op, allgather, step, .all = all, .bytes = bytes);
+    return LW_PHASE(task, allgather, step, .all = all, .bytes = bytes);
 }

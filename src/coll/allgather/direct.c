@@ -1,4 +1,4 @@
-/* Allgather of long blocks: each member sends its own straight to every other.
+/* Allgather in which each member sends its block straight to every other.
  *
  * Cost: P - 1 messages of one block, many in flight at once.
  */
@@ -10,33 +10,31 @@ typedef struct {
     lw_blocks blocks;
     const void *mine;
     char *all;
+    int distance; /* of the members that were posted last */
 } direct;
 
-static lw_next step(lw_op *op, void *state, int turn)
+static lw_next step(lw_task *task, void *state, int turn)
 {
-    const direct *s = state;
-    const lw_view *view = op->view;
-    const size_t bytes = lw_run_bytes(&s->blocks, view->rank, 1);
-    if (turn == view->size)
-        return LW_DONE;
-    /* This round has no lag, so it also waits for all that is still in flight. */
-    if (turn == view->size - 1) {
-        lw_copy_bytes(s->all + lw_block_start(&s->blocks, view->rank), s->mine, bytes);
-        return LW_MORE;
+    direct *s = state;
+    const lw_view *view = task->view;
+    const lw_byte_range own = lw_one_block(&s->blocks, view->rank);
+    (void)turn;
+    while (s->distance < view->size - 1) {
+        if (lw_window_is_full(task, 2 * ((unsigned)lw_limit(LW_WINDOW) - 1)))
+            return LW_MORE;
+        const int from = lw_rank_by(view, -++s->distance);
+        if (own.bytes > 0)
+            lw_send(task, lw_member(task, lw_rank_by(view, s->distance)), s->mine, own.bytes);
+        const lw_byte_range theirs = lw_one_block(&s->blocks, from);
+        if (theirs.bytes > 0)
+            lw_recv(task, lw_member(task, from), s->all + theirs.start, theirs.bytes);
     }
-    const int from = lw_rank_by(view, -turn - 1);
-    const int to = lw_rank_by(view, turn + 1);
-    const size_t arriving = lw_run_bytes(&s->blocks, from, 1);
-    if (arriving > 0)
-        lw_recv(op, lw_member(op, from), s->all + lw_block_start(&s->blocks, from), arriving);
-    if (bytes > 0)
-        lw_send(op, lw_member(op, to), s->mine, bytes);
-    op->lag = 2 * ((unsigned)lw_limit(LW_WINDOW) - 1);
-    return LW_MORE;
+    lw_copy_bytes(s->all + own.start, s->mine, own.bytes);
+    return LW_DONE;
 }
 
-lw_phase *lw_allgather_direct(lw_op *op, const lw_blocks *blocks, const void *mine, void *all)
+lw_phase *lw_allgather_direct(lw_task *task, const lw_blocks *blocks, const void *mine, void *all)
 {
     return lw_with_directory(
-        op, LW_PHASE(op, direct, step, .blocks = *blocks, .mine = mine, .all = all));
+        task, LW_PHASE(task, direct, step, .blocks = *blocks, .mine = mine, .all = all));
 }

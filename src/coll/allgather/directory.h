@@ -18,16 +18,31 @@ static inline bool lw_knows_all(const lw_view *view)
     return view->size <= 5 || lw_index_is_full(view);
 }
 
-lw_phase *lw_gather_directory(lw_op *op, lw_phase *then);
+lw_phase *lw_gather_directory(lw_task *task, lw_phase *then);
 
 /* Run a phase that calls lw_member(). First the members' addresses and channels are gathered,
  * unless the view has them or an earlier phase did that. */
-static inline lw_phase *lw_with_directory(lw_op *op, lw_phase *phase)
+static inline lw_phase *lw_with_directory(lw_task *task, lw_phase *phase)
 {
-    return lw_knows_all(op->view) ? phase : lw_gather_directory(op, phase);
+    return lw_knows_all(task->view) ? phase : lw_gather_directory(task, phase);
 }
 
-lw_peer lw_member(const lw_op *op, int rank);
+static inline lw_peer lw_member(const lw_task *task, int rank)
+{
+    const lw_view *view = task->view;
+    if (lw_index_is_full(view)) {
+        const int *channels = view->index->channels;
+        return (lw_peer){lw_index_address(view->index, rank),
+                         channels ? channels[rank] : view->self.channel};
+    }
+    if (!lw_knows_all(view))
+        return task->scratch.directory[rank];
+    const int ahead = lw_wrap((int64_t)rank - view->rank, view->size);
+    if (ahead == 0)
+        return view->self;
+    return ahead <= 2 ? lw_neighbour(view, LW_RIGHT, ahead - 1)
+                      : lw_neighbour(view, LW_LEFT, view->size - ahead - 1);
+}
 
 /* The rank `offset` places away, for an offset in (-P, P). */
 static inline int lw_rank_by(const lw_view *view, int offset)
@@ -35,13 +50,14 @@ static inline int lw_rank_by(const lw_view *view, int offset)
     return lw_wrap((int64_t)view->rank + offset, view->size);
 }
 
-/* Whether blocks are long enough, and few enough, to go straight to their members where they could
- * be relayed. That spares the links the uneven load of relayed runs that wrap. */
+/* Whether blocks should go straight to their members where they could be relayed. Up to four
+ * members, radix 4 would send the same messages. In a larger group it pays for long blocks, since
+ * relayed runs that wrap load the links unevenly. */
 static inline bool lw_prefers_direct(const lw_blocks *blocks)
 {
     const size_t count = (size_t)blocks->count;
-    return count > 4 && count <= lw_limit(LW_DIRECT_MEMBERS) &&
-           blocks->total >= count * lw_limit(LW_DIRECT_LONG);
+    return count <= 4 || (count <= lw_limit(LW_DIRECT_MEMBERS) &&
+                          blocks->total >= count * lw_limit(LW_DIRECT_LONG));
 }
 
 #endif

@@ -18,26 +18,26 @@ typedef struct {
     lw_block_buffer packed;
 } placing;
 
-static lw_next place_step(lw_op *op, void *state, int turn)
+static lw_next place_step(lw_task *task, void *state, int turn)
 {
     const placing *s = state;
     (void)turn;
-    for (int rank = 0; rank < op->view->size; rank++) {
-        const lw_data block = lw_block_of(op->error, &s->a->recv, rank);
-        if (rank != op->view->rank || !s->a->in_place)
-            lw_unpack(op, &block, lw_block_at(&s->packed, rank));
+    for (int rank = 0; rank < task->view->size; rank++) {
+        const lw_data block = lw_block_of(&task->error, &s->a->recv, rank);
+        if (rank != task->view->rank || !s->a->in_place)
+            lw_unpack(task, &block, lw_block_at(&s->packed, rank));
     }
     return LW_DONE;
 }
 
 /* Where the blocks begin if they lie packed, in rank order, in the caller's buffer; or NULL. */
-static char *packed_in_place(lw_op *op, const lw_layout *layout, const lw_blocks *blocks)
+static char *packed_in_place(lw_task *task, const lw_layout *layout, const lw_blocks *blocks)
 {
     if (!layout->type.dense || !layout->varied)
         return layout->type.dense ? layout->buf : NULL;
     char *base = NULL;
     for (int rank = 0; rank < blocks->count; rank++) {
-        const lw_data block = lw_block_of(op->error, layout, rank);
+        const lw_data block = lw_block_of(&task->error, layout, rank);
         if (block.count > 0 && !base)
             base = block.buf;
         if (block.count > 0 &&
@@ -47,40 +47,40 @@ static char *packed_in_place(lw_op *op, const lw_layout *layout, const lw_blocks
     return base;
 }
 
-lw_phase *lw_allgather_best(lw_op *op, const lw_blocks *blocks, const void *mine, void *all)
+lw_phase *lw_allgather_best(lw_task *task, const lw_blocks *blocks, const void *mine, void *all)
 {
     if (lw_prefers_direct(blocks))
-        return lw_allgather_direct(op, blocks, mine, all);
-    return lw_allgather_brucks(op, blocks, mine, all, LW_RADIX_4);
+        return lw_allgather_direct(task, blocks, mine, all);
+    return lw_allgather_brucks(task, blocks, mine, all, LW_RADIX_4);
 }
 
-static lw_phase *run(lw_op *op, const lw_blocks *blocks, const void *mine, void *all,
+static lw_phase *run(lw_task *task, const lw_blocks *blocks, const void *mine, void *all,
                      lw_algorithm algorithm)
 {
     if (algorithm == LW_AUTO)
-        return lw_allgather_best(op, blocks, mine, all);
+        return lw_allgather_best(task, blocks, mine, all);
     if (algorithm == LW_DIRECT)
-        return lw_allgather_direct(op, blocks, mine, all);
-    return lw_allgather_brucks(op, blocks, mine, all,
+        return lw_allgather_direct(task, blocks, mine, all);
+    return lw_allgather_brucks(task, blocks, mine, all,
                                algorithm == LW_BRUCKS ? LW_RADIX_2 : LW_RADIX_4);
 }
 
-static lw_phase *begin(lw_op *op, void *args)
+static lw_phase *begin(lw_task *task, void *args)
 {
     const arguments *a = args;
-    const lw_blocks blocks = lw_blocks_of(op, &a->recv);
+    const lw_blocks blocks = lw_blocks_of(task, &a->recv);
     if (blocks.total == 0)
         return NULL;
-    const void *mine = lw_packed_copy(op, &a->mine);
-    char *all = packed_in_place(op, &a->recv, &blocks);
+    const void *mine = lw_packed_copy(task, &a->mine);
+    char *all = packed_in_place(task, &a->recv, &blocks);
     if (all)
-        return run(op, &blocks, mine, all, a->algorithm);
+        return run(task, &blocks, mine, all, a->algorithm);
 
-    all = lw_alloc(op, blocks.total);
-    lw_phase *gather = run(op, &blocks, mine, all, a->algorithm);
+    all = lw_alloc(task, blocks.total);
+    lw_phase *gather = run(task, &blocks, mine, all, a->algorithm);
     return lw_sequence(
-        op, gather,
-        LW_PHASE(op, placing, place_step, .a = a, .packed = lw_whole_buffer(&blocks, all)));
+        task, gather,
+        LW_PHASE(task, placing, place_step, .a = a, .packed = lw_whole_buffer(&blocks, all)));
 }
 
 int lw_allgather(lw_call *call, const void *send, lw_layout *recv, MPI_Datatype type,
@@ -93,29 +93,18 @@ int lw_allgather(lw_call *call, const void *send, lw_layout *recv, MPI_Datatype 
         !lw_check_layout(call, recv, &names, &signature))
         return lw_close(call);
 
-    const int rank = call->job.view.rank;
-    const bool in_place = send == MPI_IN_PLACE;
-    const lw_byte_range home = lw_byte_range_of(recv, rank);
-    if (!in_place && !lw_check_bytes(call, "send", send, home.bytes, recv->type.true_lb))
-        return lw_close(call);
-    if (lw_is_pair(call, &signature, recv->type.dense)) {
-        const lw_byte_range mine = {in_place ? home.at : (void *)send, home.bytes};
-        return lw_run_pair(call, &(lw_pair){.send = mine,
-                                            .recv = lw_byte_range_of(recv, 1 - rank),
-                                            .own = mine,
-                                            .home = home.at});
-    }
-
-    arguments a = {lw_block_of(&call->job.error, recv, rank), *recv, signature.algorithm, in_place};
-    if (!in_place)
+    arguments a = {lw_block_of(&call->task.error, recv, call->task.whole.rank), *recv,
+                   signature.algorithm, send == MPI_IN_PLACE};
+    if (!a.in_place)
         a.mine.buf = (void *)send;
-    lw_launch(call, &signature, begin, &a, sizeof a);
+    if (a.in_place || lw_check_bytes(call, "send", send, lw_bytes(&a.mine), recv->type.true_lb))
+        lw_launch(call, &signature, begin, &a, sizeof a);
     return lw_close(call);
 }
 
-static lw_phase *begin_chain(lw_op *op, void *recv)
+static lw_phase *begin_chain(lw_task *task, void *recv)
 {
-    return lw_allgather_chain(op, recv, sizeof(int));
+    return lw_allgather_chain(task, recv, sizeof(int));
 }
 
 int lwgrp_chain_allgather_brucks_int(int value, int recv[], const lwgrp_chain *chain)

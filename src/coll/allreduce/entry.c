@@ -13,15 +13,15 @@ static lw_algorithm choose(const lw_view *view, const lw_fold *fold, size_t byte
                                                                   : LW_SCATTER_ALLGATHER;
 }
 
-static lw_phase *gathered(lw_op *op, const lw_reduce_args *vector)
+static lw_phase *gathered(lw_task *task, const lw_reduce_args *vector)
 {
-    return lw_gathered(op, vector, op->view->size);
+    return lw_gathered(task, vector, task->view->size);
 }
 
 int lw_allreduce(lw_call *call, const void *send, void *recv, MPI_Count count, MPI_Datatype type,
                  MPI_Op op, lw_algorithm named)
 {
-    const lw_view *view = &call->job.view;
+    const lw_view *view = &call->task.whole;
     lw_call_signature signature = {.call = "allreduce",
                                    .algorithm = lw_wanted(LW_ALLREDUCE, named)};
     lw_reduction r;
@@ -30,8 +30,6 @@ int lw_allreduce(lw_call *call, const void *send, void *recv, MPI_Count count, M
         (view->place && !lw_ok(lw_linked(call))))
         return lw_close(call);
 
-    if (lw_is_folding_pair(call, &signature, &r.fold))
-        return lw_run_folding_pair(call, &r, true, true);
     switch (signature.algorithm == LW_AUTO ? choose(view, &r.fold, signature.bytes)
                                            : signature.algorithm) {
     case LW_GATHERED:

@@ -7,11 +7,12 @@
 #include "coll/allreduce/allreduce.h"
 #include "coll/reduce_scatter/reduce_scatter.h"
 
-lw_phase *lw_allreduce_scatter_allgather(lw_op *op, const lw_reduce_args *vector)
+lw_phase *lw_allreduce_scatter_allgather(lw_task *task, const lw_reduce_args *vector)
 {
-    const lw_blocks blocks = lw_even_blocks(op->view->size, vector->bytes, vector->fold->type.size);
-    char *mine = vector->out + lw_block_start(&blocks, op->view->rank);
+    const lw_blocks blocks =
+        lw_even_blocks(task->view->size, vector->bytes, vector->fold->type.size);
+    char *mine = vector->out + lw_block_start(&blocks, task->view->rank);
     lw_phase *scatter = lw_reduce_scatter_best(
-        op, &(lw_reduce_scatter_args){blocks, vector->in, mine, vector->out, vector->fold});
-    return lw_sequence(op, scatter, lw_allgather_best(op, &blocks, mine, vector->out));
+        task, &(lw_reduce_scatter_args){blocks, vector->in, mine, vector->out, vector->fold});
+    return lw_sequence(task, scatter, lw_allgather_best(task, &blocks, mine, vector->out));
 }

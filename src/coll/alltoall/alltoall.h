@@ -6,12 +6,13 @@
 #include "coll/pattern/window.h"
 
 /* For blocks of one size, which is not 0. */
-lw_phase *lw_alltoall_brucks(lw_op *op, const lw_layout *send, const lw_layout *recv,
+lw_phase *lw_alltoall_brucks(lw_task *task, const lw_layout *send, const lw_layout *recv,
                              lw_radix radix);
 
 /* With up to `window` steps in flight. */
-lw_phase *lw_alltoall_pairwise(lw_op *op, const lw_layout *send, const lw_layout *recv, int window);
+lw_phase *lw_alltoall_pairwise(lw_task *task, const lw_layout *send, const lw_layout *recv,
+                               int window);
 
-lw_phase *lw_alltoall_ring_barrier(lw_op *op, const lw_layout *send, const lw_layout *recv);
+lw_phase *lw_alltoall_ring_barrier(lw_task *task, const lw_layout *send, const lw_layout *recv);
 
 #endif

@@ -40,10 +40,10 @@ static size_t copy_message(const lw_view *view, const brucks *s, int round, cons
     return bytes;
 }
 
-static lw_next step(lw_op *op, void *state, int round)
+static lw_next step(lw_task *task, void *state, int round)
 {
     const brucks *s = state;
-    const lw_view *view = op->view;
+    const lw_view *view = task->view;
     lw_piece pieces[LW_MOST_PIECES];
     size_t at = 0;
     int n = round > 0 ? lw_pieces(view->size, s->radix, round - 1, pieces) : 0;
@@ -57,12 +57,12 @@ static lw_next step(lw_op *op, void *state, int round)
     for (int i = 0; i < n; i++) {
         starts[i + 1] =
             starts[i] + copy_message(view, s, round, &pieces[i], s->outgoing + starts[i], false);
-        lw_recv_from(op, lw_opposite(pieces[i].side), pieces[i].level, s->arrivals + starts[i],
-                     starts[i + 1] - starts[i]);
+        lw_send_to(task, pieces[i].side, pieces[i].level, s->outgoing + starts[i],
+                   starts[i + 1] - starts[i]);
     }
     for (int i = 0; i < n; i++)
-        lw_send_to(op, pieces[i].side, pieces[i].level, s->outgoing + starts[i],
-                   starts[i + 1] - starts[i]);
+        lw_recv_from(task, lw_opposite(pieces[i].side), pieces[i].level, s->arrivals + starts[i],
+                     starts[i + 1] - starts[i]);
     return LW_MORE;
 }
 
@@ -83,20 +83,20 @@ static void mirror(const lw_view *view, const brucks *s, const char *from)
     }
 }
 
-lw_phase *lw_alltoall_brucks(lw_op *op, const lw_layout *send, const lw_layout *recv,
+lw_phase *lw_alltoall_brucks(lw_task *task, const lw_layout *send, const lw_layout *recv,
                              lw_radix radix)
 {
-    const int size = op->view->size;
+    const int size = task->view->size;
     const lw_data in = {send->buf, send->count * size, send->type};
     const lw_data out = {recv->buf, in.count, recv->type};
     const size_t block = (size_t)send->count * send->type.size;
     const size_t moving = (size_t)(radix == LW_RADIX_2 ? size / 2 : size - 1) * block;
-    char *packed = lw_packed_copy(op, &in);
-    brucks *s = LW_PHASE(op, brucks, step, .radix = radix, .block = block,
+    char *packed = lw_packed_copy(task, &in);
+    brucks *s = LW_PHASE(task, brucks, step, .radix = radix, .block = block,
                          .slots = out.type.dense ? out.buf : packed,
-                         .outgoing = lw_alloc(op, moving), .arrivals = lw_alloc(op, moving));
+                         .outgoing = lw_alloc(task, moving), .arrivals = lw_alloc(task, moving));
     if (!s)
         return NULL;
-    mirror(op->view, s, packed);
-    return lw_then_unpack(op, &s->phase, &out, s->slots);
+    mirror(task->view, s, packed);
+    return lw_then_unpack(task, &s->phase, &out, s->slots);
 }

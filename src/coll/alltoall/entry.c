@@ -17,50 +17,54 @@ static lw_algorithm choose(int size, size_t block)
     return size <= 8 || block >= lw_limit(LW_ALLTOALL_LONG) ? LW_WINDOWED : LW_RADIX4;
 }
 
-static lw_phase *run(lw_op *op, const lw_layout *send, const lw_layout *recv,
+static lw_phase *run(lw_task *task, const lw_layout *send, const lw_layout *recv,
                      lw_algorithm algorithm)
 {
     switch (algorithm) {
     case LW_BRUCKS:
-        return lw_alltoall_brucks(op, send, recv, LW_RADIX_2);
+        return lw_alltoall_brucks(task, send, recv, LW_RADIX_2);
     case LW_RADIX4:
-        return lw_alltoall_brucks(op, send, recv, LW_RADIX_4);
+        return lw_alltoall_brucks(task, send, recv, LW_RADIX_4);
     case LW_RING_BARRIER:
-        return lw_alltoall_ring_barrier(op, send, recv);
+        return lw_alltoall_ring_barrier(task, send, recv);
     default:
-        return lw_alltoall_pairwise(op, send, recv,
+        return lw_alltoall_pairwise(task, send, recv,
                                     algorithm == LW_PAIRWISE ? 1 : (int)lw_limit(LW_WINDOW));
     }
 }
 
-static lw_phase *begin(lw_op *op, void *args)
+static lw_phase *begin(lw_task *task, void *args)
 {
     const arguments *a = args;
     const lw_layout *send = a->in_place ? &a->recv : &a->send;
     if (a->recv.varied) {
-        lw_phase *check = lw_checking ? lw_compare_sizes(op, (lw_block_sizes){.layout = send},
+        lw_phase *check = lw_checking ? lw_compare_sizes(task, (lw_block_sizes){.layout = send},
                                                          (lw_block_sizes){.layout = &a->recv})
                                       : NULL;
-        return lw_sequence(op, check, run(op, send, &a->recv, a->algorithm));
+        return lw_sequence(task, check, run(task, send, &a->recv, a->algorithm));
     }
     const size_t block = (size_t)a->recv.count * a->recv.type.size;
     if (block == 0)
         return NULL;
-    return run(op, send, &a->recv,
-               a->algorithm == LW_AUTO ? choose(op->view->size, block) : a->algorithm);
+    return run(task, send, &a->recv,
+               a->algorithm == LW_AUTO ? choose(task->view->size, block) : a->algorithm);
 }
 
-/* A block's size and, if its type is dense, its place; if not, *dense is cleared. */
-static inline lw_byte_range stretch_of(lw_call *call, const lw_layout *layout, int rank,
-                                       bool *dense)
+static size_t own_bytes(lw_call *call, const lw_layout *layout)
 {
-    if (!layout->types) {
-        *dense = *dense && layout->type.dense;
-        return lw_byte_range_of(layout, rank);
-    }
-    const lw_data block = lw_block_of(&call->job.error, layout, rank);
-    *dense = *dense && (block.count == 0 || block.type.dense);
-    return (lw_byte_range){block.buf, lw_bytes(&block)};
+    const lw_data block = lw_block_of(&call->task.error, layout, call->task.whole.rank);
+    return lw_bytes(&block);
+}
+
+static bool check_own_block(lw_call *call, const lw_layout *send, const lw_layout *recv)
+{
+    const int rank = call->task.whole.rank;
+    const size_t sent = own_bytes(call, send);
+    const size_t expected = own_bytes(call, recv);
+    return sent == expected ||
+           LW_REFUSE(call, sent > expected ? MPI_ERR_TRUNCATE : MPI_ERR_COUNT,
+                     "sendcounts[%d] gives the caller %zu bytes, but recvcounts[%d] expects %zu",
+                     rank, sent, rank, expected);
 }
 
 static int launch(lw_call *call, lw_kind kind, lw_layout *given, lw_layout *recv,
@@ -79,23 +83,10 @@ static int launch(lw_call *call, lw_kind kind, lw_layout *given, lw_layout *recv
         return lw_close(call);
 
     const lw_layout *send = in_place ? recv : given;
-    const int rank = call->job.view.rank;
-    bool dense = true;
-    const lw_byte_range own = stretch_of(call, send, rank, &dense);
-    const lw_byte_range home = stretch_of(call, recv, rank, &dense);
-    if (own.bytes > home.bytes) {
-        lw_record(&call->job.error, MPI_ERR_TRUNCATE,
-                  "sendcounts[%d] gives the caller %zu bytes, but recvcounts[%d] has room for %zu",
-                  rank, own.bytes, rank, home.bytes);
-    } else if (lw_is_pair(call, &signature, dense)) {
-        const lw_byte_range out = stretch_of(call, send, 1 - rank, &dense);
-        const lw_byte_range in = stretch_of(call, recv, 1 - rank, &dense);
-        if (dense)
-            return lw_run_pair(call,
-                               &(lw_pair){.send = out, .recv = in, .own = own, .home = home.at});
-    }
+    if (recv->varied && !check_own_block(call, send, recv))
+        return lw_close(call);
     arguments a = {*send, *recv, in_place, signature.algorithm};
-    if (lw_ok(call->job.view.place ? lw_linked(call) : call))
+    if (lw_ok(call->task.whole.place ? lw_linked(call) : call))
         lw_launch(call, &signature, begin, &a, sizeof a);
     return lw_close(call);
 }

@@ -12,6 +12,6 @@ typedef struct {
 } lw_block_sizes;
 
 /* Fail on every member unless each is sent just what it expects. */
-lw_phase *lw_compare_sizes(lw_op *op, lw_block_sizes sends, lw_block_sizes expects);
+lw_phase *lw_compare_sizes(lw_task *task, lw_block_sizes sends, lw_block_sizes expects);
 
 #endif

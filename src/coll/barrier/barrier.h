@@ -3,8 +3,8 @@
 #define LW_COLL_BARRIER_BARRIER_H
 
 #include "coll/pattern/window.h"
-#include "sched/op.h"
+#include "sched/task.h"
 
-lw_phase *lw_barrier_dissemination(lw_op *op, lw_radix radix);
+lw_phase *lw_barrier_dissemination(lw_task *task, lw_radix radix);
 
 #endif

@@ -5,23 +5,20 @@
 
 #include <lwgrp/algorithms.h>
 
-static lw_phase *begin(lw_op *op, void *args)
+static lw_phase *begin(lw_task *task, void *args)
 {
     const lw_algorithm *algorithm = args;
-    if (!op->view->wraps)
-        return lw_allgather_chain(op, NULL, 0);
-    return lw_barrier_dissemination(op, *algorithm == LW_DISSEMINATION ? LW_RADIX_2 : LW_RADIX_4);
+    if (!task->view->wraps)
+        return lw_allgather_chain(task, NULL, 0);
+    return lw_barrier_dissemination(task, *algorithm == LW_DISSEMINATION ? LW_RADIX_2 : LW_RADIX_4);
 }
 
 int lw_barrier(lw_call *call, lw_algorithm named)
 {
     lw_algorithm algorithm = lw_wanted(LW_BARRIER, named);
     const lw_call_signature signature = {.call = "barrier", .algorithm = algorithm};
-    if (!lw_live(call))
-        return lw_close(call);
-    if (lw_is_pair(call, &signature, true))
-        return lw_run_pair(call, &(lw_pair){.signal = true});
-    lw_launch(call, &signature, begin, &algorithm, sizeof algorithm);
+    if (lw_live(call))
+        lw_launch(call, &signature, begin, &algorithm, sizeof algorithm);
     return lw_close(call);
 }
 

@@ -4,7 +4,7 @@
 
 #include "coll/pattern/tree.h"
 
-lw_phase *lw_bcast_tree(lw_op *op, void *packed, size_t bytes, int root, lw_tree_shape shape);
-lw_phase *lw_bcast_scatter_allgather(lw_op *op, void *packed, size_t bytes, int root);
+lw_phase *lw_bcast_tree(lw_task *task, void *packed, size_t bytes, int root, lw_tree_shape shape);
+lw_phase *lw_bcast_scatter_allgather(lw_task *task, void *packed, size_t bytes, int root);
 
 #endif

@@ -17,20 +17,20 @@ static lw_algorithm choose(int size, size_t bytes)
     return size <= 4 || bytes < lw_limit(LW_BCAST_LONG) ? LW_BINOMIAL : LW_SCATTER_ALLGATHER;
 }
 
-static lw_phase *begin(lw_op *op, void *args)
+static lw_phase *begin(lw_task *task, void *args)
 {
     const arguments *a = args;
     const size_t bytes = lw_bytes(&a->data);
-    const bool is_root = op->view->rank == a->root;
-    if (bytes == 0 || op->view->size == 1)
+    const bool is_root = task->view->rank == a->root;
+    if (bytes == 0 || task->view->size == 1)
         return NULL;
-    void *packed = is_root ? lw_packed_copy(op, &a->data) : lw_packed_room(op, &a->data);
+    void *packed = is_root ? lw_packed_copy(task, &a->data) : lw_packed_room(task, &a->data);
     if (!packed)
         return NULL;
     lw_phase *phase = a->algorithm == LW_SCATTER_ALLGATHER
-                          ? lw_bcast_scatter_allgather(op, packed, bytes, a->root)
-                          : lw_bcast_tree(op, packed, bytes, a->root, lw_shape_of(a->algorithm));
-    return is_root ? phase : lw_then_unpack(op, phase, &a->data, packed);
+                          ? lw_bcast_scatter_allgather(task, packed, bytes, a->root)
+                          : lw_bcast_tree(task, packed, bytes, a->root, lw_shape_of(a->algorithm));
+    return is_root ? phase : lw_then_unpack(task, phase, &a->data, packed);
 }
 
 int lw_bcast(lw_call *call, void *buf, MPI_Count count, MPI_Datatype type, int root,
@@ -46,13 +46,8 @@ int lw_bcast(lw_call *call, void *buf, MPI_Count count, MPI_Datatype type, int r
 
     const lw_call_signature signature = {
         .call = "bcast", .algorithm = a.algorithm, .root = root, .bytes = lw_bytes(&a.data)};
-    if (lw_is_pair(call, &signature, a.data.type.dense)) {
-        const lw_byte_range all = {buf, signature.bytes};
-        return lw_run_pair(call, call->job.view.rank == root ? &(lw_pair){.send = all}
-                                                             : &(lw_pair){.recv = all});
-    }
     if (a.algorithm == LW_AUTO)
-        a.algorithm = choose(call->job.view.size, signature.bytes);
+        a.algorithm = choose(call->task.whole.size, signature.bytes);
     lw_launch(call, &signature, begin, &a, sizeof a);
     return lw_close(call);
 }

@@ -5,15 +5,17 @@
 #include "coll/allgather/allgather.h"
 #include "coll/bcast/bcast.h"
 
-lw_phase *lw_bcast_scatter_allgather(lw_op *op, void *packed, size_t bytes, int root)
+lw_phase *lw_bcast_scatter_allgather(lw_task *task, void *packed, size_t bytes, int root)
 {
-    const lw_view *view = op->view;
+    const lw_view *view = task->view;
     const lw_blocks blocks = lw_even_blocks(view->size, bytes, 1);
     const lw_block_buffer whole = lw_whole_buffer(&blocks, packed);
-    lw_phase *scatter = lw_tree_scatter(op, lw_plan_tree(op, root, LW_WIDE_TREE, false), &whole);
+    lw_phase *scatter =
+        lw_tree_scatter(task, lw_plan_tree(task, root, LW_WIDE_TREE, false), &whole);
     /* Members leave the scatter at different times, which relaying bears better than going
      * straight. */
     const lw_line line = {view->rank, 0, LW_RADIX_4};
-    return lw_sequence(op, scatter,
-                       lw_allgather_along(op, &whole, line, lw_block_at(&whole, view->rank), root));
+    return lw_sequence(
+        task, scatter,
+        lw_allgather_along(task, &whole, line, lw_block_at(&whole, view->rank), root));
 }

@@ -13,25 +13,25 @@ typedef struct {
     int served;
 } bcast;
 
-static lw_next step(lw_op *op, void *state, int turn)
+static lw_next step(lw_task *task, void *state, int turn)
 {
     bcast *s = state;
     const lw_tree *tree = s->tree;
     if (turn == 0 && !tree->is_root) {
-        lw_recv_from(op, tree->parent.side, tree->parent.level, s->packed, s->bytes);
+        lw_recv_from(task, tree->parent.side, tree->parent.level, s->packed, s->bytes);
         return tree->children > 0 ? LW_MORE : LW_DONE;
     }
     while (s->served < tree->children) {
         const lw_branch *child = &tree->child[s->served++];
-        lw_send_to(op, child->side, child->level, s->packed, s->bytes);
+        lw_send_to(task, child->side, child->level, s->packed, s->bytes);
         if (lw_send_alone(s->bytes))
             return LW_MORE;
     }
     return LW_DONE;
 }
 
-lw_phase *lw_bcast_tree(lw_op *op, void *packed, size_t bytes, int root, lw_tree_shape shape)
+lw_phase *lw_bcast_tree(lw_task *task, void *packed, size_t bytes, int root, lw_tree_shape shape)
 {
-    return LW_PHASE(op, bcast, step, .tree = lw_plan_tree(op, root, shape, false), .packed = packed,
-                    .bytes = bytes);
+    return LW_PHASE(task, bcast, step, .tree = lw_plan_tree(task, root, shape, false),
+                    .packed = packed, .bytes = bytes);
 }

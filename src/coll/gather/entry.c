@@ -11,27 +11,28 @@ static lw_algorithm choose(int size, size_t block, bool gathers)
                                                                                       : LW_RADIX4;
 }
 
-static lw_phase *begin_regular(lw_op *op, void *args)
+static lw_phase *begin_regular(lw_task *task, void *args)
 {
     const lw_gather_args *a = args;
     const size_t block = lw_bytes(&a->own);
     const lw_algorithm algorithm =
-        a->algorithm == LW_AUTO ? choose(op->view->size, block, a->gathers) : a->algorithm;
+        a->algorithm == LW_AUTO ? choose(task->view->size, block, a->gathers) : a->algorithm;
     if (block == 0)
         return NULL;
-    return algorithm == LW_DIRECT ? lw_gather_or_scatter_direct(op, a)
-                                  : lw_gather_or_scatter_tree(op, a, lw_shape_of(algorithm));
+    return algorithm == LW_DIRECT ? lw_gather_or_scatter_direct(task, a)
+                                  : lw_gather_or_scatter_tree(task, a, lw_shape_of(algorithm));
 }
 
-static lw_phase *begin_varied(lw_op *op, void *args)
+static lw_phase *begin_varied(lw_task *task, void *args)
 {
     const lw_gather_args *a = args;
     if (!lw_checking)
-        return lw_gather_or_scatter_direct(op, a);
+        return lw_gather_or_scatter_direct(task, a);
     const lw_block_sizes one = {.only = a->root, .bytes = lw_bytes(&a->own)};
-    const lw_block_sizes many = {.layout = op->view->rank == a->root ? &a->all : NULL};
-    return lw_sequence(op, lw_compare_sizes(op, a->gathers ? one : many, a->gathers ? many : one),
-                       lw_gather_or_scatter_direct(op, a));
+    const lw_block_sizes many = {.layout = task->view->rank == a->root ? &a->all : NULL};
+    return lw_sequence(task,
+                       lw_compare_sizes(task, a->gathers ? one : many, a->gathers ? many : one),
+                       lw_gather_or_scatter_direct(task, a));
 }
 
 /* A member's own block, as it was given. */
@@ -58,28 +59,17 @@ static bool check_on_root(lw_call *call, part *own, lw_layout *all)
         return false;
     const MPI_Count listed = lw_block_count(all, own->root);
     if (own->buf == MPI_IN_PLACE) {
-        own->buf = lw_block_of(&call->job.error, all, own->root).buf;
+        own->buf = lw_block_of(&call->task.error, all, own->root).buf;
         own->count = listed;
         return true;
     }
     return check_own(call, own, all) &&
-           ((own->gathers ? own->count <= listed : listed <= own->count) ||
-            LW_REFUSE(call, MPI_ERR_TRUNCATE, "the root's %s is %lld, but %s[%d] is %lld",
+           (own->count == listed || all->type.size == 0 ||
+            LW_REFUSE(call,
+                      (own->count > listed) == own->gathers ? MPI_ERR_TRUNCATE : MPI_ERR_COUNT,
+                      "the root's %s is %lld, but %s[%d] is %lld",
                       own->gathers ? "sendcount" : "recvcount", (long long)own->count,
                       names[own->gathers].counts, own->root, (long long)listed));
-}
-
-static int run_pair(lw_call *call, const part *own, const lw_layout *all)
-{
-    const lw_byte_range mine = {own->buf, (size_t)own->count * all->type.size};
-    if (call->job.view.rank != own->root)
-        return lw_run_pair(call,
-                           own->gathers ? &(lw_pair){.send = mine} : &(lw_pair){.recv = mine});
-    const lw_byte_range other = lw_byte_range_of(all, 1 - own->root);
-    const lw_byte_range block = lw_byte_range_of(all, own->root);
-    return lw_run_pair(call, own->gathers
-                                 ? &(lw_pair){.recv = other, .own = mine, .home = block.at}
-                                 : &(lw_pair){.send = other, .own = block, .home = mine.at});
 }
 
 static int rooted(lw_call *call, lw_kind kind, part *own, lw_layout *all, MPI_Datatype type,
@@ -88,16 +78,14 @@ static int rooted(lw_call *call, lw_kind kind, part *own, lw_layout *all, MPI_Da
     const bool in_place = own->buf == MPI_IN_PLACE;
     if (!lw_live(call) || !lw_check_root(call, own->root) ||
         !lw_check_type(call, type, &all->type) ||
-        !(call->job.view.rank == own->root ? check_on_root(call, own, all)
-                                           : check_own(call, own, all)))
+        !(call->task.whole.rank == own->root ? check_on_root(call, own, all)
+                                             : check_own(call, own, all)))
         return lw_close(call);
     const lw_call_signature signature = {.call = lw_kind_name(kind),
                                          .algorithm = lw_wanted(kind, named),
                                          .root = own->root,
                                          .bytes =
                                              all->varied ? 0 : (size_t)own->count * all->type.size};
-    if (lw_is_pair(call, &signature, all->type.dense))
-        return run_pair(call, own, all);
     lw_gather_args a = {own->gathers, own->root,          *all, {own->buf, own->count, all->type},
                         in_place,     signature.algorithm};
     lw_launch(call, &signature, all->varied ? begin_varied : begin_regular, &a, sizeof a);

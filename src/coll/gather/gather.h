@@ -15,8 +15,8 @@ typedef struct {
 } lw_gather_args;
 
 /* For blocks of one size, which is not 0. */
-lw_phase *lw_gather_or_scatter_tree(lw_op *op, const lw_gather_args *a, lw_tree_shape shape);
+lw_phase *lw_gather_or_scatter_tree(lw_task *task, const lw_gather_args *a, lw_tree_shape shape);
 
-lw_phase *lw_gather_or_scatter_direct(lw_op *op, const lw_gather_args *a);
+lw_phase *lw_gather_or_scatter_direct(lw_task *task, const lw_gather_args *a);
 
 #endif

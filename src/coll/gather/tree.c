@@ -32,17 +32,17 @@ static void transfer(const lw_view *view, const rooted *s, bool vector, bool to_
     }
 }
 
-static lw_next step(lw_op *op, void *state, int turn)
+static lw_next step(lw_task *task, void *state, int turn)
 {
     rooted *s = state;
-    const lw_view *view = op->view;
+    const lw_view *view = task->view;
     const lw_gather_args *a = s->a;
     if (turn == 0) {
-        s->mark = op->scratch;
+        s->mark = task->scratch;
     } else {
         if (a->gathers ? s->tree->is_root : !a->in_place)
             transfer(view, s, a->gathers, false);
-        lw_rewind(op, s->mark);
+        lw_rewind(task, s->mark);
         s->done += s->slice;
     }
     if (s->done == s->block)
@@ -58,7 +58,7 @@ static lw_next step(lw_op *op, void *state, int turn)
         s->buffer = (lw_block_buffer){slices, s->room ? s->room : s->own + s->done, first, s->cut};
     if (a->gathers || s->tree->is_root)
         transfer(view, s, !a->gathers, true);
-    return lw_run(s, (a->gathers ? lw_tree_gather : lw_tree_scatter)(op, s->tree, &s->buffer),
+    return lw_run(s, (a->gathers ? lw_tree_gather : lw_tree_scatter)(task, s->tree, &s->buffer),
                   LW_MORE);
 }
 
@@ -69,26 +69,26 @@ static size_t slice_of(size_t block, int size)
     return slice < block ? slice : block;
 }
 
-lw_phase *lw_gather_or_scatter_tree(lw_op *op, const lw_gather_args *a, lw_tree_shape shape)
+lw_phase *lw_gather_or_scatter_tree(lw_task *task, const lw_gather_args *a, lw_tree_shape shape)
 {
-    const int size = op->view->size;
+    const int size = task->view->size;
     const size_t block = lw_bytes(&a->own);
-    const lw_tree *tree = lw_plan_tree(op, a->root, shape, false);
-    rooted *s = LW_PHASE(op, rooted, step, .a = a, .tree = tree, .block = block,
+    const lw_tree *tree = lw_plan_tree(task, a->root, shape, false);
+    rooted *s = LW_PHASE(task, rooted, step, .a = a, .tree = tree, .block = block,
                          .slice = slice_of(block, size));
     if (!s)
         return NULL;
     /* The root can do without a rotated copy, if all cut their messages for it. */
     s->cut = s->slice == block && block * (size_t)size > lw_limit(LW_ROTATE);
     if (tree->is_root ? !s->cut : tree->children > 0)
-        s->room = lw_alloc(op, (size_t)tree->parent.count * s->slice);
+        s->room = lw_alloc(task, (size_t)tree->parent.count * s->slice);
 
     const lw_data all = {a->all.buf, tree->is_root ? a->all.count * size : 0, a->own.type};
     const lw_data *source = a->gathers ? &a->own : &all;
     const lw_data *target = a->gathers ? &all : &a->own;
-    char *from = lw_packed_copy(op, source);
-    char *to = lw_packed_room(op, target);
+    char *from = lw_packed_copy(task, source);
+    char *to = lw_packed_room(task, target);
     s->own = a->gathers ? from : to;
     s->all = a->gathers ? to : from;
-    return a->in_place && !a->gathers ? &s->phase : lw_then_unpack(op, &s->phase, target, to);
+    return a->in_place && !a->gathers ? &s->phase : lw_then_unpack(task, &s->phase, target, to);
 }

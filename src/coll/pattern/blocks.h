@@ -41,6 +41,17 @@ static inline size_t lw_block_start(const lw_blocks *blocks, int block)
            (size_t)(block < blocks->longer ? block : blocks->longer) * blocks->unit;
 }
 
+typedef struct {
+    size_t start, bytes;
+} lw_byte_range;
+
+/* For block in [0, count). */
+static inline lw_byte_range lw_one_block(const lw_blocks *blocks, int block)
+{
+    const size_t start = lw_block_start(blocks, block);
+    return (lw_byte_range){start, lw_block_start(blocks, block + 1) - start};
+}
+
 static inline size_t lw_run_bytes(const lw_blocks *blocks, int64_t first, int count)
 {
     const int from = lw_wrap(first, blocks->count);
@@ -50,11 +61,14 @@ static inline size_t lw_run_bytes(const lw_blocks *blocks, int64_t first, int co
     return end - lw_block_start(blocks, from);
 }
 
-/* Blocks in memory, from block `origin` on.
+/* Blocks in memory, starting with block `origin`.
  *
- * Either all members keep the blocks that they touch in one run, each from its own origin, or all
- * `cut` their messages where the block numbers wrap. Only then may a block buffer be a caller's
- * buffer.
+ * A run of blocks may wrap from the last block to block 0. All members of a call deal with that in
+ * the same one of two ways. Each may start its buffer where its own runs stay in one piece. Or all
+ * may `cut` such a run into two messages, and only then can the buffer be the caller's own.
+ *
+ *     rotated, origin 4:  | 4 5 0 1 | 2 3      the run 4 to 1 is one message
+ *     cut, origin 0:      | 0 1 | 2 3 | 4 5 |  it is two
  */
 typedef struct {
     lw_blocks blocks;
@@ -69,10 +83,10 @@ static inline lw_block_buffer lw_whole_buffer(const lw_blocks *blocks, const voi
 }
 
 /* Scratch memory for `count` blocks from `first`. */
-static inline lw_block_buffer lw_new_buffer(lw_op *op, const lw_blocks *blocks, int64_t first,
+static inline lw_block_buffer lw_new_buffer(lw_task *task, const lw_blocks *blocks, int64_t first,
                                             int count, bool cut)
 {
-    return (lw_block_buffer){*blocks, lw_alloc(op, lw_run_bytes(blocks, first, count)),
+    return (lw_block_buffer){*blocks, lw_alloc(task, lw_run_bytes(blocks, first, count)),
                              lw_wrap(first, blocks->count), cut};
 }
 
@@ -92,9 +106,9 @@ typedef struct {
 /* The non-empty spans, at most two, of `count` blocks from `first`. Returns how many. */
 int lw_spans(const lw_blocks *blocks, bool cut, int64_t first, int count, lw_span spans[2]);
 
-void lw_send_blocks(lw_op *op, lw_side side, int level, const lw_block_buffer *buffer,
+void lw_send_blocks(lw_task *task, lw_side side, int level, const lw_block_buffer *buffer,
                     int64_t first, int count);
-void lw_recv_blocks(lw_op *op, lw_side side, int level, const lw_block_buffer *buffer,
+void lw_recv_blocks(lw_task *task, lw_side side, int level, const lw_block_buffer *buffer,
                     int64_t first, int count);
 void lw_copy_blocks(const lw_block_buffer *to, const lw_block_buffer *from, int64_t first,
                     int count);

@@ -1,23 +1,17 @@
 #include "coll/pattern/layout.h"
 
-lw_data lw_block_of(lw_error *error, const lw_layout *layout, int rank)
+lw_data lw_typed_block_of(lw_error *error, const lw_layout *layout, int rank)
 {
-    const MPI_Count count = lw_block_count(layout, rank);
-    /* An empty block's displacement, and its own type, may be anything. */
-    if (count == 0)
-        return (lw_data){layout->buf, 0, layout->type};
-    if (!layout->types)
-        return lw_elements(layout->buf, &layout->type, lw_block_displacement(layout, rank), count);
     lw_data block = {.buf = lw_displace(layout->buf, lw_block_displacement(layout, rank)),
-                     .count = count};
+                     .count = lw_block_count(layout, rank)};
     lw_describe(error, layout->types[rank], &block.type);
     return block;
 }
 
-lw_blocks lw_blocks_of(lw_op *op, const lw_layout *layout)
+lw_blocks lw_blocks_of(lw_task *task, const lw_layout *layout)
 {
-    const int size = op->view->size;
-    size_t *starts = layout->varied ? lw_alloc(op, ((size_t)size + 1) * sizeof *starts) : NULL;
+    const int size = task->view->size;
+    size_t *starts = layout->varied ? lw_alloc(task, ((size_t)size + 1) * sizeof *starts) : NULL;
     if (!starts)
         return lw_equal_blocks(size, (size_t)layout->count * layout->type.size);
     starts[0] = 0;
@@ -45,7 +39,7 @@ static inline bool add_block(lw_call *call, const lw_names *names, int rank, MPI
 static bool check_blocks(lw_call *call, const lw_layout *layout, const lw_names *names, sizes *sum)
 {
     MPI_Aint lowest = PTRDIFF_MAX / 2;
-    for (int rank = 0; rank < call->job.view.size; rank++) {
+    for (int rank = 0; rank < call->task.whole.size; rank++) {
         const MPI_Count count = lw_block_count(layout, rank);
         const MPI_Aint place = lw_block_displacement(layout, rank);
         MPI_Aint offset = 0;
@@ -65,7 +59,7 @@ static bool check_blocks(lw_call *call, const lw_layout *layout, const lw_names 
 static bool check_typed_blocks(lw_call *call, const lw_layout *layout, const lw_names *names,
                                sizes *sum)
 {
-    for (int rank = 0; rank < call->job.view.size; rank++) {
+    for (int rank = 0; rank < call->task.whole.size; rank++) {
         const MPI_Count count = lw_block_count(layout, rank);
         lw_type type;
         if (count < 0)
@@ -75,7 +69,7 @@ static bool check_typed_blocks(lw_call *call, const lw_layout *layout, const lw_
         if (layout->types[rank] == MPI_DATATYPE_NULL)
             return LW_REFUSE(call, MPI_ERR_TYPE, "%s[%d] is MPI_DATATYPE_NULL", names->types, rank);
 
-        if (!lw_describe(&call->job.error, layout->types[rank], &type) ||
+        if (!lw_describe(&call->task.error, layout->types[rank], &type) ||
             !add_block(call, names, rank, count, &type, sum) ||
             !lw_check_bytes(call, names->buf, layout->buf, (size_t)count * type.size,
                             type.true_lb + lw_block_displacement(layout, rank)))
@@ -86,11 +80,11 @@ static bool check_typed_blocks(lw_call *call, const lw_layout *layout, const lw_
 
 static bool hold_types(lw_call *call, lw_layout *layout)
 {
-    const int size = call->job.view.size;
-    MPI_Datatype *held = lw_job_hold(&call->job, size);
+    const int size = call->task.whole.size;
+    MPI_Datatype *held = lw_room_for_types(&call->task, size);
     for (int rank = 0; rank < size && lw_ok(call); rank++)
         if (lw_block_count(layout, rank) > 0)
-            lw_job_hold_type(&call->job, &held[rank], layout->types[rank]);
+            lw_hold_type(&call->task, &held[rank], layout->types[rank]);
     layout->types = held;
     return lw_ok(call);
 }

@@ -4,7 +4,6 @@
 
 #include "call/arguments.h"
 #include "coll/pattern/blocks.h"
-#include "coll/pattern/pair.h"
 
 /* Counts and displacements, in either width. */
 typedef struct {
@@ -54,19 +53,33 @@ static inline MPI_Aint lw_block_displacement(const lw_layout *layout, int rank)
     return layout->arrays.wide_displs ? layout->arrays.wide_displs[rank] : 0;
 }
 
-/* A block of a layout of one type. Its place is right only if that is dense. */
-static inline lw_byte_range lw_byte_range_of(const lw_layout *layout, int rank)
+lw_data lw_typed_block_of(lw_error *error, const lw_layout *layout, int rank);
+
+static inline lw_data lw_block_of(lw_error *error, const lw_layout *layout, int rank)
 {
-    const size_t size = layout->type.size;
-    return (lw_byte_range){
-        lw_displace(layout->buf, (MPI_Aint)((size_t)lw_block_displacement(layout, rank) * size)),
-        (size_t)lw_block_count(layout, rank) * size};
+    const MPI_Count count = lw_block_count(layout, rank);
+    /* An empty block's displacement, and its own type, may be anything. */
+    if (count == 0)
+        return (lw_data){layout->buf, 0, layout->type};
+    if (layout->types)
+        return lw_typed_block_of(error, layout, rank);
+    return lw_elements(layout->buf, &layout->type, lw_block_displacement(layout, rank), count);
 }
 
-lw_data lw_block_of(lw_error *error, const lw_layout *layout, int rank);
+static inline void lw_send_block(lw_task *task, lw_peer to, const lw_layout *layout, int rank)
+{
+    const lw_data block = lw_block_of(&task->error, layout, rank);
+    lw_send_data(task, to, &block);
+}
+
+static inline void lw_recv_block(lw_task *task, lw_peer from, const lw_layout *layout, int rank)
+{
+    const lw_data block = lw_block_of(&task->error, layout, rank);
+    lw_recv_data(task, from, &block);
+}
 
 /* The blocks' sizes, end to end. Not for a layout with a type a block. */
-lw_blocks lw_blocks_of(lw_op *op, const lw_layout *layout);
+lw_blocks lw_blocks_of(lw_task *task, const lw_layout *layout);
 
 /* The names of a layout's arguments. A NULL `displs` means that the blocks lie end to end. */
 typedef struct {
@@ -83,7 +96,7 @@ static inline bool lw_check_layout(lw_call *call, lw_layout *layout, const lw_na
 {
     if (layout->varied)
         return lw_check_varied(call, layout, names, signature);
-    const int size = call->job.view.size;
+    const int size = call->task.whole.size;
     const size_t block = (size_t)layout->count * layout->type.size;
     if (signature)
         signature->bytes = block;

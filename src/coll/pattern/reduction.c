@@ -9,12 +9,12 @@ typedef struct {
     lw_reduce_args vector[2];
 } slabs;
 
-static lw_phase *run_vector(lw_op *op, const lw_reduction *r, const lw_reduce_args *vector)
+static lw_phase *run_vector(lw_task *task, const lw_reduction *r, const lw_reduce_args *vector)
 {
-    if (lw_failed(op))
+    if (lw_failed(task))
         return NULL;
-    if (op->view->size > 1)
-        return r->algorithm(op, vector);
+    if (task->view->size > 1)
+        return r->algorithm(task, vector);
     if (vector->out)
         lw_copy_bytes(vector->out, vector->in, vector->bytes);
     return NULL;
@@ -26,7 +26,7 @@ static bool crossed(const lw_reduction *r, int i)
     return r->vectors == 2 && r->receives[1 - i] && r->vector[i].in == r->vector[1 - i].out;
 }
 
-static lw_reduce_args stage(lw_op *op, const lw_reduction *r, int i, MPI_Count first,
+static lw_reduce_args stage(lw_task *task, const lw_reduction *r, int i, MPI_Count first,
                             MPI_Count count)
 {
     const lw_type *type = &r->fold.type;
@@ -35,8 +35,8 @@ static lw_reduce_args stage(lw_op *op, const lw_reduction *r, int i, MPI_Count f
     vector.bytes = lw_bytes(&in);
     char *packed = in.buf;
     if (!type->dense || crossed(r, i)) {
-        packed = lw_alloc(op, vector.bytes);
-        lw_pack(op, packed, &in);
+        packed = lw_alloc(task, vector.bytes);
+        lw_pack(task, packed, &in);
     }
     vector.in = packed;
     if (r->receives[i])
@@ -44,19 +44,19 @@ static lw_reduce_args stage(lw_op *op, const lw_reduction *r, int i, MPI_Count f
     return vector;
 }
 
-static lw_next step(lw_op *op, void *state, int turn)
+static lw_next step(lw_task *task, void *state, int turn)
 {
     slabs *s = state;
     const lw_reduction *r = s->r;
     if (turn == 0) {
-        s->mark = op->scratch;
+        s->mark = task->scratch;
     } else {
         for (int i = 0; i < r->vectors; i++) {
             const lw_data out = lw_elements(r->vector[i].out, &r->fold.type, s->done, s->slab);
             if (r->receives[i])
-                lw_unpack(op, &out, s->vector[i].out);
+                lw_unpack(task, &out, s->vector[i].out);
         }
-        lw_rewind(op, s->mark);
+        lw_rewind(task, s->mark);
         s->done += s->slab;
     }
     if (s->done == r->count)
@@ -65,20 +65,20 @@ static lw_next step(lw_op *op, void *state, int turn)
     if (s->slab > r->count - s->done)
         s->slab = r->count - s->done;
     for (int i = 0; i < r->vectors; i++)
-        s->vector[i] = stage(op, r, i, s->done, s->slab);
-    lw_phase *first = run_vector(op, r, &s->vector[0]);
-    return lw_run_both(s, first, r->vectors == 2 ? run_vector(op, r, &s->vector[1]) : NULL,
+        s->vector[i] = stage(task, r, i, s->done, s->slab);
+    lw_phase *first = run_vector(task, r, &s->vector[0]);
+    return lw_run_both(s, first, r->vectors == 2 ? run_vector(task, r, &s->vector[1]) : NULL,
                        LW_MORE);
 }
 
-static lw_phase *begin(lw_op *op, void *args)
+static lw_phase *begin(lw_task *task, void *args)
 {
     lw_reduction *r = args;
     const size_t size = r->fold.type.size;
     const size_t bytes = (size_t)r->count * size;
     if (bytes == 0)
         return NULL;
-    lw_fold_prepare(op, &r->fold, r->count);
+    lw_fold_prepare(task, &r->fold, r->count);
     for (int i = 0; i < r->vectors; i++) {
         r->vector[i].fold = &r->fold;
         r->vector[i].bytes = bytes;
@@ -86,8 +86,8 @@ static lw_phase *begin(lw_op *op, void *args)
 
     const int passes = lw_slabs(bytes);
     if (passes == 1 && r->vectors == 1 && r->fold.type.dense)
-        return run_vector(op, r, &r->vector[0]);
-    return LW_PHASE(op, slabs, step, .r = r, .slab = (r->count - 1) / passes + 1);
+        return run_vector(task, r, &r->vector[0]);
+    return LW_PHASE(task, slabs, step, .r = r, .slab = (r->count - 1) / passes + 1);
 }
 
 void lw_launch_reduction(lw_call *call, const lw_call_signature *signature, lw_reduction *r)

@@ -1,14 +1,13 @@
 /* What reduce, allreduce and the scans share: one vector from each member, folded element-wise.
  *
- * Their algorithms see a *vector*, a packed stretch of that vector. This module packs, cuts long
- * vectors into slabs so that scratch memory stays bounded, and runs a double exscan's two vectors
- * side by side.
+ * Their algorithms see packed data. This module packs it, cuts long vectors into slabs so that
+ * scratch memory stays bounded, and runs a double exscan's two directions side by side.
  */
 #ifndef LW_COLL_PATTERN_REDUCTION_H
 #define LW_COLL_PATTERN_REDUCTION_H
 
 #include "call/arguments.h"
-#include "coll/pattern/pair.h"
+#include "sched/message.h"
 
 /* Into how many slabs to cut a vector. An algorithm takes at most four times a slab's size in
  * scratch memory, so four are enough. */
@@ -28,8 +27,9 @@ typedef struct {
     bool inclusive; /* false in an exclusive scan */
 } lw_reduce_args;
 
-/* The group has at least two members, and the vector at least one element. */
-typedef lw_phase *lw_reduce_algorithm(lw_op *op, const lw_reduce_args *vector);
+/* The group has at least two members, and the vector at least one element. The arguments stay in
+ * place until the phase ends. */
+typedef lw_phase *lw_reduce_algorithm(lw_task *task, const lw_reduce_args *vector);
 
 typedef struct {
     lw_fold fold;
@@ -40,7 +40,7 @@ typedef struct {
     bool receives[2];
 } lw_reduction;
 
-/* Check the arguments that all reductions have, and fill in signature. */
+/* Check the arguments that all reductions have, and fill in the signature. */
 static inline bool lw_check_reduction(lw_call *call, lw_reduction *r, MPI_Count count,
                                       MPI_Datatype type, MPI_Op op, lw_call_signature *signature)
 {
@@ -85,25 +85,5 @@ static inline bool lw_add_vector(lw_call *call, lw_reduction *r, lw_reduce_buffe
 }
 
 void lw_launch_reduction(lw_call *call, const lw_call_signature *signature, lw_reduction *r);
-
-/* A pair in which the caller sends its vector, or folds the other's with it, or both. */
-static inline int lw_run_folding_pair(lw_call *call, const lw_reduction *r, bool sends, bool folds)
-{
-    const lw_reduce_args *vector = &r->vector[0];
-    const size_t bytes = (size_t)r->count * r->fold.type.size;
-    return lw_run_pair(call,
-                       &(lw_pair){.send = {(void *)vector->in, sends ? bytes : 0},
-                                  .recv = {vector->out, folds ? bytes : 0},
-                                  .own = {(void *)vector->in, vector->out && !folds ? bytes : 0},
-                                  .home = vector->out,
-                                  .kernel = folds ? r->fold.kernel : NULL,
-                                  .operand = vector->in});
-}
-
-/* Whether lw_gathered() is the quickest way to an allreduce or scan of this many bytes. */
-bool lw_prefers_gathered(const lw_view *view, const lw_fold *fold, size_t bytes);
-
-/* Gather all members' vectors, and fold those of `count` members from the vector's `from` end. */
-lw_phase *lw_gathered(lw_op *op, const lw_reduce_args *vector, int count);
 
 #endif

@@ -34,11 +34,11 @@ static subtree whole_tree(const lw_view *view, int root, lw_tree_shape shape, bo
     return (subtree){{left, others - left}};
 }
 
-const lw_tree *lw_plan_tree(lw_op *op, int root, lw_tree_shape shape, bool ordered)
+const lw_tree *lw_plan_tree(lw_task *task, int root, lw_tree_shape shape, bool ordered)
 {
-    const lw_view *view = op->view;
+    const lw_view *view = task->view;
     lw_tree *tree =
-        lw_alloc(op, sizeof *tree + 2 * (size_t)lw_levels(view->size) * sizeof(lw_branch));
+        lw_alloc(task, sizeof *tree + 2 * (size_t)lw_levels(view->size) * sizeof(lw_branch));
     if (!tree)
         return NULL;
 
@@ -79,54 +79,56 @@ typedef struct {
     int served;
 } mover;
 
-static void send_branch(lw_op *op, const mover *s, const lw_branch *b)
+static void send_branch(lw_task *task, const mover *s, const lw_branch *b)
 {
-    lw_send_blocks(op, b->side, b->level, &s->buffer, (int64_t)op->view->rank + b->first, b->count);
+    lw_send_blocks(task, b->side, b->level, &s->buffer, (int64_t)task->view->rank + b->first,
+                   b->count);
 }
 
-static void recv_branch(lw_op *op, const mover *s, const lw_branch *b)
+static void recv_branch(lw_task *task, const mover *s, const lw_branch *b)
 {
-    lw_recv_blocks(op, b->side, b->level, &s->buffer, (int64_t)op->view->rank + b->first, b->count);
+    lw_recv_blocks(task, b->side, b->level, &s->buffer, (int64_t)task->view->rank + b->first,
+                   b->count);
 }
 
-static lw_next gather_step(lw_op *op, void *state, int turn)
+static lw_next gather_step(lw_task *task, void *state, int turn)
 {
     const mover *s = state;
     const lw_tree *tree = s->tree;
     if (turn == 0 && tree->children > 0) {
         for (int i = tree->children - 1; i >= 0; i--)
-            recv_branch(op, s, &tree->child[i]);
+            recv_branch(task, s, &tree->child[i]);
         return LW_MORE;
     }
     if (!tree->is_root)
-        send_branch(op, s, &tree->parent);
+        send_branch(task, s, &tree->parent);
     return LW_DONE;
 }
 
-static lw_next scatter_step(lw_op *op, void *state, int turn)
+static lw_next scatter_step(lw_task *task, void *state, int turn)
 {
     mover *s = state;
     const lw_tree *tree = s->tree;
     if (turn == 0 && !tree->is_root) {
-        recv_branch(op, s, &tree->parent);
+        recv_branch(task, s, &tree->parent);
         return LW_MORE;
     }
     while (s->served < tree->children) {
         const lw_branch *b = &tree->child[s->served++];
-        send_branch(op, s, b);
+        send_branch(task, s, b);
         if (lw_send_alone(
-                lw_run_bytes(&s->buffer.blocks, (int64_t)op->view->rank + b->first, b->count)))
+                lw_run_bytes(&s->buffer.blocks, (int64_t)task->view->rank + b->first, b->count)))
             return LW_MORE;
     }
     return LW_DONE;
 }
 
-lw_phase *lw_tree_gather(lw_op *op, const lw_tree *tree, const lw_block_buffer *buffer)
+lw_phase *lw_tree_gather(lw_task *task, const lw_tree *tree, const lw_block_buffer *buffer)
 {
-    return LW_PHASE(op, mover, gather_step, .tree = tree, .buffer = *buffer);
+    return LW_PHASE(task, mover, gather_step, .tree = tree, .buffer = *buffer);
 }
 
-lw_phase *lw_tree_scatter(lw_op *op, const lw_tree *tree, const lw_block_buffer *buffer)
+lw_phase *lw_tree_scatter(lw_task *task, const lw_tree *tree, const lw_block_buffer *buffer)
 {
-    return LW_PHASE(op, mover, scatter_step, .tree = tree, .buffer = *buffer);
+    return LW_PHASE(task, mover, scatter_step, .tree = tree, .buffer = *buffer);
 }

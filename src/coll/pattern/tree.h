@@ -34,11 +34,11 @@ static inline lw_tree_shape lw_shape_of(lw_algorithm algorithm)
 }
 
 /* The caller's part of the tree. If `ordered`, or in a chain, no subtree wraps past rank 0. */
-const lw_tree *lw_plan_tree(lw_op *op, int root, lw_tree_shape shape, bool ordered);
+const lw_tree *lw_plan_tree(lw_task *task, int root, lw_tree_shape shape, bool ordered);
 
 /* Move each member's block of a block buffer, which covers its subtree, to the root or from it. */
-lw_phase *lw_tree_gather(lw_op *op, const lw_tree *tree, const lw_block_buffer *buffer);
-lw_phase *lw_tree_scatter(lw_op *op, const lw_tree *tree, const lw_block_buffer *buffer);
+lw_phase *lw_tree_gather(lw_task *task, const lw_tree *tree, const lw_block_buffer *buffer);
+lw_phase *lw_tree_scatter(lw_task *task, const lw_tree *tree, const lw_block_buffer *buffer);
 
 /* Whether a parent should finish a send of this size before it starts the next. Long sends that
  * share its link would all end late, and hold up the child with the most to do. */

@@ -16,7 +16,7 @@ int lw_reduce(lw_call *call, const void *send, void *recv, MPI_Count count, MPI_
 {
     lw_call_signature signature = {
         .call = "reduce", .algorithm = lw_wanted(LW_REDUCE, named), .root = root};
-    lw_reduce_buffers buffers = lw_send_and_recv(send, recv, call->job.view.rank == root);
+    lw_reduce_buffers buffers = lw_send_and_recv(send, recv, call->task.whole.rank == root);
     lw_reduction r;
     if (!buffers.receives) {
         buffers.home = send;
@@ -26,9 +26,7 @@ int lw_reduce(lw_call *call, const void *send, void *recv, MPI_Count count, MPI_
         !lw_add_vector(call, &r, buffers, (lw_reduce_args){.root = root}))
         return lw_close(call);
 
-    if (lw_is_folding_pair(call, &signature, &r.fold))
-        return lw_run_folding_pair(call, &r, !buffers.receives, buffers.receives);
-    switch (signature.algorithm == LW_AUTO ? choose(call->job.view.size, signature.bytes)
+    switch (signature.algorithm == LW_AUTO ? choose(call->task.whole.size, signature.bytes)
                                            : signature.algorithm) {
     case LW_RADIX4:
         r.algorithm = lw_reduce_wide;

@@ -25,48 +25,47 @@ static char *landing(const reduce *s, int i)
     return s->arrivals + (size_t)((i - direct) % s->batch) * s->vector.bytes;
 }
 
-static lw_next step(lw_op *op, void *state, int turn)
+static lw_next step(lw_task *task, void *state, int turn)
 {
     reduce *s = state;
     const lw_tree *tree = s->tree;
-    const int last = tree->children - 1;
     const int heard = turn * s->batch;
-    for (int i = heard - s->batch; turn > 0 && i < heard; i++) {
-        lw_combine_from(op, s->vector.fold, tree->child[last - i].side, s->partial, s->value,
-                        landing(s, i), s->vector.bytes);
-        s->value = s->partial;
-    }
     if (heard < tree->children) {
-        for (int i = heard; i < heard + s->batch; i++)
-            lw_recv_from(op, tree->child[last - i].side, tree->child[last - i].level, landing(s, i),
-                         s->vector.bytes);
-        return LW_MORE;
+        for (int i = heard; i < heard + s->batch; i++) {
+            const lw_branch *child = &tree->child[tree->children - 1 - i];
+            lw_recv_fold(
+                task, lw_neighbour(task->view, child->side, child->level),
+                &(lw_folding){s->vector.fold, child->side, s->partial, s->value, landing(s, i)},
+                s->vector.bytes);
+            s->value = s->partial;
+        }
+        return tree->is_root && heard + s->batch == tree->children ? LW_DONE : LW_MORE;
     }
     if (!tree->is_root)
-        lw_send_to(op, tree->parent.side, tree->parent.level, s->value, s->vector.bytes);
+        lw_send_to(task, tree->parent.side, tree->parent.level, s->value, s->vector.bytes);
     return LW_DONE;
 }
 
-static lw_phase *start(lw_op *op, const lw_reduce_args *vector, lw_tree_shape shape)
+static lw_phase *start(lw_task *task, const lw_reduce_args *vector, lw_tree_shape shape)
 {
-    const lw_tree *tree = lw_plan_tree(op, vector->root, shape, !vector->fold->commutes);
-    reduce *s = LW_PHASE(op, reduce, step, .vector = *vector, .tree = tree, .value = vector->in);
+    const lw_tree *tree = lw_plan_tree(task, vector->root, shape, !vector->fold->commutes);
+    reduce *s = LW_PHASE(task, reduce, step, .vector = *vector, .tree = tree, .value = vector->in);
     if (s && tree->children > 0) {
         s->batch = shape == LW_WIDE_TREE ? tree->children : 1;
-        s->partial = vector->out ? vector->out : lw_alloc(op, vector->bytes);
+        s->partial = vector->out ? vector->out : lw_alloc(task, vector->bytes);
         const int indirect = tree->children - (s->partial != vector->in);
         s->arrivals =
-            lw_alloc(op, (size_t)(indirect < s->batch ? indirect : s->batch) * vector->bytes);
+            lw_alloc(task, (size_t)(indirect < s->batch ? indirect : s->batch) * vector->bytes);
     }
     return (lw_phase *)s;
 }
 
-lw_phase *lw_reduce_binomial(lw_op *op, const lw_reduce_args *vector)
+lw_phase *lw_reduce_binomial(lw_task *task, const lw_reduce_args *vector)
 {
-    return start(op, vector, LW_BINOMIAL_TREE);
+    return start(task, vector, LW_BINOMIAL_TREE);
 }
 
-lw_phase *lw_reduce_wide(lw_op *op, const lw_reduce_args *vector)
+lw_phase *lw_reduce_wide(lw_task *task, const lw_reduce_args *vector)
 {
-    return start(op, vector, LW_WIDE_TREE);
+    return start(task, vector, LW_WIDE_TREE);
 }

@@ -15,88 +15,88 @@ typedef struct {
     lw_scratch mark;
 } slabbed;
 
-lw_phase *lw_reduce_scatter_best(lw_op *op, const lw_reduce_scatter_args *args)
+lw_phase *lw_reduce_scatter_best(lw_task *task, const lw_reduce_scatter_args *args)
 {
     if (!args->fold->commutes)
-        return lw_reduce_scatter_butterfly(op, args);
+        return lw_reduce_scatter_butterfly(task, args);
     if (lw_prefers_direct(&args->blocks))
-        return lw_reduce_scatter_direct(op, args);
+        return lw_reduce_scatter_direct(task, args);
     /* Radix 4 may hold three copies of a block at once, and on long vectors gains nothing. */
     return lw_reduce_scatter_halving(
-        op, args, args->blocks.total <= lw_limit(LW_SLAB) ? LW_RADIX_4 : LW_RADIX_2);
+        task, args, args->blocks.total <= lw_limit(LW_SLAB) ? LW_RADIX_4 : LW_RADIX_2);
 }
 
-static lw_phase *run(lw_op *op, const lw_reduce_scatter_args *args, lw_algorithm algorithm)
+static lw_phase *run(lw_task *task, const lw_reduce_scatter_args *args, lw_algorithm algorithm)
 {
-    if (lw_failed(op))
+    if (lw_failed(task))
         return NULL;
-    if (op->view->size == 1) {
+    if (task->view->size == 1) {
         lw_copy_bytes(args->result, args->in, args->blocks.total);
         return NULL;
     }
     if (algorithm == LW_AUTO)
-        return lw_reduce_scatter_best(op, args);
+        return lw_reduce_scatter_best(task, args);
     if (algorithm == LW_BUTTERFLY || !args->fold->commutes)
-        return lw_reduce_scatter_butterfly(op, args);
+        return lw_reduce_scatter_butterfly(task, args);
     if (algorithm == LW_DIRECT)
-        return lw_reduce_scatter_direct(op, args);
+        return lw_reduce_scatter_direct(task, args);
     if (algorithm == LW_RING)
-        return lw_reduce_scatter_ring(op, args);
-    return lw_reduce_scatter_halving(op, args, algorithm == LW_HALVING ? LW_RADIX_2 : LW_RADIX_4);
+        return lw_reduce_scatter_ring(task, args);
+    return lw_reduce_scatter_halving(task, args, algorithm == LW_HALVING ? LW_RADIX_2 : LW_RADIX_4);
 }
 
 /* Pack a slab of the caller's vector, and note where its blocks start. */
-static void pack_slab(lw_op *op, const slabbed *s, int slab, char *packed, size_t *starts)
+static void pack_slab(lw_task *task, const slabbed *s, int slab, char *packed, size_t *starts)
 {
     const lw_layout *send = &s->call->send;
     MPI_Count first = 0;
     starts[0] = 0;
-    for (int rank = 0; rank < op->view->size; rank++) {
+    for (int rank = 0; rank < task->view->size; rank++) {
         const MPI_Count count = lw_block_count(send, rank);
         const MPI_Count from = count * slab / s->slabs;
         const lw_data part =
             lw_elements(send->buf, &send->type, first + from, count * (slab + 1) / s->slabs - from);
-        lw_pack(op, packed + starts[rank], &part);
+        lw_pack(task, packed + starts[rank], &part);
         starts[rank + 1] = starts[rank] + lw_bytes(&part);
         first += count;
     }
 }
 
-static lw_next step(lw_op *op, void *state, int slab)
+static lw_next step(lw_task *task, void *state, int slab)
 {
     slabbed *s = state;
-    const int size = op->view->size;
+    const int size = task->view->size;
     if (slab == 0)
-        s->mark = op->scratch;
-    lw_rewind(op, s->mark);
+        s->mark = task->scratch;
+    lw_rewind(task, s->mark);
 
     size_t most = 0;
     for (int rank = 0; rank < size; rank++)
         most += (size_t)((lw_block_count(&s->call->send, rank) + s->slabs - 1) / s->slabs) *
                 s->call->send.type.size;
-    char *packed = lw_alloc(op, most);
-    size_t *starts = lw_alloc(op, ((size_t)size + 1) * sizeof *starts);
+    char *packed = lw_alloc(task, most);
+    size_t *starts = lw_alloc(task, ((size_t)size + 1) * sizeof *starts);
     if (!starts)
         return LW_DONE;
-    pack_slab(op, s, slab, packed, starts);
+    pack_slab(task, s, slab, packed, starts);
     const lw_reduce_scatter_args args = {{.count = size, .total = starts[size], .starts = starts},
                                          packed,
                                          s->result,
                                          packed,
                                          &s->call->fold};
-    s->result = lw_displace(s->result, (MPI_Aint)lw_run_bytes(&args.blocks, op->view->rank, 1));
-    return lw_run(s, run(op, &args, s->call->algorithm), slab + 1 < s->slabs ? LW_MORE : LW_DONE);
+    s->result = lw_displace(s->result, (MPI_Aint)lw_run_bytes(&args.blocks, task->view->rank, 1));
+    return lw_run(s, run(task, &args, s->call->algorithm), slab + 1 < s->slabs ? LW_MORE : LW_DONE);
 }
 
-lw_phase *lw_reduce_scatter_buffers(lw_op *op, lw_reduce_scatter_call *call)
+lw_phase *lw_reduce_scatter_buffers(lw_task *task, lw_reduce_scatter_call *call)
 {
     const lw_type *type = &call->fold.type;
     const lw_data *recv = &call->recv;
-    lw_reduce_scatter_args args = {.blocks = lw_blocks_of(op, &call->send), .fold = &call->fold};
+    lw_reduce_scatter_args args = {.blocks = lw_blocks_of(task, &call->send), .fold = &call->fold};
     if (args.blocks.total == 0)
         return NULL;
     const lw_data all = {call->send.buf, (MPI_Count)(args.blocks.total / type->size), *type};
-    lw_fold_prepare(op, &call->fold, all.count);
+    lw_fold_prepare(task, &call->fold, all.count);
 
     /* Members must agree on this. Under a user's operation, their types' layouts may differ. */
     const int slabs = call->fold.kernel && type->dense && call->algorithm != LW_BUTTERFLY
@@ -105,17 +105,17 @@ lw_phase *lw_reduce_scatter_buffers(lw_op *op, lw_reduce_scatter_call *call)
     if (slabs > 1) {
         /* In place, the result must wait until the last slab has been read. */
         char *result =
-            recv->buf == all.buf ? lw_alloc(op, lw_bytes(recv)) : lw_packed_room(op, recv);
+            recv->buf == all.buf ? lw_alloc(task, lw_bytes(recv)) : lw_packed_room(task, recv);
         return lw_then_unpack(
-            op, LW_PHASE(op, slabbed, step, .call = call, .slabs = slabs, .result = result), recv,
-            result);
+            task, LW_PHASE(task, slabbed, step, .call = call, .slabs = slabs, .result = result),
+            recv, result);
     }
 
-    char *packed = lw_packed_copy(op, &all);
+    char *packed = lw_packed_copy(task, &all);
     args.in = packed;
     args.whole = type->dense ? NULL : packed;
-    args.result = type->dense
-                      ? recv->buf
-                      : lw_displace(packed, (MPI_Aint)lw_block_start(&args.blocks, op->view->rank));
-    return lw_then_unpack(op, run(op, &args, call->algorithm), recv, args.result);
+    args.result =
+        type->dense ? recv->buf
+                    : lw_displace(packed, (MPI_Aint)lw_block_start(&args.blocks, task->view->rank));
+    return lw_then_unpack(task, run(task, &args, call->algorithm), recv, args.result);
 }

@@ -55,10 +55,10 @@ static load load_of(const butterfly *s, int rank, int level)
     return sum;
 }
 
-static void absorb(lw_op *op, const butterfly *s, int level)
+static void absorb(lw_task *task, const butterfly *s, int level)
 {
-    const int size = op->view->size;
-    const int rank = op->view->rank;
+    const int size = task->view->size;
+    const int rank = task->view->rank;
     const int sender = lw_rank_at(rank, size, LW_LEFT, level);
     const int64_t hop = (int64_t)1 << level;
     const size_t to_high = load_of(s, sender, level).low;
@@ -67,11 +67,11 @@ static void absorb(lw_op *op, const butterfly *s, int level)
         const size_t bytes = block_bytes(s, rank, block);
         if (sender < rank) {
             char *low = s->low + s->at[block];
-            lw_combine(op, s->args.fold, low, arrived, low, bytes);
+            lw_combine(task, s->args.fold, low, arrived, low, bytes);
             if (has_high(size, sender, block + hop, level))
                 lw_copy_bytes(high_of(s, block), arrived + to_high, bytes);
         } else if (has_high(size, rank, block, level)) {
-            lw_combine(op, s->args.fold, high_of(s, block), arrived, high_of(s, block), bytes);
+            lw_combine(task, s->args.fold, high_of(s, block), arrived, high_of(s, block), bytes);
         } else {
             lw_copy_bytes(high_of(s, block), arrived, bytes);
         }
@@ -79,35 +79,35 @@ static void absorb(lw_op *op, const butterfly *s, int level)
     }
 }
 
-static void post_round(lw_op *op, const butterfly *s, int level)
+static void post_round(lw_task *task, const butterfly *s, int level)
 {
-    const int rank = op->view->rank;
-    const load in = load_of(s, lw_rank_at(rank, op->view->size, LW_LEFT, level), level);
+    const int rank = task->view->rank;
+    const load in = load_of(s, lw_rank_at(rank, task->view->size, LW_LEFT, level), level);
     const load out = load_of(s, rank, level);
     if (in.low > 0)
-        lw_recv_from(op, LW_LEFT, level, s->arrivals, in.low);
+        lw_recv_from(task, LW_LEFT, level, s->arrivals, in.low);
     if (in.high > 0)
-        lw_recv_from(op, LW_LEFT, level, s->arrivals + in.low, in.high);
+        lw_recv_from(task, LW_LEFT, level, s->arrivals + in.low, in.high);
     if (out.low > 0)
-        lw_send_to(op, LW_RIGHT, level, s->low + s->at[1 << level], out.low);
+        lw_send_to(task, LW_RIGHT, level, s->low + s->at[1 << level], out.low);
     if (out.high > 0)
-        lw_send_to(op, LW_RIGHT, level, high_of(s, 1 << level), out.high);
+        lw_send_to(task, LW_RIGHT, level, high_of(s, 1 << level), out.high);
 }
 
-static lw_next step(lw_op *op, void *state, int level)
+static lw_next step(lw_task *task, void *state, int level)
 {
     const butterfly *s = state;
-    const int size = op->view->size;
-    const int rank = op->view->rank;
+    const int size = task->view->size;
+    const int rank = task->view->rank;
     if (level > 0)
-        absorb(op, s, level - 1);
+        absorb(task, s, level - 1);
     if (level < lw_levels(size)) {
-        post_round(op, s, level);
+        post_round(task, s, level);
         return LW_MORE;
     }
     const char *low = s->low + s->at[0];
     if (has_high(size, rank, 0, level))
-        lw_combine(op, s->args.fold, s->args.result, low, high_of(s, 0), block_bytes(s, rank, 0));
+        lw_combine(task, s->args.fold, s->args.result, low, high_of(s, 0), block_bytes(s, rank, 0));
     else
         lw_copy_bytes(s->args.result, low, block_bytes(s, rank, 0));
     return LW_DONE;
@@ -122,13 +122,13 @@ static size_t store(butterfly *s, int rank, int64_t block, size_t offset)
     return offset + bytes;
 }
 
-lw_phase *lw_reduce_scatter_butterfly(lw_op *op, const lw_reduce_scatter_args *args)
+lw_phase *lw_reduce_scatter_butterfly(lw_task *task, const lw_reduce_scatter_args *args)
 {
-    const int size = op->view->size;
-    const int rank = op->view->rank;
-    butterfly *s = LW_PHASE(op, butterfly, step, .args = *args,
-                            .at = lw_alloc(op, (size_t)size * sizeof(size_t)),
-                            .low = lw_alloc(op, args->blocks.total));
+    const int size = task->view->size;
+    const int rank = task->view->rank;
+    butterfly *s = LW_PHASE(task, butterfly, step, .args = *args,
+                            .at = lw_alloc(task, (size_t)size * sizeof(size_t)),
+                            .low = lw_alloc(task, args->blocks.total));
     if (!s)
         return NULL;
 
@@ -142,7 +142,7 @@ lw_phase *lw_reduce_scatter_butterfly(lw_op *op, const lw_reduce_scatter_args *a
         const load in = load_of(s, lw_rank_at(rank, size, LW_LEFT, level), level);
         most = in.low + in.high > most ? in.low + in.high : most;
     }
-    s->high = lw_alloc(op, store(s, rank, 0, offset) - s->high_from);
-    s->arrivals = lw_alloc(op, most);
+    s->high = lw_alloc(task, store(s, rank, 0, offset) - s->high_from);
+    s->arrivals = lw_alloc(task, most);
     return &s->phase;
 }

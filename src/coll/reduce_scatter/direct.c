@@ -1,5 +1,5 @@
-/* Reduce-scatter of long blocks, for commutative operations: each block goes straight to its
- * member, which folds the blocks of rank - 1, rank - 2, ... while later ones are on their way.
+/* Reduce-scatter for commutative operations, in which each block goes straight to its member. That
+ * member folds the blocks of rank - 1, rank - 2, ... while later ones are on their way.
  *
  * Cost: P - 1 messages of one block, many in flight at once.
  */
@@ -9,50 +9,56 @@
 typedef struct {
     lw_phase phase;
     lw_reduce_scatter_args args;
-    size_t bytes; /* of the caller's block */
+    lw_byte_range own;
     int window;
+    int distance;   /* of the members that were posted last */
     char *arrivals; /* a block for each step in flight */
     char *partial;
 } direct;
 
-static lw_next step(lw_op *op, void *state, int turn)
+static void exchange(lw_task *task, const direct *s)
 {
-    const direct *s = state;
-    const lw_view *view = op->view;
-    const lw_blocks *blocks = &s->args.blocks;
-    const int steps = view->size - 1;
-    const int arrived = turn - s->window;
-    char *slot = s->arrivals + (size_t)(turn % s->window) * s->bytes;
-    if (arrived >= 0)
-        lw_combine(op, s->args.fold, s->partial, slot,
-                   arrived == 0 ? s->args.in + lw_block_start(blocks, view->rank) : s->partial,
-                   s->bytes);
-    if (arrived + 1 == steps) {
-        lw_copy_bytes(s->args.result, s->partial, s->bytes);
-        return LW_DONE;
-    }
-
+    const int to = lw_rank_by(task->view, s->distance);
+    const lw_byte_range block = lw_one_block(&s->args.blocks, to);
+    lw_folding folding = {s->args.fold, LW_LEFT, s->partial,
+                          s->distance == 1 ? s->args.in + s->own.start : s->partial, s->partial};
+    /* The first block can arrive where the result will be, unless the caller's own is there. */
+    if (folding.operand == s->partial)
+        folding.landing = s->arrivals + (size_t)(s->distance % s->window) * s->own.bytes;
     /* Empty blocks are sent too, so that a step is always two messages. */
-    if (turn < steps) {
-        const int to = lw_rank_by(view, turn + 1);
-        lw_recv(op, lw_member(op, lw_rank_by(view, -turn - 1)), slot, s->bytes);
-        lw_send(op, lw_member(op, to), s->args.in + lw_block_start(blocks, to),
-                lw_run_bytes(blocks, to, 1));
-    }
-    op->lag = 2 * (unsigned)((turn < steps ? turn : steps - 1) - (arrived + 1));
-    return LW_MORE;
+    lw_send(task, lw_member(task, to), s->args.in + block.start, block.bytes);
+    lw_recv_fold(task, lw_member(task, lw_rank_by(task->view, -s->distance)), &folding,
+                 s->own.bytes);
 }
 
-lw_phase *lw_reduce_scatter_direct(lw_op *op, const lw_reduce_scatter_args *args)
+static lw_next step(lw_task *task, void *state, int turn)
 {
-    const size_t bytes = lw_run_bytes(&args->blocks, op->view->rank, 1);
-    size_t window = (size_t)op->view->size - 1;
+    direct *s = state;
+    (void)turn;
+    while (s->distance < task->view->size - 1) {
+        if (lw_window_is_full(task, 2 * (unsigned)(s->window - 1)))
+            return LW_MORE;
+        s->distance++;
+        exchange(task, s);
+    }
+    if (s->partial != s->args.result && lw_window_is_full(task, 0))
+        return LW_MORE;
+    lw_copy_bytes(s->args.result, s->partial, s->own.bytes);
+    return LW_DONE;
+}
+
+lw_phase *lw_reduce_scatter_direct(lw_task *task, const lw_reduce_scatter_args *args)
+{
+    const lw_byte_range own = lw_one_block(&args->blocks, task->view->rank);
+    size_t window = (size_t)task->view->size - 1;
     if (window > lw_limit(LW_WINDOW))
         window = lw_limit(LW_WINDOW);
-    if (bytes > 0 && window > args->blocks.total / bytes)
-        window = args->blocks.total / bytes;
+    if (window * own.bytes > args->blocks.total)
+        window = args->blocks.total / own.bytes;
+    char *partial = args->result == args->in ? lw_alloc(task, own.bytes) : args->result;
+    const size_t indirect = (size_t)task->view->size - 1 - (partial != args->in + own.start);
     return lw_with_directory(
-        op, LW_PHASE(op, direct, step, .args = *args, .bytes = bytes, .window = (int)window,
-                     .arrivals = lw_alloc(op, window * bytes),
-                     .partial = args->result == args->in ? lw_alloc(op, bytes) : args->result));
+        task, LW_PHASE(task, direct, step, .args = *args, .own = own, .window = (int)window,
+                       .arrivals = lw_alloc(task, indirect > 0 ? window * own.bytes : 0),
+                       .partial = partial));
 }

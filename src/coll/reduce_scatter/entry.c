@@ -4,22 +4,9 @@
 
 #include <lwgrp/algorithms.h>
 
-static lw_phase *begin(lw_op *op, void *call)
+static lw_phase *begin(lw_task *task, void *call)
 {
-    return lw_reduce_scatter_buffers(op, call);
-}
-
-static int run_pair(lw_call *call, const lw_layout *send, void *recv, const lw_fold *fold)
-{
-    const int rank = call->job.view.rank;
-    const size_t first = (size_t)lw_block_count(send, 0) * fold->type.size;
-    const lw_byte_range blocks[] = {{send->buf, first},
-                                    {lw_displace(send->buf, (MPI_Aint)first),
-                                     (size_t)lw_block_count(send, 1) * fold->type.size}};
-    return lw_run_pair(call, &(lw_pair){.send = blocks[1 - rank],
-                                        .recv = {recv, blocks[rank].bytes},
-                                        .kernel = fold->kernel,
-                                        .operand = blocks[rank].at});
+    return lw_reduce_scatter_buffers(task, call);
 }
 
 int lw_reduce_scatter(lw_call *call, lw_layout *send, void *recv, MPI_Datatype type, MPI_Op op,
@@ -33,18 +20,16 @@ int lw_reduce_scatter(lw_call *call, lw_layout *send, void *recv, MPI_Datatype t
     if (!lw_live(call) || !lw_check_fold(call, type, op, &fold, &signature))
         return lw_close(call);
     if ((named == LW_HALVING || named == LW_RING) && !fold.commutes)
-        lw_record(&call->job.error, MPI_ERR_OP,
+        lw_record(&call->task.error, MPI_ERR_OP,
                   "op is not commutative, which this algorithm needs; the butterfly takes any op");
 
     send->buf = in_place ? recv : send->buf;
     send->type = fold.type;
     if (!lw_ok(call) || !lw_check_layout(call, send, &names, &signature))
         return lw_close(call);
-    const MPI_Count count = lw_block_count(send, call->job.view.rank);
+    const MPI_Count count = lw_block_count(send, call->task.whole.rank);
     if (!lw_check_bytes(call, "recv", recv, (size_t)count * fold.type.size, fold.type.true_lb))
         return lw_close(call);
-    if (send->buf != recv && lw_is_pair(call, &signature, fold.type.dense) && fold.kernel)
-        return run_pair(call, send, recv, &fold);
     lw_reduce_scatter_call a = {*send, {recv, count, fold.type}, fold, signature.algorithm};
     lw_launch(call, &signature, begin, &a, sizeof a);
     return lw_close(call);

@@ -32,7 +32,7 @@ static bool lands_in_place(const halving *s, int round, int piece)
 typedef enum { MEASURE, RECEIVE, FOLD } action;
 
 /* Go through what arrives in a round. Returns the bytes of `arrivals` that it takes. */
-static size_t visit(lw_op *op, const halving *s, int round, action act)
+static size_t visit(lw_task *task, const halving *s, int round, action act)
 {
     lw_piece pieces[LW_MOST_PIECES];
     const int n = lw_pieces(s->in.blocks.count, s->line.radix, round, pieces);
@@ -46,10 +46,10 @@ static size_t visit(lw_op *op, const halving *s, int round, action act)
         for (const lw_span *span = spans; span < spans + parts; span++) {
             char *partial = lw_block_at(&s->partial, span->first);
             if (act == RECEIVE)
-                lw_recv_from(op, lw_opposite(p->side), p->level + s->line.shift,
+                lw_recv_from(task, lw_opposite(p->side), p->level + s->line.shift,
                              in_place ? partial : s->arrivals + used, span->bytes);
             else if (act == FOLD)
-                lw_combine(op, s->fold, partial,
+                lw_combine(task, s->fold, partial,
                            in_place ? lw_block_at(&s->in, span->first) : s->arrivals + used,
                            partial, span->bytes);
             used += in_place ? 0 : span->bytes;
@@ -58,29 +58,29 @@ static size_t visit(lw_op *op, const halving *s, int round, action act)
     return used;
 }
 
-static void post_round(lw_op *op, const halving *s, int round, bool first)
+static void post_round(lw_task *task, const halving *s, int round, bool first)
 {
     const int64_t own = s->line.own;
     lw_piece pieces[LW_MOST_PIECES];
     const int n = lw_pieces(s->in.blocks.count, s->line.radix, round, pieces);
-    visit(op, s, round, RECEIVE);
     for (const lw_piece *p = pieces; p < pieces + n; p++)
-        lw_send_blocks(op, p->side, p->level + s->line.shift, first ? &s->in : &s->partial,
+        lw_send_blocks(task, p->side, p->level + s->line.shift, first ? &s->in : &s->partial,
                        own + p->first, p->count);
+    visit(task, s, round, RECEIVE);
     /* What the first piece does not cover starts from the caller's own operands. */
     if (first)
         lw_copy_blocks(&s->partial, &s->in, own + pieces[0].first - pieces[0].hop + pieces[0].count,
                        pieces[0].hop - pieces[0].count);
 }
 
-static lw_next step(lw_op *op, void *state, int turn)
+static lw_next step(lw_task *task, void *state, int turn)
 {
     const halving *s = state;
     const int round = lw_rounds(s->in.blocks.count, s->line.radix) - 1 - turn;
     if (turn > 0)
-        visit(op, s, round + 1, FOLD);
+        visit(task, s, round + 1, FOLD);
     if (round >= 0) {
-        post_round(op, s, round, turn == 0);
+        post_round(task, s, round, turn == 0);
         return LW_MORE;
     }
     lw_copy_bytes(s->result, lw_block_at(&s->partial, s->line.own),
@@ -88,41 +88,42 @@ static lw_next step(lw_op *op, void *state, int turn)
     return LW_DONE;
 }
 
-static lw_phase *start(lw_op *op, halving *s)
+static lw_phase *start(lw_task *task, halving *s)
 {
-    if (lw_failed(op))
+    if (lw_failed(task))
         return NULL;
     size_t most = 0;
     for (int round = 0; round < lw_rounds(s->in.blocks.count, s->line.radix); round++) {
-        const size_t bytes = visit(op, s, round, MEASURE);
+        const size_t bytes = visit(task, s, round, MEASURE);
         most = bytes > most ? bytes : most;
     }
-    s->phase.step = step;
-    s->arrivals = lw_alloc(op, most);
-    return lw_keep(op, s, sizeof *s);
+    s->phase = (lw_phase){.step = step, .view = task->view};
+    s->arrivals = lw_alloc(task, most);
+    return lw_keep(task, s, sizeof *s);
 }
 
-lw_phase *lw_reduce_scatter_along(lw_op *op, const lw_block_buffer *buffer, lw_line line,
+lw_phase *lw_reduce_scatter_along(lw_task *task, const lw_block_buffer *buffer, lw_line line,
                                   const lw_fold *fold)
 {
-    return start(op, &(halving){.in = *buffer,
-                                .partial = *buffer,
-                                .line = line,
-                                .fold = fold,
-                                .result = lw_block_at(buffer, line.own)});
+    return start(task, &(halving){.in = *buffer,
+                                  .partial = *buffer,
+                                  .line = line,
+                                  .fold = fold,
+                                  .result = lw_block_at(buffer, line.own)});
 }
 
-lw_phase *lw_reduce_scatter_halving(lw_op *op, const lw_reduce_scatter_args *args, lw_radix radix)
+lw_phase *lw_reduce_scatter_halving(lw_task *task, const lw_reduce_scatter_args *args,
+                                    lw_radix radix)
 {
     const lw_blocks *blocks = &args->blocks;
-    const int rank = op->view->rank;
+    const int rank = task->view->rank;
     const int last = lw_rounds(blocks->count, radix) - 1;
     halving s = {.in = lw_whole_buffer(blocks, args->in),
                  .line = {rank, 0, radix},
                  .fold = args->fold,
                  .result = args->result};
     if (last > 0 && blocks->total <= lw_limit(LW_ROTATE)) {
-        s.partial = lw_new_buffer(op, blocks, rank - lw_final_reach(blocks->count, radix),
+        s.partial = lw_new_buffer(task, blocks, rank - lw_final_reach(blocks->count, radix),
                                   blocks->count, false);
         if (s.partial.base)
             lw_copy_blocks(&s.partial, &s.in, s.partial.origin, blocks->count);
@@ -132,10 +133,10 @@ lw_phase *lw_reduce_scatter_halving(lw_op *op, const lw_reduce_scatter_args *arg
     } else if (last <= 0) {
         const bool direct = args->result && args->result != args->in;
         s.partial = direct ? (lw_block_buffer){*blocks, args->result, rank, true}
-                           : lw_new_buffer(op, blocks, rank, 1, true);
+                           : lw_new_buffer(task, blocks, rank, 1, true);
     } else {
-        s.partial = lw_new_buffer(op, blocks, rank - lw_window_reach(radix, last),
+        s.partial = lw_new_buffer(task, blocks, rank - lw_window_reach(radix, last),
                                   (int)lw_window_length(radix, last), true);
     }
-    return start(op, &s);
+    return start(task, &s);
 }

@@ -16,13 +16,14 @@ typedef struct {
 } lw_reduce_scatter_args;
 
 /* For commutative operations. */
-lw_phase *lw_reduce_scatter_halving(lw_op *op, const lw_reduce_scatter_args *args, lw_radix radix);
-lw_phase *lw_reduce_scatter_direct(lw_op *op, const lw_reduce_scatter_args *args);
-lw_phase *lw_reduce_scatter_ring(lw_op *op, const lw_reduce_scatter_args *args);
+lw_phase *lw_reduce_scatter_halving(lw_task *task, const lw_reduce_scatter_args *args,
+                                    lw_radix radix);
+lw_phase *lw_reduce_scatter_direct(lw_task *task, const lw_reduce_scatter_args *args);
+lw_phase *lw_reduce_scatter_ring(lw_task *task, const lw_reduce_scatter_args *args);
 
 /* For any operation. */
-lw_phase *lw_reduce_scatter_butterfly(lw_op *op, const lw_reduce_scatter_args *args);
-lw_phase *lw_reduce_scatter_best(lw_op *op, const lw_reduce_scatter_args *args);
+lw_phase *lw_reduce_scatter_butterfly(lw_task *task, const lw_reduce_scatter_args *args);
+lw_phase *lw_reduce_scatter_best(lw_task *task, const lw_reduce_scatter_args *args);
 
 /* A reduce-scatter between a caller's buffers. */
 typedef struct {
@@ -32,10 +33,10 @@ typedef struct {
     lw_algorithm algorithm;
 } lw_reduce_scatter_call;
 
-lw_phase *lw_reduce_scatter_buffers(lw_op *op, lw_reduce_scatter_call *call);
+lw_phase *lw_reduce_scatter_buffers(lw_task *task, lw_reduce_scatter_call *call);
 
 /* Halving along any line of members, within a block buffer: the reverse of lw_allgather_along(). */
-lw_phase *lw_reduce_scatter_along(lw_op *op, const lw_block_buffer *buffer, lw_line line,
+lw_phase *lw_reduce_scatter_along(lw_task *task, const lw_block_buffer *buffer, lw_line line,
                                   const lw_fold *fold);
 
 #endif

@@ -13,36 +13,36 @@ typedef struct {
     char *room[2];
 } ring;
 
-static lw_next step(lw_op *op, void *state, int turn)
+static lw_next step(lw_task *task, void *state, int turn)
 {
     const ring *s = state;
     const lw_blocks *blocks = &s->args.blocks;
-    const int block = lw_wrap((int64_t)op->view->rank - 1 - turn, blocks->count);
+    const int block = lw_wrap((int64_t)task->view->rank - 1 - turn, blocks->count);
     const size_t bytes = lw_run_bytes(blocks, block, 1);
-    const bool home = block == op->view->rank;
+    const bool home = block == task->view->rank;
     if (!home)
-        lw_recv_from(op, LW_LEFT, 0, s->room[turn % 2], lw_run_bytes(blocks, block - 1, 1));
+        lw_recv_from(task, LW_LEFT, 0, s->room[turn % 2], lw_run_bytes(blocks, block - 1, 1));
 
     const char *partial = s->args.in + lw_block_start(blocks, block);
     if (turn > 0) {
         char *arrived = s->room[(turn - 1) % 2];
-        lw_combine(op, s->args.fold, arrived, partial, arrived, bytes);
+        lw_combine(task, s->args.fold, arrived, partial, arrived, bytes);
         partial = arrived;
     }
     if (home)
         lw_copy_bytes(s->args.result, partial, bytes);
     else
-        lw_send_to(op, LW_RIGHT, 0, partial, bytes);
+        lw_send_to(task, LW_RIGHT, 0, partial, bytes);
     return home ? LW_DONE : LW_MORE;
 }
 
-lw_phase *lw_reduce_scatter_ring(lw_op *op, const lw_reduce_scatter_args *args)
+lw_phase *lw_reduce_scatter_ring(lw_task *task, const lw_reduce_scatter_args *args)
 {
     size_t most = 0;
     for (int block = 0; block < args->blocks.count; block++) {
         const size_t bytes = lw_run_bytes(&args->blocks, block, 1);
         most = bytes > most ? bytes : most;
     }
-    return LW_PHASE(op, ring, step, .args = *args,
-                    .room = {lw_alloc(op, most), lw_alloc(op, most)});
+    return LW_PHASE(task, ring, step, .args = *args,
+                    .room = {lw_alloc(task, most), lw_alloc(task, most)});
 }

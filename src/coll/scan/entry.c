@@ -1,3 +1,4 @@
+#include "coll/allreduce/allreduce.h"
 #include "coll/coll.h"
 #include "coll/scan/scan.h"
 #include "logring/logring.h"
@@ -16,31 +17,14 @@ static lw_algorithm choose(const lw_view *view, const lw_fold *fold, size_t byte
     return pipeline < lw_levels(view->size) * (latency + (double)bytes) ? LW_LINEAR : LW_RECURSIVE;
 }
 
-static lw_phase *gathered(lw_op *op, const lw_reduce_args *vector)
+static lw_phase *gathered(lw_task *task, const lw_reduce_args *vector)
 {
-    return lw_gathered(op, vector, lw_beyond(op->view, vector->from) + vector->inclusive);
-}
-
-/* In an exclusive scan of two members, one's operand is the other's result. */
-static int run_exclusive_pair(lw_call *call, const lw_reduction *r, size_t bytes)
-{
-    lw_pair pair = {0};
-    for (int i = 0; i < r->vectors; i++) {
-        if (r->receives[i])
-            pair.recv = (lw_byte_range){r->vector[i].out, bytes};
-        else
-            pair.send = (lw_byte_range){(void *)r->vector[i].in, bytes};
-    }
-    return lw_run_pair(call, &pair);
+    return lw_gathered(task, vector, lw_beyond(task->view, vector->from) + vector->inclusive);
 }
 
 static int launch(lw_call *call, const lw_call_signature *signature, lw_reduction *r)
 {
-    const int rank = call->job.view.rank;
-    if (lw_is_folding_pair(call, signature, &r->fold))
-        return r->vector[0].inclusive ? lw_run_folding_pair(call, r, rank == 0, rank == 1)
-                                      : run_exclusive_pair(call, r, signature->bytes);
-    switch (signature->algorithm == LW_AUTO ? choose(&call->job.view, &r->fold, signature->bytes)
+    switch (signature->algorithm == LW_AUTO ? choose(&call->task.whole, &r->fold, signature->bytes)
                                             : signature->algorithm) {
     case LW_GATHERED:
         r->algorithm = gathered;
@@ -62,7 +46,7 @@ static int one_way(lw_call *call, lw_kind kind, const void *send, void *recv, MP
                    MPI_Datatype type, MPI_Op op, lw_algorithm named)
 {
     const lw_reduce_args vector = {.from = LW_LEFT, .inclusive = kind == LW_SCAN};
-    const bool receives = vector.inclusive || call->job.view.rank > 0;
+    const bool receives = vector.inclusive || call->task.whole.rank > 0;
     lw_call_signature signature = {.call = lw_kind_name(kind), .algorithm = lw_wanted(kind, named)};
     lw_reduction r;
     if (lw_check_reduction(call, &r, count, type, op, &signature) &&
@@ -87,7 +71,7 @@ int lw_double_exscan(lw_call *call, const void *sendleft, void *recvright, const
                      void *recvleft, MPI_Count count, MPI_Datatype type, MPI_Op op,
                      lw_algorithm named)
 {
-    const lw_view *view = &call->job.view;
+    const lw_view *view = &call->task.whole;
     const lw_reduce_buffers rightward = {sendright,  recvleft,    lw_beyond(view, LW_LEFT) > 0,
                                          recvright,  "sendright", "recvleft",
                                          "recvright"};

@@ -38,49 +38,49 @@ static char *landing(const scan *s, int64_t k)
     return s->arrivals[0] ? s->arrivals[k % 2] : s->vector.out + (size_t)k * s->segment;
 }
 
-static void pass_on(lw_op *op, const scan *s, int64_t k)
+static void pass_on(lw_task *task, const scan *s, int64_t k)
 {
     const lw_reduce_args *vector = &s->vector;
     const lw_side onward = lw_opposite(vector->from);
-    const bool receives = lw_within(op->view, vector->from, 0);
-    const bool sends = lw_within(op->view, onward, 0);
+    const bool receives = lw_within(task->view, vector->from, 0);
+    const bool sends = lw_within(task->view, onward, 0);
     const size_t at = (size_t)k * s->segment;
     const size_t bytes = length(s, k);
     const char *prefix = vector->in + at;
     if (receives && (vector->inclusive || sends)) {
         char *folded = vector->inclusive ? vector->out + at : s->outgoing;
-        lw_combine(op, vector->fold, folded, landing(s, k), prefix, bytes);
+        lw_combine(task, vector->fold, folded, landing(s, k), prefix, bytes);
         prefix = folded;
     }
     if (sends)
-        lw_send_to(op, onward, 0, prefix, bytes);
+        lw_send_to(task, onward, 0, prefix, bytes);
     if (vector->out)
         lw_copy_bytes(vector->out + at, vector->inclusive ? prefix : landing(s, k), bytes);
 }
 
-static lw_next step(lw_op *op, void *state, int turn)
+static lw_next step(lw_task *task, void *state, int turn)
 {
     const scan *s = state;
-    const int place = lw_beyond(op->view, s->vector.from);
+    const int place = lw_beyond(task->view, s->vector.from);
     const int64_t k = (int64_t)turn - place;
     if (place > 0 && k + 1 >= 0 && k + 1 < s->segments)
-        lw_recv_from(op, s->vector.from, 0, landing(s, k + 1), length(s, k + 1));
+        lw_recv_from(task, s->vector.from, 0, landing(s, k + 1), length(s, k + 1));
     if (k >= 0)
-        pass_on(op, s, k);
+        pass_on(task, s, k);
     return k + 1 < s->segments ? LW_MORE : LW_DONE;
 }
 
-lw_phase *lw_scan_linear(lw_op *op, const lw_reduce_args *vector)
+lw_phase *lw_scan_linear(lw_task *task, const lw_reduce_args *vector)
 {
     const size_t unit = vector->fold->type.size;
     const size_t segment =
-        (lw_scan_segment(op->view->size, vector->bytes) + unit - 1) / unit * unit;
+        (lw_scan_segment(task->view->size, vector->bytes) + unit - 1) / unit * unit;
     const int64_t segments = (int64_t)((vector->bytes + segment - 1) / segment);
     const bool in_place = vector->out == vector->in;
     const bool relays =
-        !vector->inclusive && vector->out && lw_within(op->view, lw_opposite(vector->from), 0);
-    return LW_PHASE(op, scan, step, .vector = *vector, .segment = segment, .segments = segments,
-                    .arrivals = {in_place ? lw_alloc(op, segment) : NULL,
-                                 in_place && segments > 1 ? lw_alloc(op, segment) : NULL},
-                    .outgoing = lw_alloc(op, relays ? segment : 0));
+        !vector->inclusive && vector->out && lw_within(task->view, lw_opposite(vector->from), 0);
+    return LW_PHASE(task, scan, step, .vector = *vector, .segment = segment, .segments = segments,
+                    .arrivals = {in_place ? lw_alloc(task, segment) : NULL,
+                                 in_place && segments > 1 ? lw_alloc(task, segment) : NULL},
+                    .outgoing = lw_alloc(task, relays ? segment : 0));
 }

@@ -13,7 +13,7 @@ typedef struct {
     lw_phase phase;
     lw_reduce_args vector;
     const char *outgoing;
-    char *partial; /* the fold with the member's own operand */
+    char *partial; /* in an exclusive scan, the fold with the member's own operand */
     char *arrivals;
 } scan;
 
@@ -23,51 +23,67 @@ static char *landing(const scan *s, int level)
     return level == 0 && s->vector.out != s->vector.in ? s->vector.out : s->arrivals;
 }
 
-static void absorb(lw_op *op, scan *s, int level)
+/* In an exclusive scan, what has arrived goes into both folds. */
+static void absorb(lw_task *task, scan *s, int level)
 {
     const lw_reduce_args *vector = &s->vector;
     const char *arrived = landing(s, level);
-    if (vector->inclusive || lw_within(op->view, lw_opposite(vector->from), level + 1)) {
-        lw_combine(op, vector->fold, s->partial, arrived, s->outgoing, vector->bytes);
+    if (lw_within(task->view, lw_opposite(vector->from), level + 1)) {
+        lw_combine(task, vector->fold, s->partial, arrived, s->outgoing, vector->bytes);
         s->outgoing = s->partial;
     }
-    if (vector->inclusive)
-        return;
     if (level == 0)
         lw_copy_bytes(vector->out, arrived, vector->bytes);
     else
-        lw_combine(op, vector->fold, vector->out, arrived, vector->out, vector->bytes);
+        lw_combine(task, vector->fold, vector->out, arrived, vector->out, vector->bytes);
 }
 
-static lw_next step(lw_op *op, void *state, int level)
+static void receive(lw_task *task, scan *s, int level)
+{
+    const lw_reduce_args *vector = &s->vector;
+    const lw_peer from = lw_neighbour(task->view, vector->from, level);
+    if (!vector->inclusive) {
+        lw_recv(task, from, landing(s, level), vector->bytes);
+        return;
+    }
+    lw_recv_fold(task, from,
+                 &(lw_folding){vector->fold, LW_LEFT, vector->out, s->outgoing, landing(s, level)},
+                 vector->bytes);
+    s->outgoing = vector->out;
+}
+
+static lw_next step(lw_task *task, void *state, int level)
 {
     scan *s = state;
-    const lw_view *view = op->view;
+    const lw_view *view = task->view;
     const lw_reduce_args *vector = &s->vector;
     const lw_side onward = lw_opposite(vector->from);
-    if (level > 0 && lw_within(view, vector->from, level - 1))
-        absorb(op, s, level - 1);
-    if (level == lw_levels(view->size))
+    const int levels = lw_levels(view->size);
+    if (!vector->inclusive && level > 0 && lw_within(view, vector->from, level - 1))
+        absorb(task, s, level - 1);
+    if (level == levels)
         return LW_DONE;
 
-    lw_link_round(op, level);
-    if (lw_within(view, vector->from, level))
-        lw_recv_from(op, vector->from, level, landing(s, level), vector->bytes);
+    if (view->place)
+        lw_link_round(task, level);
     if (lw_within(view, onward, level))
-        lw_send_to(op, onward, level, s->outgoing, vector->bytes);
-    if (level == 0 && vector->inclusive && !lw_within(view, vector->from, 0))
+        lw_send_to(task, onward, level, s->outgoing, vector->bytes);
+    const bool receives = lw_within(view, vector->from, level);
+    if (receives)
+        receive(task, s, level);
+    else if (level == 0 && vector->inclusive)
         lw_copy_bytes(vector->out, vector->in, vector->bytes);
-    return LW_MORE;
+    return level + 1 < levels || (receives && !vector->inclusive) ? LW_MORE : LW_DONE;
 }
 
-lw_phase *lw_scan_recursive(lw_op *op, const lw_reduce_args *vector)
+lw_phase *lw_scan_recursive(lw_task *task, const lw_reduce_args *vector)
 {
-    const lw_view *view = op->view;
+    const lw_view *view = task->view;
     const bool receives = lw_within(view, vector->from, 0);
-    const bool relays = receives && lw_within(view, lw_opposite(vector->from), 1);
+    const bool relays =
+        !vector->inclusive && receives && lw_within(view, lw_opposite(vector->from), 1);
     const bool indirect = lw_within(view, vector->from, vector->out == vector->in ? 0 : 1);
-    return LW_PHASE(op, scan, step, .vector = *vector, .outgoing = vector->in,
-                    .partial =
-                        vector->inclusive ? vector->out : lw_alloc(op, relays ? vector->bytes : 0),
-                    .arrivals = lw_alloc(op, indirect ? vector->bytes : 0));
+    return LW_PHASE(task, scan, step, .vector = *vector, .outgoing = vector->in,
+                    .partial = relays ? lw_alloc(task, vector->bytes) : NULL,
+                    .arrivals = indirect ? lw_alloc(task, vector->bytes) : NULL);
 }

@@ -17,13 +17,13 @@ typedef struct {
     bool expecting;
 } scan;
 
-static lw_next step(lw_op *op, void *state, int turn)
+static lw_next step(lw_task *task, void *state, int turn)
 {
     scan *s = state;
-    const lw_view *view = op->view;
+    const lw_view *view = task->view;
     const lw_reduce_args *vector = &s->vector;
     if (s->expecting) {
-        lw_combine(op, vector->fold, vector->out, s->arrived, s->value, vector->bytes);
+        lw_combine(task, vector->fold, vector->out, s->arrived, s->value, vector->bytes);
         s->value = vector->out;
     }
     const int levels = lw_floor_log2(view->size);
@@ -38,14 +38,14 @@ static lw_next step(lw_op *op, void *state, int turn)
     const int height = __builtin_ctz((unsigned)view->rank + 1);
     s->expecting = (up ? height > level : height == level) && lw_within(view, LW_LEFT, level);
     if (s->expecting)
-        lw_recv_from(op, LW_LEFT, level, s->arrived, vector->bytes);
+        lw_recv_from(task, LW_LEFT, level, s->arrived, vector->bytes);
     if ((up ? height == level : height > level) && lw_within(view, LW_RIGHT, level))
-        lw_send_to(op, LW_RIGHT, level, s->value, vector->bytes);
+        lw_send_to(task, LW_RIGHT, level, s->value, vector->bytes);
     return LW_MORE;
 }
 
-lw_phase *lw_scan_tree(lw_op *op, const lw_reduce_args *vector)
+lw_phase *lw_scan_tree(lw_task *task, const lw_reduce_args *vector)
 {
-    return LW_PHASE(op, scan, step, .vector = *vector, .value = vector->in,
-                    .arrived = lw_alloc(op, vector->bytes));
+    return LW_PHASE(task, scan, step, .vector = *vector, .value = vector->in,
+                    .arrived = lw_alloc(task, vector->bytes));
 }

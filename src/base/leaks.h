@@ -1,0 +1,23 @@
+/* LWGRP_CHECK's count of what the program has made and not freed. */
+#ifndef LW_BASE_LEAKS_H
+#define LW_BASE_LEAKS_H
+
+#include "base/settings.h"
+
+#include <stdatomic.h>
+
+typedef enum { LW_GROUPS, LW_LOG_LISTS, LW_REQUESTS, LW_RESOURCES } lw_resource;
+
+extern atomic_long lw_alive[LW_RESOURCES];
+
+static inline void lw_count_alive(lw_resource resource, int change)
+{
+    if (lw_checking)
+        atomic_fetch_add(&lw_alive[resource], change);
+}
+
+/* Arrange to report what is still alive when the process ends. Its number is its rank in
+ * MPI_COMM_WORLD or, in a program that uses only sessions, in comm. */
+void lw_watch_for_leaks(MPI_Comm comm);
+
+#endif

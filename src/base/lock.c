@@ -1,0 +1,3 @@
+#include "base/lock.h"
+
+bool lw_threaded;

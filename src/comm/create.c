@@ -1,0 +1,50 @@
+/* Making a private family: its communicator, and the shared memory of each node. */
+#include "comm/comm.h"
+#include "comm/nodes.h"
+#include "ring/ring.h"
+#include "sched/engine.h"
+
+static int duplicate(MPI_Comm comm, MPI_Comm *copy)
+{
+#ifdef SMPI_H
+    /* SimGrid has no MPI_Comm_idup. */
+    return MPI_Comm_dup(comm, copy);
+#else
+    /* Another member may be waiting for one of this member's pending operations. */
+    MPI_Request request = MPI_REQUEST_NULL;
+    const int result = MPI_Comm_idup(comm, copy, &request);
+    return result == MPI_SUCCESS ? lw_engine_wait_mpi(&request, MPI_STATUS_IGNORE) : result;
+#endif
+}
+
+static void make_root(lw_call *call, lw_family *family, bool verbose, lwgrp_comm *out)
+{
+    lw_error *error = &call->task.error;
+    lw_view *view = &call->task.whole;
+    MPI_Comm parent = view->comm;
+    MPI_Comm copy = MPI_COMM_NULL;
+    if (!lw_mpi_on_comm(error, duplicate(parent, &copy), "MPI_Comm_idup"))
+        return;
+    view->comm = family->comm = copy;
+    view->self.channel = LW_ROOT_CHANNEL;
+    lw_place_by_index(&call->place, view->size, view->rank, &(lw_index){.stride = 1},
+                      LW_ROOT_CHANNEL);
+    family->node = lw_set_up_node(call, verbose);
+    lw_make_comm(error, view, family, LW_ROOT_CHANNEL, &call->place, &(lw_index){.stride = 1}, out);
+    /* After an error the copy is gone before the error is raised. */
+    view->comm = parent;
+}
+
+int lwgrp_comm_create(MPI_Comm comm, lwgrp_comm *out)
+{
+    lw_call call;
+    lw_error *error = &call.task.error;
+    if (!lw_clear_output(lw_on_mpicomm(&call, __func__, comm), "out", out))
+        return lw_close(&call);
+    const bool verbose = lw_read_switch(error, "LWGRP_VERBOSE");
+    lw_family *family = lw_ok(&call) ? lw_family_new(error, comm) : NULL;
+    if (family)
+        make_root(&call, family, verbose, out);
+    lw_family_release(family);
+    return lw_close(&call);
+}

@@ -1,0 +1,183 @@
+/* The members with equal host names and LWGRP_NODE form a node. MPI_Comm_split_type would cost a
+ * context, and some builds of MPI put every process alone with it.
+ *
+ * A node shares memory only if every one of its members has mapped it. No stage depends on a
+ * threshold, so members that are tuned differently can still make a family.
+ *
+ * Cost: a split by strings, two allgathers on the node, and one short reduce.
+ */
+#include "comm/nodes.h"
+
+#include "coll/allgather/allgather.h"
+#include "coll/reduce/reduce.h"
+#include "comm/node_summary.h"
+#include "split/split.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* What each member tells the others of its node. */
+typedef struct {
+    int address;
+    int obstacle; /* to sharing, as in lw_node_summary */
+    size_t budget;
+    lw_segment_name name; /* from the leader */
+} proposal;
+
+typedef struct {
+    lw_split_input input;
+    lw_place place;
+    lw_view members; /* of the caller's node */
+    proposal own, *all;
+    bool created; /* the caller has made a segment, which still has its name */
+    lw_node *node;
+    lw_node_summary summary;
+} set_up;
+
+typedef struct {
+    lw_phase phase;
+    set_up *s;
+} stages;
+
+static lw_phase *tell_the_node(lw_task *task, set_up *s)
+{
+    const lw_blocks blocks = lw_equal_blocks(s->members.size, sizeof s->own);
+    const lw_block_buffer all = lw_whole_buffer(&blocks, s->all);
+    return lw_allgather_along(lw_on_view(task, &s->members), &all,
+                              (lw_line){s->members.rank, 0, LW_RADIX_4}, &s->own, LW_NO_HOLDER);
+}
+
+static void propose(lw_task *task, set_up *s)
+{
+    s->members = lw_view_of(&s->place, task->view, task->view->self);
+    const int size = s->members.size;
+    s->all = lw_alloc(task, (size_t)size * sizeof *s->all);
+    s->own = (proposal){.address = task->view->self.address, .budget = lw_limit(LW_SHARED)};
+    if (size == 1)
+        s->own.obstacle = LW_ALONE;
+    else if (lw_node_ring_bytes(s->own.budget, size) == 0)
+        s->own.obstacle = s->own.budget == 0 ? LW_TURNED_OFF : LW_BUDGET_TOO_SMALL;
+    else if (s->all)
+        s->node = lw_node_new(&task->error, task->view->comm, size, s->members.rank);
+    if (s->node && s->members.rank == 0) {
+        s->own.obstacle = lw_segment_create(&s->own.name);
+        s->created = s->own.obstacle == 0;
+    }
+}
+
+/* The first member that cannot share, or NULL. */
+static const proposal *objector(const set_up *s)
+{
+    for (int member = 0; member < s->members.size; member++)
+        if (s->all[member].obstacle != 0)
+            return &s->all[member];
+    return NULL;
+}
+
+static void attach(set_up *s)
+{
+    size_t budget = s->own.budget;
+    for (int member = 0; member < s->members.size; member++) {
+        s->node->pipes[member].address = s->all[member].address;
+        if (s->all[member].budget < budget)
+            budget = s->all[member].budget;
+    }
+    s->own.obstacle = lw_node_attach(s->node, &s->all[0].name,
+                                     lw_node_ring_bytes(budget, s->members.size), s->own.budget);
+}
+
+static void remove_name(set_up *s)
+{
+    if (s->created)
+        lw_segment_unlink(&s->own.name);
+    s->created = false;
+}
+
+static void decide(set_up *s)
+{
+    const proposal *first = objector(s);
+    remove_name(s);
+    if (first) {
+        lw_node_free(s->node);
+        s->node = NULL;
+    }
+    s->summary = s->members.rank > 0
+                     ? (lw_node_summary){0}
+                     : lw_summary_of_node(s->members.size, s->node, first ? first->obstacle : 0,
+                                          first ? first->address : 0);
+}
+
+static lw_phase *summarise(lw_task *task, set_up *s)
+{
+    static const lw_fold adding = {.kernel = lw_add_node_summaries};
+    char *summary = (char *)&s->summary;
+    return lw_reduce_wide(
+        task, &(lw_reduce_args){
+                  .in = summary, .out = summary, .bytes = sizeof s->summary, .fold = &adding});
+}
+
+enum { SPLIT_THE_ROOT, PROPOSE_ON_THE_NODE, ATTACH_ON_THE_NODE, SUMMARISE_ON_THE_ROOT };
+
+static lw_next step(lw_task *task, void *state, int stage)
+{
+    set_up *s = ((stages *)state)->s;
+    switch (stage) {
+    case SPLIT_THE_ROOT:
+        return lw_run(state, lw_split(task, &s->input, &s->place), LW_MORE);
+    case PROPOSE_ON_THE_NODE:
+        propose(task, s);
+        return lw_run(state, tell_the_node(task, s), LW_MORE);
+    case ATTACH_ON_THE_NODE:
+        if (objector(s))
+            return LW_MORE;
+        attach(s);
+        return lw_run(state, tell_the_node(task, s), LW_MORE);
+    case SUMMARISE_ON_THE_ROOT:
+    default:
+        decide(s);
+        return lw_run(state, summarise(task, s), LW_DONE);
+    }
+}
+
+static lw_phase *begin(lw_task *task, void *args)
+{
+    return LW_PHASE(task, stages, step, .s = args);
+}
+
+/* The host's name and LWGRP_NODE as one string, which the caller frees. */
+static char *name_of_node(lw_error *error)
+{
+    char host[MPI_MAX_PROCESSOR_NAME] = "";
+    int length = 0;
+    const char *part = getenv("LWGRP_NODE");
+    if (!lw_mpi(error, MPI_Get_processor_name(host, &length), "MPI_Get_processor_name"))
+        return NULL;
+    const size_t bytes = (size_t)length + (part ? strlen(part) : 0) + 2;
+    char *name = lw_malloc(error, bytes);
+    if (name)
+        snprintf(name, bytes, "%s\n%s", host, part ? part : "");
+    return name;
+}
+
+lw_node *lw_set_up_node(lw_call *call, bool verbose)
+{
+    const lw_view *root = &call->task.whole;
+    verbose = verbose && root->rank == 0;
+#ifdef SMPI_H
+    if (verbose)
+        fputs("lwgrp: shared memory is not in use, because SimGrid simulates all messages\n",
+              stderr);
+    return NULL;
+#endif
+    char *name = name_of_node(&call->task.error);
+    set_up s = {
+        .input = {.record.peer = root->self,
+                  .by_string = true,
+                  .string = name,
+                  .algorithm = lw_choose_split(root, lw_thresholds[LW_SPLIT_SMALL].standard)}};
+    if (name && lw_launch(call, NULL, begin, &s, sizeof s) && verbose)
+        lw_print_node_summary(&s.summary, root->size);
+    remove_name(&s);
+    free(name);
+    return s.node;
+}

@@ -1,0 +1,53 @@
+#include "data/copy.h"
+
+#include "base/lock.h"
+#include "data/narrow.h"
+
+static lw_narrow narrow(lw_error *error, const lw_data *data)
+{
+    return data->type.dense ? lw_narrow_count(error, (MPI_Count)lw_bytes(data), MPI_PACKED)
+                            : lw_narrow_count(error, data->count, data->type.handle);
+}
+
+/* The one copy that MPI has for every pair of layouts, at every size. */
+static void send_to_self(lw_error *error, lw_loopback self, const lw_data *to, const lw_data *from)
+{
+    /* Two threads may have the same tag, as a grid's row and column do, and must not swap data. */
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    lw_narrow out = narrow(error, from);
+    lw_narrow in = narrow(error, to);
+    if (error->code == LWGRP_SUCCESS) {
+        lw_lock(&mutex);
+        lw_mpi_on_comm(error,
+                       MPI_Sendrecv(from->buf, out.count, out.type, self.address, self.tag, to->buf,
+                                    in.count, in.type, self.address, self.tag, self.comm,
+                                    MPI_STATUS_IGNORE),
+                       "MPI_Sendrecv");
+        lw_unlock(&mutex);
+    }
+    lw_narrow_release(&out);
+    lw_narrow_release(&in);
+}
+
+void lw_copy_data(lw_error *error, lw_loopback self, const lw_data *to, const lw_data *from)
+{
+    const size_t bytes = lw_bytes(from);
+    if (bytes == 0 || error->code != LWGRP_SUCCESS)
+        return;
+    /* MPI_Pack is several times quicker on short data, but counts in ints and may take a null
+     * MPI_BOTTOM for a missing buffer. */
+    const bool packable = bytes <= INT_MAX && to->buf != MPI_BOTTOM && from->buf != MPI_BOTTOM;
+    int position = 0;
+    if (packable && to->type.dense)
+        lw_mpi_on_comm(error,
+                       MPI_Pack(from->buf, (int)from->count, from->type.handle, to->buf, (int)bytes,
+                                &position, self.comm),
+                       "MPI_Pack");
+    else if (packable && from->type.dense)
+        lw_mpi_on_comm(error,
+                       MPI_Unpack(from->buf, (int)bytes, &position, to->buf, (int)to->count,
+                                  to->type.handle, self.comm),
+                       "MPI_Unpack");
+    else if (to->buf != from->buf || to->type.handle != from->type.handle)
+        send_to_self(error, self, to, from);
+}

@@ -1,0 +1,81 @@
+#include "sched/driver.h"
+
+#include "sched/message.h"
+
+static bool has_nested(const lw_phase *phase)
+{
+    return phase->nested[0] || phase->nested[1];
+}
+
+static inline void step(lw_task *task, lw_phase *phase)
+{
+    task->view = phase->view;
+    phase->done = phase->step(task, phase, phase->turn++) == LW_DONE;
+}
+
+/* Take a phase through one round. Returns whether it has ended, and has posted nothing new. */
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as phases nest */
+static bool advance(lw_task *task, lw_phase *phase)
+{
+    for (;;) {
+        for (int i = 0; i < 2; i++)
+            if (phase->nested[i] && advance(task, phase->nested[i]))
+                phase->nested[i] = NULL;
+        if (has_nested(phase) || lw_failed(task))
+            return false;
+        if (phase->done)
+            return true;
+
+        const uint64_t before = task->posted;
+        step(task, phase);
+        /* An empty round counts too, and so does one whose messages went at once. Phases that run
+         * side by side then post in the same order on all members. */
+        if (!has_nested(phase))
+            return phase->done && task->posted == before;
+    }
+}
+
+/* The outermost phase has no parent that needs to hear of its end in a round of its own. */
+static void advance_outermost(lw_task *task)
+{
+    lw_phase *phase = task->phase;
+    if (!has_nested(phase))
+        step(task, phase);
+    if (has_nested(phase))
+        advance(task, phase);
+    if (phase->done && !has_nested(phase))
+        task->phase = NULL;
+}
+
+/* A failed task lets its sends finish if it can, since their receivers may well succeed. */
+static void cancel(lw_task *task, bool sends_too)
+{
+    for (lw_message *m = task->oldest; m; m = m->newer)
+        if (sends_too || m->transfer.receives)
+            lw_transfer_cancel(&m->transfer);
+    task->phase = NULL;
+    task->lag = 0;
+}
+
+lw_transfer *lw_task_advance(lw_task *task)
+{
+    for (;;) {
+        while (task->oldest && lw_transfer_done(&task->oldest->transfer))
+            lw_retire_oldest(task);
+        if (lw_failed(task))
+            cancel(task, false);
+        if (lw_in_flight(task) > task->lag)
+            return &task->oldest->transfer;
+        if (!task->phase)
+            return NULL;
+        task->lag = 0;
+        advance_outermost(task);
+    }
+}
+
+void lw_task_interrupt(lw_task *task, const lw_error *cause)
+{
+    if (!lw_failed(task))
+        task->error = *cause;
+    cancel(task, true);
+}

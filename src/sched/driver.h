@@ -1,0 +1,56 @@
+/* Taking a task from its first step to its end. Blocking and non-blocking calls both use this. */
+#ifndef LW_SCHED_DRIVER_H
+#define LW_SCHED_DRIVER_H
+
+#include "sched/task.h"
+
+static inline bool lw_check_not_broken(lw_task *task)
+{
+    return !task->group || !task->group->broken ||
+           LW_FAIL(&task->error, MPI_ERR_OTHER,
+                   "an earlier operation on this group failed part-way; it can only be freed");
+}
+
+/* Make the first phase. The arena is aligned for any type, and its size is a multiple of that. */
+static inline void lw_task_start(lw_task *task, char *arena, size_t bytes)
+{
+    task->view = &task->whole;
+    task->scratch = (lw_scratch){0};
+    task->scratch.next = arena;
+    task->arena_end = arena + bytes;
+    task->oldest = task->spare = NULL;
+    task->poster = (lw_poster){0};
+    task->posted = task->lag = 0;
+    task->all_stop = false;
+    task->phase = lw_check_not_broken(task) ? task->begin(task, task->args) : NULL;
+}
+
+/* Step until there is a transfer to wait for. NULL when the task has stopped, well or badly, with
+ * nothing in flight. */
+lw_transfer *lw_task_advance(lw_task *task);
+
+/* Fail a task that is waiting, and cancel all of its transfers that can be cancelled. */
+void lw_task_interrupt(lw_task *task, const lw_error *cause);
+
+/* Conclude a task that has stopped. `retriable` says that the program hears of a failure before it
+ * can start anything else. */
+static inline void lw_task_end(lw_task *task, bool retriable)
+{
+    if (task->scratch.heap)
+        lw_rewind(task, (lw_scratch){0});
+    const bool together = !lw_failed(task) || task->all_stop;
+    /* Otherwise the group's next task would meet this one's messages. */
+    if (!together && !(task->posted == 0 && retriable) && task->group)
+        task->group->broken = true;
+    if (task->conclude)
+        task->conclude(&task->error, &task->whole, task->args, together || task->posted == 0);
+}
+
+/* Conclude a task that failed before it could start. */
+static inline void lw_task_abandon(lw_task *task)
+{
+    if (task->conclude)
+        task->conclude(&task->error, &task->whole, task->args, true);
+}
+
+#endif

@@ -1,0 +1,244 @@
+#include "transport/mpi.h"
+
+#include "data/narrow.h"
+
+#include <stdlib.h>
+
+/* The watched transfers form a cycle, and this is the next to be tested. */
+static lw_transfer *watched;
+size_t lw_mpi_watched;
+
+/* Whether a send should wait for its receive.
+ *
+ * MPI stores short messages for a receiver that is busy elsewhere, without a limit. So about once
+ * in each INTERVAL bytes a send is synchronous, which stops a sender that runs ahead. The gaps are
+ * random, so that no pattern of calls can keep one receiver from ever getting such a send. */
+static bool must_synchronise(size_t bytes)
+{
+    enum { INTERVAL = 256 << 10, ENVELOPE = 256 };
+    /* Threads may lose each other's updates, which only changes a gap. */
+    static atomic_size_t allowed = INTERVAL;
+    static atomic_uint state;
+    const size_t left = atomic_load_explicit(&allowed, memory_order_relaxed);
+    if (bytes + ENVELOPE <= left) {
+        atomic_store_explicit(&allowed, left - bytes - ENVELOPE, memory_order_relaxed);
+        return false;
+    }
+    const unsigned random = atomic_fetch_add(&state, 0x9e3779b9U);
+    atomic_store_explicit(&allowed, INTERVAL / 2 + (random >> 8) % INTERVAL, memory_order_relaxed);
+    return true;
+}
+
+static int start(lw_transfer *t, lw_narrow n)
+{
+    void *buf = t->payload.buf;
+    MPI_Request *request = &t->mpi.request;
+    if (t->receives)
+        return MPI_Irecv(buf, n.count, n.type, t->address, t->channel, t->mpi.comm, request);
+    if (must_synchronise(t->payload.bytes))
+        return MPI_Issend(buf, n.count, n.type, t->address, t->channel, t->mpi.comm, request);
+    return MPI_Isend(buf, n.count, n.type, t->address, t->channel, t->mpi.comm, request);
+}
+
+bool lw_mpi_post(lw_error *error, lw_transfer *transfer)
+{
+    transfer->mpi.previous = NULL;
+    transfer->mpi.probing = transfer->mpi.cancelled = false;
+    lw_narrow n = lw_narrow_count(error, transfer->mpi.count, transfer->mpi.type);
+    const bool started =
+        error->code == LWGRP_SUCCESS &&
+        lw_mpi_on_comm(error, start(transfer, n), transfer->receives ? "MPI_Irecv" : "MPI_Isend");
+    lw_narrow_release(&n);
+    return started;
+}
+
+bool lw_mpi_must_probe(MPI_Comm comm)
+{
+    const lw_handler_kind kind = lw_handler_of(comm);
+    if (kind != LW_RETURNS)
+        return kind == LW_USERS_OWN;
+    return !lw_world_running() || lw_handler_of(MPI_COMM_WORLD) != LW_RETURNS ||
+           lw_handler_of(MPI_COMM_SELF) != LW_RETURNS;
+}
+
+void lw_mpi_watch(lw_transfer *transfer)
+{
+    if (transfer->mpi.previous || transfer->mpi.probing)
+        return;
+    if (!watched)
+        watched = transfer->mpi.previous = transfer;
+    transfer->next = watched;
+    transfer->mpi.previous = watched->mpi.previous;
+    watched->mpi.previous->next = transfer;
+    watched->mpi.previous = transfer;
+    lw_mpi_watched++;
+}
+
+static void stop_watching(lw_transfer *t)
+{
+    if (!t->mpi.previous)
+        return;
+    t->mpi.previous->next = t->next;
+    t->next->mpi.previous = t->mpi.previous;
+    if (watched == t)
+        watched = t->next == t ? NULL : t->next;
+    t->mpi.previous = NULL;
+    lw_mpi_watched--;
+}
+
+/* A poster's receives probe one at a time, so that they match in the order of posting. */
+static void start_probing(lw_transfer *t)
+{
+    t->mpi.probing = false;
+    lw_mpi_watch(t);
+    t->mpi.probing = true;
+}
+
+static void stop_probing(lw_transfer *t)
+{
+    t->mpi.probing = false;
+    if (t->mpi.next_probe)
+        start_probing(t->mpi.next_probe);
+}
+
+void lw_mpi_post_probing(lw_transfer *transfer, lw_transfer *earlier)
+{
+    transfer->mpi.previous = transfer->mpi.next_probe = NULL;
+    transfer->mpi.probing = true;
+    if (earlier && earlier->mpi.probing)
+        earlier->mpi.next_probe = transfer;
+    else
+        start_probing(transfer);
+}
+
+static void complete(lw_transfer *t, int result)
+{
+    stop_watching(t);
+    t->result = result;
+    lw_transfer_complete(t);
+}
+
+static size_t packed_length(const MPI_Status *status)
+{
+    MPI_Count bytes = 0;
+    MPI_Get_elements_x(status, MPI_PACKED, &bytes);
+    return (size_t)bytes;
+}
+
+static void complete_request(lw_transfer *t, int result, const MPI_Status *status)
+{
+    if (t->receives && result == MPI_SUCCESS) {
+        int count = 0;
+        MPI_Get_count(status, t->mpi.type, &count);
+        t->length = count == t->mpi.count ? t->payload.bytes : packed_length(status);
+    }
+    complete(t, result);
+}
+
+/* Take a message that is too long out of the way, so that its sender can go on. */
+static void drop(const lw_transfer *t, const MPI_Status *status)
+{
+    lw_error error = {0};
+    void *bin = lw_malloc(&error, t->length);
+    lw_narrow n = lw_narrow_count(&error, (MPI_Count)t->length, MPI_PACKED);
+    if (error.code == LWGRP_SUCCESS)
+        MPI_Recv(bin, n.count, n.type, status->MPI_SOURCE, t->channel, t->mpi.comm,
+                 MPI_STATUS_IGNORE);
+    lw_narrow_release(&n);
+    free(bin);
+}
+
+static bool probe(lw_transfer *t)
+{
+    MPI_Status status;
+    int found = 0;
+    const int result = MPI_Iprobe(t->address, t->channel, t->mpi.comm, &found, &status);
+    if (result == MPI_SUCCESS && !found)
+        return false;
+    t->length = result == MPI_SUCCESS ? packed_length(&status) : 0;
+    stop_watching(t);
+    stop_probing(t);
+    if (t->length > t->payload.bytes)
+        drop(t, &status);
+    if (result != MPI_SUCCESS || t->length > t->payload.bytes) {
+        complete(t, result);
+        return true;
+    }
+    lw_error error;
+    lw_clear_error(&error);
+    t->address = status.MPI_SOURCE;
+    if (!lw_mpi_post(&error, t))
+        complete(t, error.code);
+    else if (t->owner)
+        lw_mpi_watch(t);
+    return true;
+}
+
+void lw_mpi_cancel(lw_transfer *transfer)
+{
+    if (transfer->mpi.probing) {
+        stop_probing(transfer);
+        complete(transfer, MPI_SUCCESS);
+    } else if (!transfer->mpi.cancelled) {
+        transfer->mpi.cancelled = true;
+        MPI_Cancel(&transfer->mpi.request);
+    }
+}
+
+static bool test_one(lw_transfer *t, bool block)
+{
+    MPI_Status status;
+    int done = 1;
+    const int result =
+        block ? MPI_Wait(&t->mpi.request, &status) : MPI_Test(&t->mpi.request, &done, &status);
+    if (!done && result == MPI_SUCCESS)
+        return false;
+    complete_request(t, result, &status);
+    return true;
+}
+
+static bool test_some(int n, lw_transfer *const batch[], bool block)
+{
+    MPI_Request requests[LW_MPI_BATCH + 1];
+    MPI_Status statuses[LW_MPI_BATCH + 1];
+    int places[LW_MPI_BATCH + 1];
+    for (int i = 0; i < n; i++)
+        requests[i] = batch[i]->mpi.request;
+    int count = 0;
+    const int result = (block ? MPI_Waitsome : MPI_Testsome)(n, requests, &count, places, statuses);
+    int class = MPI_SUCCESS;
+    if (result != MPI_SUCCESS)
+        MPI_Error_class(result, &class);
+    /* A failure that MPI pins on no request is a failure of all. */
+    if (class != MPI_SUCCESS && class != MPI_ERR_IN_STATUS)
+        for (count = 0; count < n; count++)
+            places[count] = count;
+    for (int i = 0; i < count; i++)
+        complete_request(batch[places[i]],
+                         class == MPI_ERR_IN_STATUS ? statuses[i].MPI_ERROR : result, &statuses[i]);
+    return count > 0;
+}
+
+bool lw_mpi_poll(lw_transfer *awaited, bool may_block)
+{
+    if (lw_mpi_watched == 0)
+        return awaited && test_one(awaited, may_block);
+
+    lw_transfer *batch[LW_MPI_BATCH + 1];
+    lw_transfer *probing[LW_MPI_BATCH];
+    int n = 0;
+    int probes = 0;
+    if (awaited && !awaited->mpi.probing)
+        batch[n++] = awaited;
+    for (size_t i = 0; i < lw_mpi_watched && i < LW_MPI_BATCH; i++, watched = watched->next) {
+        if (watched->mpi.probing)
+            probing[probes++] = watched;
+        else if (watched != awaited)
+            batch[n++] = watched;
+    }
+    const bool block = may_block && probes == 0 && lw_mpi_watched <= LW_MPI_BATCH;
+    bool moved = n > 0 && (n == 1 ? test_one(batch[0], block) : test_some(n, batch, block));
+    for (int i = 0; i < probes; i++)
+        moved |= probe(probing[i]);
+    return moved;
+}

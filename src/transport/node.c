@@ -1,0 +1,119 @@
+/* A segment has one part for each member, which holds the rings that this member reads. */
+#include "transport/node.h"
+
+#include "transport/transport.h"
+
+#include <stdlib.h>
+
+/* Longer rings only push the program's data out of the cache. */
+enum { LARGEST_RING = 256 << 10 };
+
+/* All families of a process together may hold this many times what one may, in so many nodes. */
+enum { BUDGETS = 8, MOST_NODES = 64 };
+
+static lw_node *in_use;
+static int nodes_in_use;
+static size_t bytes_in_use;
+
+size_t lw_node_ring_bytes(size_t budget, int members)
+{
+    const size_t share = budget / (size_t)(members - 1) / LW_LINE * LW_LINE;
+    if (share < LW_SMALLEST_RING)
+        return 0;
+    return share < LARGEST_RING ? share : LARGEST_RING;
+}
+
+size_t lw_node_part_bytes(const lw_node *node)
+{
+    return (size_t)(node->members - 1) * node->ring_bytes;
+}
+
+static char *ring_between(const lw_node *node, int writer, int reader)
+{
+    return node->memory + (size_t)reader * lw_node_part_bytes(node) +
+           (size_t)(writer - (writer > reader)) * node->ring_bytes;
+}
+
+lw_node *lw_node_new(lw_error *error, MPI_Comm comm, int members, int own)
+{
+    lw_node *node = lw_malloc(error, sizeof *node + (size_t)members * sizeof(lw_pipe));
+    if (node)
+        *node = (lw_node){.members = members, .own = own, .comm = comm};
+    return node;
+}
+
+static int map(lw_node *node, const lw_segment_name *name, size_t budget)
+{
+    if (nodes_in_use == MOST_NODES || bytes_in_use + lw_node_part_bytes(node) > BUDGETS * budget)
+        return LW_TOO_MANY_FAMILIES;
+    const int result =
+        lw_segment_map(name, lw_node_part_bytes(node), node->members, node->own, &node->memory);
+    if (result == 0) {
+        node->next = in_use;
+        in_use = node;
+        nodes_in_use++;
+        bytes_in_use += lw_node_part_bytes(node);
+    }
+    return result;
+}
+
+int lw_node_attach(lw_node *node, const lw_segment_name *name, size_t ring_bytes, size_t budget)
+{
+    node->ring_bytes = ring_bytes;
+    lw_lock(&lw_transport_mutex);
+    const int result = map(node, name, budget);
+    lw_unlock(&lw_transport_mutex);
+    if (result != 0)
+        return result;
+
+    node->first_address = node->pipes[0].address;
+    node->consecutive =
+        node->pipes[node->members - 1].address - node->first_address == node->members - 1;
+    for (int member = 0; member < node->members; member++)
+        if (member != node->own)
+            node->pipes[member] = lw_pipe_over(ring_between(node, node->own, member),
+                                               ring_between(node, member, node->own), ring_bytes,
+                                               node->pipes[member].address, node);
+    return 0;
+}
+
+void lw_node_free(lw_node *node)
+{
+    if (node && node->memory) {
+        lw_lock(&lw_transport_mutex);
+        lw_node **link = &in_use;
+        while (*link != node)
+            link = &(*link)->next;
+        *link = node->next;
+        nodes_in_use--;
+        bytes_in_use -= lw_node_part_bytes(node);
+        lw_pipes_close(node);
+        lw_unlock(&lw_transport_mutex);
+        lw_segment_unmap(node->memory, (size_t)node->members * lw_node_part_bytes(node));
+    }
+    free(node);
+}
+
+lw_node *lw_node_of(MPI_Comm comm)
+{
+    lw_lock(&lw_transport_mutex);
+    lw_node *node = in_use;
+    while (node && node->comm != comm)
+        node = node->next;
+    lw_unlock(&lw_transport_mutex);
+    return node;
+}
+
+static int by_address(const void *address, const void *pipe)
+{
+    const int a = *(const int *)address;
+    const int b = ((const lw_pipe *)pipe)->address;
+    return (a > b) - (a < b);
+}
+
+lw_pipe *lw_node_search(lw_node *node, int address)
+{
+    lw_pipe *pipe =
+        bsearch(&address, node->pipes, (size_t)node->members, sizeof(lw_pipe), by_address);
+    return pipe == &node->pipes[node->own] ? NULL : pipe;
+}

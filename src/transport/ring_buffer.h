@@ -1,0 +1,197 @@
+/* A queue of records in shared memory, with one writer, one reader and no lock.
+ *
+ *     | slot | slot | ... | data area ............ | what the reader has finished |
+ *
+ * A record takes one slot, which is a cache line: a header, and up to 56 bytes of data. Longer
+ * data lies in the data area, in one piece. The header holds the number of the writer's lap round
+ * the slots, so the reader sees that a record has come from the very line that holds it.
+ *
+ * The reader says what it has finished only after each quarter of the ring, and the writer looks
+ * at that only when it has run out of room. So a short record moves one cache line.
+ */
+#ifndef LW_TRANSPORT_RING_BUFFER_H
+#define LW_TRANSPORT_RING_BUFFER_H
+
+#include <assert.h>
+#include <stdalign.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { LW_LINE = 64, LW_SLOT_BYTES = 56, LW_SMALLEST_RING = 1024, LW_LONGEST_RECORD = UINT16_MAX };
+
+static_assert(ATOMIC_LLONG_LOCK_FREE == 2 && ATOMIC_BOOL_LOCK_FREE == 2,
+              "atomics that take a lock do not work between processes");
+
+typedef struct {
+    atomic_ullong header;
+    char data[LW_SLOT_BYTES];
+} lw_slot;
+
+typedef struct {
+    atomic_ullong slots, bytes;
+    atomic_bool hold_back; /* a request from the reader; the ring itself only carries it */
+} lw_ring_finished;
+
+static_assert(sizeof(lw_slot) == LW_LINE && sizeof(lw_ring_finished) <= LW_LINE,
+              "each is one cache line");
+
+/* What one of the two processes knows of a ring. */
+typedef struct {
+    lw_slot *slots;
+    char *area;
+    lw_ring_finished *finished;
+    unsigned slot_bits;
+    uint32_t area_bytes;
+    uint32_t offset;                         /* of the next data in the area */
+    bool hold_back;                          /* as the writer last saw it */
+    uint64_t slots_used, bytes_used;         /* by this end, ever */
+    uint64_t slots_finished, bytes_finished; /* as last seen by the writer, or said by the reader */
+} lw_ring_end;
+
+/* A header without its lap. `kind` is from 1 to 255, so it is never 0. */
+typedef uint64_t lw_header;
+
+static inline lw_header lw_header_of(unsigned kind, size_t bytes, uint32_t number)
+{
+    return (uint64_t)number << 32 | (uint64_t)bytes << 16 | (uint64_t)kind << 8;
+}
+
+static inline unsigned lw_header_kind(lw_header header)
+{
+    return (uint8_t)(header >> 8);
+}
+
+static inline size_t lw_header_bytes(lw_header header)
+{
+    return (uint16_t)(header >> 16);
+}
+
+static inline uint32_t lw_header_number(lw_header header)
+{
+    return (uint32_t)(header >> 32);
+}
+
+/* Either end of a new ring in zeroed memory. Its start and size are multiples of LW_LINE. */
+static inline lw_ring_end lw_ring_at(char *memory, size_t bytes)
+{
+    assert(bytes >= LW_SMALLEST_RING && bytes <= UINT32_MAX && bytes % LW_LINE == 0);
+    unsigned slot_bits = 0;
+    while ((size_t)2 * LW_LINE << slot_bits <= bytes / 8)
+        slot_bits++;
+    const size_t slot_bytes = (size_t)LW_LINE << slot_bits;
+    return (lw_ring_end){.slots = (lw_slot *)memory,
+                         .area = memory + slot_bytes,
+                         .finished = (lw_ring_finished *)(memory + bytes - LW_LINE),
+                         .slot_bits = slot_bits,
+                         .area_bytes = (uint32_t)(bytes - slot_bytes - LW_LINE)};
+}
+
+/* The most data in one record. With no more than this, a writer always finds room in the end. */
+static inline size_t lw_ring_longest(const lw_ring_end *ring)
+{
+    const size_t quarter = ring->area_bytes / 4;
+    return (quarter < LW_LONGEST_RECORD ? quarter : LW_LONGEST_RECORD) / LW_LINE * LW_LINE;
+}
+
+static inline lw_slot *lw_ring_slot(const lw_ring_end *ring)
+{
+    return &ring->slots[ring->slots_used & (((uint64_t)1 << ring->slot_bits) - 1)];
+}
+
+static inline uint8_t lw_ring_lap(const lw_ring_end *ring)
+{
+    return (uint8_t)((ring->slots_used >> ring->slot_bits) + 1);
+}
+
+/* Where the data of the next record lies, if it has this size. */
+static inline char *lw_ring_data(const lw_ring_end *ring, size_t bytes)
+{
+    if (bytes <= LW_SLOT_BYTES)
+        return lw_ring_slot(ring)->data;
+    return ring->area + (ring->offset + bytes <= ring->area_bytes ? ring->offset : 0);
+}
+
+/* How much of the area that record takes, with the end of the area if it must skip that. */
+static inline uint32_t lw_ring_span(const lw_ring_end *ring, size_t bytes)
+{
+    if (bytes <= LW_SLOT_BYTES)
+        return 0;
+    const uint32_t lines = (uint32_t)(bytes + LW_LINE - 1) / LW_LINE * LW_LINE;
+    const uint32_t left = ring->area_bytes - ring->offset;
+    return lines <= left ? lines : left + lines;
+}
+
+static inline void lw_ring_pass(lw_ring_end *ring, size_t bytes)
+{
+    ring->slots_used++;
+    if (bytes > LW_SLOT_BYTES) {
+        const uint32_t span = lw_ring_span(ring, bytes);
+        ring->bytes_used += span;
+        ring->offset += span;
+        if (ring->offset >= ring->area_bytes)
+            ring->offset -= ring->area_bytes;
+    }
+}
+
+/* For the writer: learn what the reader has finished. */
+static inline void lw_ring_refresh(lw_ring_end *ring)
+{
+    ring->slots_finished = atomic_load_explicit(&ring->finished->slots, memory_order_acquire);
+    ring->bytes_finished = atomic_load_explicit(&ring->finished->bytes, memory_order_acquire);
+    ring->hold_back = atomic_load_explicit(&ring->finished->hold_back, memory_order_relaxed);
+}
+
+static inline bool lw_ring_fits(const lw_ring_end *ring, size_t bytes)
+{
+    return (ring->slots_used - ring->slots_finished) >> ring->slot_bits == 0 &&
+           ring->bytes_used + lw_ring_span(ring, bytes) - ring->bytes_finished <= ring->area_bytes;
+}
+
+/* For the writer: where to put a record's data, or NULL if the ring is full. */
+static inline char *lw_ring_reserve(lw_ring_end *ring, size_t bytes)
+{
+    if (!lw_ring_fits(ring, bytes)) {
+        lw_ring_refresh(ring);
+        if (!lw_ring_fits(ring, bytes))
+            return NULL;
+    }
+    return lw_ring_data(ring, bytes);
+}
+
+/* For the writer: hand over the record whose data it has put there. */
+static inline void lw_ring_publish(lw_ring_end *ring, lw_header header)
+{
+    atomic_store_explicit(&lw_ring_slot(ring)->header, header | lw_ring_lap(ring),
+                          memory_order_release);
+    lw_ring_pass(ring, lw_header_bytes(header));
+}
+
+/* For the reader: the next record's header, or 0 if it has not come. */
+static inline lw_header lw_ring_peek(const lw_ring_end *ring)
+{
+    const uint64_t word =
+        atomic_load_explicit(&lw_ring_slot(ring)->header, memory_order_acquire) ^ lw_ring_lap(ring);
+    return (uint8_t)word == 0 ? word : 0;
+}
+
+/* For the reader: it has finished with that record, which has this much data. */
+static inline void lw_ring_finish(lw_ring_end *ring, size_t bytes)
+{
+    lw_ring_pass(ring, bytes);
+    if (4 * (ring->slots_used - ring->slots_finished) >> ring->slot_bits > 0 ||
+        4 * (ring->bytes_used - ring->bytes_finished) >= ring->area_bytes) {
+        ring->slots_finished = ring->slots_used;
+        ring->bytes_finished = ring->bytes_used;
+        atomic_store_explicit(&ring->finished->bytes, ring->bytes_used, memory_order_release);
+        atomic_store_explicit(&ring->finished->slots, ring->slots_used, memory_order_release);
+    }
+}
+
+static inline void lw_ring_ask_to_hold_back(const lw_ring_end *ring, bool hold_back)
+{
+    atomic_store_explicit(&ring->finished->hold_back, hold_back, memory_order_relaxed);
+}
+
+#endif

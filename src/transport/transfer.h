@@ -1,0 +1,107 @@
+/* One send or one receive that is under way, in the form that both back ends share. */
+#ifndef LW_TRANSPORT_TRANSFER_H
+#define LW_TRANSPORT_TRANSFER_H
+
+#include "base/queues.h"
+#include "data/copy.h"
+
+#include <stdatomic.h>
+
+/* The packed bytes of a send, or the room of a receive. */
+typedef struct {
+    char *buf;
+    size_t bytes;
+    /* Through shared memory only. If there is a kernel, buf gets the fold of operand and what
+     * arrives. */
+    lw_kernel *kernel;
+    const char *operand;
+    bool arrives_left; /* as the left operand */
+} lw_payload;
+
+typedef struct lw_transfer {
+    lw_queued entry; /* first, so that a pointer to it is one to the transfer */
+
+    /* The poster fills in these. */
+    lw_payload payload;
+    struct lw_pipe *pipe; /* NULL for a transfer through MPI */
+    int address, channel;
+    bool receives;
+
+    /* The outcome, which may be read once `done` is set. */
+    atomic_bool done;
+    int result;    /* an MPI error code */
+    size_t length; /* of the message that a receive has met, which may not be payload.bytes */
+
+    void *owner;              /* if not NULL, the transfer joins lw_completed when it is done */
+    struct lw_transfer *next; /* in one list at a time */
+    union {
+        struct {
+            int stage;
+            uint32_t offer; /* its number */
+            size_t moved;
+        } shared;
+        struct {
+            MPI_Comm comm; /* the poster fills in these three as well */
+            MPI_Datatype type;
+            MPI_Count count;
+            MPI_Request request;
+            struct lw_transfer *previous;   /* in the list of those that are polled, or NULL */
+            struct lw_transfer *next_probe; /* the receive that starts to probe after this one */
+            bool probing, cancelled;
+        } mpi;
+    };
+} lw_transfer;
+
+/* Transfers in order, linked by `next`. */
+typedef struct {
+    lw_transfer *first, *last;
+} lw_transfer_list;
+
+static inline void lw_list_append(lw_transfer_list *list, lw_transfer *transfer)
+{
+    transfer->next = NULL;
+    *(list->first ? &list->last->next : &list->first) = transfer;
+    list->last = transfer;
+}
+
+static inline lw_transfer *lw_list_pop(lw_transfer_list *list)
+{
+    lw_transfer *first = list->first;
+    if (first)
+        list->first = first->next;
+    return first;
+}
+
+/* Take out a transfer that the list holds. */
+void lw_list_remove(lw_transfer_list *list, const lw_transfer *transfer);
+
+/* The transfers with an owner that are done, and whose owners have not heard of it. */
+extern lw_transfer_list lw_completed;
+
+/* For the back ends, which must not touch the transfer again: another thread may free it. */
+static inline void lw_transfer_complete(lw_transfer *transfer)
+{
+    if (transfer->owner)
+        lw_list_append(&lw_completed, transfer);
+    atomic_store_explicit(&transfer->done, true, memory_order_release);
+}
+
+static inline bool lw_transfer_done(const lw_transfer *transfer)
+{
+    return atomic_load_explicit(&transfer->done, memory_order_acquire);
+}
+
+/* Put bytes that have arrived at their offset in a receive's room. */
+static inline void lw_payload_fill(const lw_payload *to, size_t at, const char *data, size_t bytes)
+{
+    if (bytes == 0)
+        return;
+    if (!to->kernel)
+        lw_copy_bytes(to->buf + at, data, bytes);
+    else if (to->arrives_left)
+        to->kernel(to->buf + at, data, to->operand + at, bytes);
+    else
+        to->kernel(to->buf + at, to->operand + at, data, bytes);
+}
+
+#endif
