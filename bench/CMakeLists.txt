@@ -1,12 +1,13 @@
 add_executable(lwgrp-bench
-  catalog.c clock.c collectives.c constructors.c live.c main.c measure.c meter.c options.c
-  report.c support.c team.c)
+  catalog.c clock.c collectives.c constructors.c lifetimes.c live.c main.c measure.c meter.c
+  options.c report.c support.c team.c)
 target_link_libraries(lwgrp-bench PRIVATE lwgrp::lwgrp)
 
 # meter.c stands between the library and these functions. smpicc renames the last four by macro.
 set(metered
-  MPI_Isend MPI_Send MPI_Sendrecv malloc calloc realloc free smpi_shared_malloc_intercept
-  smpi_shared_calloc_intercept smpi_shared_realloc_intercept smpi_shared_free)
+  MPI_Isend MPI_Issend MPI_Send MPI_Sendrecv malloc calloc realloc free
+  smpi_shared_malloc_intercept smpi_shared_calloc_intercept smpi_shared_realloc_intercept
+  smpi_shared_free)
 list(TRANSFORM metered PREPEND "LINKER:--wrap=")
 target_link_options(lwgrp-bench PRIVATE ${metered})
 

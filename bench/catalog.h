@@ -4,8 +4,9 @@
 
 #include "call.h"
 
-enum { FAMILIES = 3 };
+enum { FAMILIES = 5 };
 extern const struct family *const families[FAMILIES];
+extern const char *const timing_names[TIMINGS];
 
 bool listed(const char *list, const char *word);
 bool call_selected(const char *list, const struct family *family, const struct call *call);

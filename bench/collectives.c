@@ -1,12 +1,14 @@
 /* The collectives, on doubles, with sums as the reduction and rank 0 as the root.
  *
- * Element i of rank r's input is (r + 1) * 2^20 + i, so that every result has an exact closed form,
- * against which both sides are checked.
+ * Element i of rank r's input is (r + 1) * 2^20 + i + n, in the call with serial number n. So every
+ * result has an exact closed form, against which both sides are checked, and the result of an
+ * earlier call never passes.
  */
 #include "call.h"
 #include "support.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum kind {
     BARRIER,
@@ -27,11 +29,12 @@ enum kind {
     ALLTOALL,
     ALLTOALLV,
     ALLTOALLW,
+    IALLREDUCE,
 };
 
-#define COLLECTIVE(call, mpi, size)                                      \
-    {                                                                    \
-        .name = #call, .peer = #mpi, .tuned_as = #call, .sizing = (size) \
+#define COLLECTIVE(call, mpi, size)                                                       \
+    {                                                                                     \
+        .name = #call, .peer = #mpi, .tuned_as = #call, .sizing = (size), .batched = true \
     }
 
 static const struct call calls[] = {
@@ -53,15 +56,24 @@ static const struct call calls[] = {
     [ALLTOALL] = COLLECTIVE(alltoall, MPI_Alltoall, BLOCKS),
     [ALLTOALLV] = COLLECTIVE(alltoallv, MPI_Alltoallv, BLOCKS),
     [ALLTOALLW] = COLLECTIVE(alltoallw, MPI_Alltoallw, BLOCKS),
+    [IALLREDUCE] = {"iallreduce", "lwgrp_comm_allreduce", "allreduce", .sizing = VECTOR,
+                    .batched = true},
 };
 
-enum { ROOT = 0, RANK_STEP = 1 << 20, UNTOUCHED = -1 };
+enum { ROOT = 0, RANK_STEP = 1 << 20 };
+
+/* What one call of a batch has for itself. */
+struct buffers {
+    double *send, *recv;
+    double serial;
+};
 
 struct state {
     enum kind kind;
     const struct team *team;
-    int count, recv_length;
-    double *send, *recv;
+    int count, recv_blocks, batch;
+    double calls_prepared;
+    struct buffers *buffers;
     int *counts, *displs, *byte_displs;
     MPI_Count *wide_counts;
     MPI_Aint *wide_byte_displs;
@@ -69,16 +81,11 @@ struct state {
     MPI_Comm reversed;
 };
 
-/* The sum of element i over the ranks in [first, end). */
-static double sum(int first, int end, double i)
+/* The sum of element i + n over the ranks in [first, end), for a given i + n. */
+static double sum(int first, int end, double position)
 {
     const double members = end - first;
-    return members * ((first + end + 1) / 2.0 * RANK_STEP + i);
-}
-
-static double input(int rank, double i)
-{
-    return sum(rank, rank + 1, i);
+    return members * ((first + end + 1) / 2.0 * RANK_STEP + position);
 }
 
 static void describe_blocks(struct state *s)
@@ -101,16 +108,18 @@ static void describe_blocks(struct state *s)
 static void *open_collective(const struct trial *trial)
 {
     struct state *s = allocate(1, sizeof *s);
-    *s = (struct state){.kind = (enum kind)trial_kind(trial),
+    *s = (struct state){.kind = (enum kind)(trial->call - calls),
                         .team = trial->team,
                         .count = trial->count,
+                        .batch = trial->batch,
                         .reversed = MPI_COMM_NULL};
-    const int length = trial->call->sizing == BLOCKS ? s->count * s->team->size : s->count;
-    s->recv_length = s->kind == DOUBLE_EXSCAN ? 2 * length : length;
-    s->send = allocate((size_t)length, sizeof(double));
-    s->recv = allocate((size_t)s->recv_length, sizeof(double));
-    for (int i = 0; i < length; i++)
-        s->send[i] = input(s->team->rank, i);
+    const int blocks = trial->call->sizing == BLOCKS ? s->team->size : 1;
+    s->recv_blocks = s->kind == DOUBLE_EXSCAN ? 2 : blocks;
+    s->buffers = allocate((size_t)s->batch, sizeof *s->buffers);
+    for (struct buffers *b = s->buffers; b < s->buffers + s->batch; b++) {
+        b->send = allocate((size_t)blocks * (size_t)s->count, sizeof(double));
+        b->recv = allocate((size_t)s->recv_blocks * (size_t)s->count, sizeof(double));
+    }
     if (trial->call->sizing == BLOCKS)
         describe_blocks(s);
     if (s->kind == DOUBLE_EXSCAN && trial->with_peer) {
@@ -126,25 +135,60 @@ static void close_collective(void *state)
     struct state *s = state;
     if (s->reversed != MPI_COMM_NULL)
         MPI_Comm_free(&s->reversed);
-    void *const blocks[] = {
-        s->send,        s->recv,  s->counts,           s->displs, s->byte_displs,
-        s->wide_counts, s->types, s->wide_byte_displs, s};
+    for (int i = 0; i < s->batch; i++) {
+        free(s->buffers[i].send);
+        free(s->buffers[i].recv);
+    }
+    void *const blocks[] = {s->buffers,     s->counts, s->displs,           s->byte_displs,
+                            s->wide_counts, s->types,  s->wide_byte_displs, s};
     for (size_t i = 0; i < LENGTH(blocks); i++)
         free(blocks[i]);
 }
 
-static void prepare(void *state, uint32_t repetition, bool will_check)
+/* How many blocks of the caller's send buffer the call reads. */
+static int input_blocks(const struct state *s)
 {
-    (void)repetition;
-    const struct state *s = state;
-    for (int i = 0; will_check && i < s->recv_length; i++)
-        s->recv[i] = UNTOUCHED;
+    const bool is_root = s->team->rank == ROOT;
+    switch (s->kind) {
+    case BCAST:
+        return is_root;
+    case SCATTER:
+    case SCATTERV:
+        return is_root ? s->team->size : 0;
+    case REDUCE_SCATTER_BLOCK:
+    case REDUCE_SCATTER:
+    case ALLTOALL:
+    case ALLTOALLV:
+    case ALLTOALLW:
+        return s->team->size;
+    default:
+        return 1;
+    }
 }
 
-static int run_lwgrp(const struct state *s)
+static void prepare(void *state, uint32_t repetition)
+{
+    (void)repetition; /* both sides run each repetition, and must not leave the same result */
+    struct state *s = state;
+    const int rank = s->team->rank, length = input_blocks(s) * s->count;
+    for (struct buffers *b = s->buffers; b < s->buffers + s->batch; b++) {
+        b->serial = s->calls_prepared++;
+        const double first = sum(rank, rank + 1, b->serial);
+        for (int i = 0; i < length; i++)
+            b->send[i] = first + i;
+    }
+}
+
+static int start_and_wait(const struct state *s, const double *send, double *recv)
+{
+    lwgrp_request request;
+    lwgrp_comm_iallreduce(send, recv, s->count, MPI_DOUBLE, MPI_SUM, &s->team->group, &request);
+    return lwgrp_wait(&request);
+}
+
+static int run_lwgrp(const struct state *s, double *send, double *recv)
 {
     const lwgrp_comm *group = &s->team->group;
-    double *send = s->send, *recv = s->recv;
     const int n = s->count;
     MPI_Datatype type = MPI_DOUBLE;
     switch (s->kind) {
@@ -186,14 +230,15 @@ static int run_lwgrp(const struct state *s)
     case ALLTOALLW:
         return lwgrp_comm_alltoallw(send, s->wide_counts, s->wide_byte_displs, s->types, recv,
                                     s->wide_counts, s->wide_byte_displs, s->types, group);
+    case IALLREDUCE:
+        return start_and_wait(s, send, recv);
     }
     abort();
 }
 
-static int run_mpi(const struct state *s)
+static int run_peer(const struct state *s, double *send, double *recv)
 {
     MPI_Comm comm = s->team->comm;
-    double *send = s->send, *recv = s->recv;
     const int n = s->count;
     MPI_Datatype type = MPI_DOUBLE;
     switch (s->kind) {
@@ -236,78 +281,108 @@ static int run_mpi(const struct state *s)
     case ALLTOALLW:
         return MPI_Alltoallw(send, s->counts, s->byte_displs, s->types, recv, s->counts,
                              s->byte_displs, s->types, comm);
+    case IALLREDUCE:
+        return lwgrp_comm_allreduce(send, recv, n, type, MPI_SUM, &s->team->group);
     }
     abort();
 }
 
 static void run(void *state, enum side side)
 {
-    if (side == LWGRP)
-        run_lwgrp(state);
-    else
-        run_mpi(state);
+    const struct state *s = state;
+    for (const struct buffers *b = s->buffers; b < s->buffers + s->batch; b++)
+        if (side == LWGRP)
+            run_lwgrp(s, b->send, b->recv);
+        else
+            run_peer(s, b->send, b->recv);
 }
 
-/* Whether element i of the caller's result is right, or is one that the call does not define. */
-static bool holds(const struct state *s, int i)
+/* A block of a result is the sum of the inputs of the ranks in [first, end), from element `start`.
+ * There are no such ranks if the call does not define the block.
+ */
+struct source {
+    int first, end, start;
+};
+
+static struct source source_of(const struct state *s, int block)
 {
     const int rank = s->team->rank, size = s->team->size;
-    const int block = i / s->count, within = i % s->count;
-    const double own = (double)rank * s->count + within;
-    const double value = s->recv[i];
+    const struct source none = {0};
     switch (s->kind) {
     case BARRIER:
-        return true;
+        return none;
     case BCAST:
-        return rank == ROOT || value == input(ROOT, i);
+        return rank == ROOT ? none : (struct source){ROOT, ROOT + 1, 0};
     case REDUCE:
-        return rank != ROOT || value == sum(0, size, i);
+        return rank == ROOT ? (struct source){0, size, 0} : none;
     case ALLREDUCE:
-        return value == sum(0, size, i);
+    case IALLREDUCE:
+        return (struct source){0, size, 0};
     case SCAN:
-        return value == sum(0, rank + 1, i);
+        return (struct source){0, rank + 1, 0};
     case EXSCAN:
     case DOUBLE_EXSCAN:
-        if (block == 0)
-            return rank == 0 || value == sum(0, rank, within);
-        return rank == size - 1 || value == sum(rank + 1, size, within);
+        return block == 0 ? (struct source){0, rank, 0} : (struct source){rank + 1, size, 0};
     case REDUCE_SCATTER_BLOCK:
     case REDUCE_SCATTER:
-        return block > 0 || value == sum(0, size, own);
+        return block == 0 ? (struct source){0, size, s->displs[rank]} : none;
     case GATHER:
     case GATHERV:
-        return rank != ROOT || value == input(block, within);
+        return rank == ROOT ? (struct source){block, block + 1, 0} : none;
     case SCATTER:
     case SCATTERV:
-        return block > 0 || value == input(ROOT, own);
+        return block == 0 ? (struct source){ROOT, ROOT + 1, s->displs[rank]} : none;
     case ALLGATHER:
     case ALLGATHERV:
-        return value == input(block, within);
+        return (struct source){block, block + 1, 0};
     case ALLTOALL:
     case ALLTOALLV:
     case ALLTOALLW:
-        return value == input(block, own);
+        return (struct source){block, block + 1, s->displs[rank]};
     }
     abort();
+}
+
+static uint64_t bits_of(double value)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+/* This follows every run, so it compares bits with no branch, which the compiler can vectorise. */
+static bool block_is_right(const struct state *s, const struct buffers *b, int block)
+{
+    const struct source source = source_of(s, block);
+    if (source.first == source.end)
+        return true;
+    const double first = sum(source.first, source.end, b->serial + source.start);
+    const double step = source.end - source.first;
+    const double *values = b->recv + (size_t)block * (size_t)s->count;
+    uint64_t differences = 0;
+    for (int i = 0; i < s->count; i++)
+        differences |= bits_of(values[i]) ^ bits_of(first + step * i);
+    return differences == 0;
 }
 
 static bool check(const void *state, enum side side)
 {
     (void)side;
     const struct state *s = state;
-    for (int i = 0; i < s->recv_length; i++)
-        if (!holds(s, i))
-            return false;
+    for (const struct buffers *b = s->buffers; b < s->buffers + s->batch; b++)
+        for (int block = 0; block < s->recv_blocks; block++)
+            if (!block_is_right(s, b, block))
+                return false;
     return true;
 }
 
-const struct family collectives = {
-    .name = "collectives",
-    .calls = calls,
-    .length = LENGTH(calls),
-    .open = open_collective,
-    .prepare = prepare,
-    .run = run,
-    .check = check,
-    .close = close_collective,
-};
+/* The family of the calls from `first` up to `end`, which is not included. */
+#define FAMILY(title, first, end)                                                \
+    {                                                                            \
+        .name = (title), .calls = calls + (first), .length = (end) - (first),    \
+        .open = open_collective, .prepare = prepare, .run = run, .check = check, \
+        .close = close_collective                                                \
+    }
+
+const struct family collectives = FAMILY("collectives", BARRIER, IALLREDUCE);
+const struct family nonblocking = FAMILY("nonblocking", IALLREDUCE, LENGTH(calls));

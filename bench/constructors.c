@@ -12,9 +12,7 @@
 enum kind { SPLIT, SPLIT_BIN, RING_SPLIT_BIN, RANK_STR, DUP, RANGE };
 enum { BINS = 4 };
 
-/* SimGrid's own constructors are not those of any MPI library, so they are no peers. */
 #define SPLIT_PEER (SIMULATED ? "stand-in for MPI_Comm_split" : "MPI_Comm_split")
-#define IF_REAL(peer) (SIMULATED ? NULL : (peer))
 
 static const struct call calls[] = {
     [SPLIT] = {"split", SPLIT_PEER, "split", .handle_bytes = sizeof(lwgrp_comm)},
@@ -43,6 +41,7 @@ struct state {
     int strings, string_id;
     MPI_Comm comm;
     struct record *gathered;
+    lwgrp_ring place; /* read before the free; a communicator gives only its rank and size */
 };
 
 static struct record record_of(const struct state *s, int rank)
@@ -81,13 +80,12 @@ static void close_constructor(void *state)
     free(s);
 }
 
-static void prepare(void *state, uint32_t repetition, bool will_check)
+static void prepare(void *state, uint32_t repetition)
 {
-    (void)will_check;
     struct state *s = state;
     s->repetition = repetition;
     s->own = record_of(s, s->team->rank);
-    s->strings = s->string_id = -1;
+    s->strings = s->string_id = s->place.group_rank = -1;
     snprintf(s->string, sizeof s->string, "node%010d", s->own.color);
 }
 
@@ -121,8 +119,6 @@ static int run_stand_in(const struct state *s)
 
 static int run_mpi(struct state *s)
 {
-    if (SIMULATED)
-        return run_stand_in(s);
     if (s->kind == DUP)
         return MPI_Comm_dup(s->team->comm, &s->comm);
     if (s->kind == RANGE)
@@ -132,10 +128,17 @@ static int run_mpi(struct state *s)
 
 static void run(void *state, enum side side)
 {
-    if (side == LWGRP)
-        run_lwgrp(state);
-    else
-        run_mpi(state);
+    struct state *s = state;
+    if (side == LWGRP) {
+        run_lwgrp(s);
+        s->place = s->kind == RING_SPLIT_BIN ? s->ring : s->group.ring;
+    } else if (SIMULATED) {
+        run_stand_in(s);
+    } else {
+        run_mpi(s);
+        MPI_Comm_rank(s->comm, &s->place.group_rank);
+        MPI_Comm_size(s->comm, &s->place.group_size);
+    }
 }
 
 static void release(void *state, enum side side)
@@ -182,20 +185,13 @@ static lwgrp_ring expected_ring(const struct state *s)
     return ring;
 }
 
-static bool ring_is_right(const struct state *s, const lwgrp_ring *ring)
+static bool place_is_right(const struct state *s, enum side side)
 {
-    const lwgrp_ring expected = expected_ring(s);
-    return ring->group_rank == expected.group_rank && ring->group_size == expected.group_size &&
-           ring->comm_left == expected.comm_left && ring->comm_right == expected.comm_right;
-}
-
-static bool communicator_is_right(const struct state *s)
-{
-    const lwgrp_ring expected = expected_ring(s);
-    int rank, size;
-    MPI_Comm_rank(s->comm, &rank);
-    MPI_Comm_size(s->comm, &size);
-    return rank == expected.group_rank && size == expected.group_size;
+    const lwgrp_ring expected = expected_ring(s), *place = &s->place;
+    if (place->group_rank != expected.group_rank || place->group_size != expected.group_size)
+        return false;
+    return side == PEER ||
+           (place->comm_left == expected.comm_left && place->comm_right == expected.comm_right);
 }
 
 static bool stand_in_is_right(const struct state *s)
@@ -223,11 +219,11 @@ static bool numbering_is_right(const struct state *s)
 static bool check(const void *state, enum side side)
 {
     const struct state *s = state;
-    if (side == PEER)
-        return SIMULATED ? stand_in_is_right(s) : communicator_is_right(s);
+    if (side == PEER && SIMULATED)
+        return stand_in_is_right(s);
     if (s->kind == RANK_STR)
         return numbering_is_right(s);
-    return ring_is_right(s, s->kind == RING_SPLIT_BIN ? &s->ring : &s->group.ring);
+    return place_is_right(s, side);
 }
 
 const struct family constructors = {

@@ -9,10 +9,12 @@
 
 enum kind { BY_SPLIT, BY_DUP, BY_RANGE };
 
+#define LIVE(call) .name = #call, .handle_bytes = sizeof(lwgrp_comm), .repetitions = 1
+
 static const struct call calls[] = {
-    [BY_SPLIT] = {"live_split", .tuned_as = "split", .handle_bytes = sizeof(lwgrp_comm)},
-    [BY_DUP] = {"live_dup", .handle_bytes = sizeof(lwgrp_comm)},
-    [BY_RANGE] = {"live_range", .handle_bytes = sizeof(lwgrp_comm), .needs_index = true},
+    [BY_SPLIT] = {LIVE(live_split), .tuned_as = "split"},
+    [BY_DUP] = {LIVE(live_dup)},
+    [BY_RANGE] = {LIVE(live_range), .needs_index = true},
 };
 
 struct state {
@@ -39,10 +41,9 @@ static void close_live(void *state)
     free(s);
 }
 
-static void prepare(void *state, uint32_t repetition, bool will_check)
+static void prepare(void *state, uint32_t repetition)
 {
     (void)repetition;
-    (void)will_check;
     struct state *s = state;
     s->right_sums = 0;
 }

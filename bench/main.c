@@ -1,4 +1,4 @@
-/* lwgrp-bench: run every chosen combination of group, call, size and algorithm. */
+/* lwgrp-bench: run every chosen combination of group, call, size, timing and algorithm. */
 #include "catalog.h"
 #include "report.h"
 #include "support.h"
@@ -26,10 +26,24 @@ static bool run_algorithms(const struct options *options, struct trial trial)
     return right;
 }
 
+static bool run_timings(const struct options *options, struct trial trial)
+{
+    const int batch = batch_for(&trial);
+    bool right = true;
+    if (batch == 0 || options->timings[SINGLE])
+        right &= run_algorithms(options, trial);
+    if (batch > 0 && options->timings[BACK_TO_BACK]) {
+        trial.timing = BACK_TO_BACK;
+        trial.batch = batch;
+        right &= run_algorithms(options, trial);
+    }
+    return right;
+}
+
 static bool run_sizes(const struct options *options, struct trial trial)
 {
     if (trial.call->sizing == UNSIZED)
-        return run_algorithms(options, trial);
+        return run_timings(options, trial);
     const size_t blocks = trial.call->sizing == BLOCKS ? (size_t)trial.team->size : 1;
     bool right = true;
     for (int i = 0; i < options->size_count; i++) {
@@ -40,7 +54,7 @@ static bool run_sizes(const struct options *options, struct trial trial)
             continue;
         trial.bytes = options->sizes[i];
         trial.count = count;
-        right &= run_algorithms(options, trial);
+        right &= run_timings(options, trial);
     }
     return right;
 }
@@ -56,6 +70,8 @@ static bool run_family(const struct options *options, const struct team *team,
                                     .family = family,
                                     .call = call,
                                     .with_peer = options->with_peer && call->peer,
+                                    .timing = SINGLE,
+                                    .batch = 1,
                                     .colors = options->colors,
                                     .groups = family == &live_groups ? options->live : 1};
         const bool possible = !call->needs_index || team->layout != PERMUTED;

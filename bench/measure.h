@@ -13,6 +13,10 @@ struct figures {
     double kept_bytes;    /* what a new group holds, with its handle */
 };
 
+/* How many calls to time back to back; 0 if the trial is too long for that, or of the wrong kind.
+ */
+int batch_for(const struct trial *trial);
+
 /* Collective over the job; the result is valid on the process that speaks.
  *
  * @param repetitions  0 to choose by the size

@@ -1,8 +1,9 @@
-/* The linker's --wrap routes the library's sends and allocations through here.
+/* The linker's --wrap routes the library's MPI sends and its allocations through here.
  *
- * The MPI library is not relinked, so its own traffic and memory are not counted, and the peer's
- * calls do not come this way. While the meter is off, as it is in every run timed on a real clock,
- * a wrapper only tests a flag and passes the call on.
+ * The MPI library is not relinked, so its own traffic and memory are not counted, and its
+ * collectives do not come this way. Nor does lwgrp's traffic through shared memory. While the meter
+ * is off, as it is in every run timed on a real clock, a wrapper only tests a flag and passes the
+ * call on.
  */
 #include "meter.h"
 
@@ -70,6 +71,14 @@ WRAP(int, MPI_Isend, const void *buf, int count, MPI_Datatype type, int to, int 
     if (running)
         count_message(count, type, to);
     return __real_MPI_Isend(buf, count, type, to, tag, comm, request);
+}
+
+WRAP(int, MPI_Issend, const void *buf, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm,
+     MPI_Request *request)
+{
+    if (running)
+        count_message(count, type, to);
+    return __real_MPI_Issend(buf, count, type, to, tag, comm, request);
 }
 
 WRAP(int, MPI_Send, const void *buf, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm)

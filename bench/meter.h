@@ -1,11 +1,11 @@
-/* Counts what the library sends and allocates on this process. */
+/* Counts what the library sends through MPI, and allocates, on this process. */
 #ifndef BENCH_METER_H
 #define BENCH_METER_H
 
 struct usage {
     long long messages, sent_bytes;
     long long heap_bytes, peak_heap_bytes; /* beyond what was held at the start */
-    long long stack_bytes;                 /* at the deepest send */
+    long long stack_bytes;                 /* at the deepest MPI send */
 };
 
 void meter_start(void);

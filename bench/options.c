@@ -14,28 +14,40 @@ static const char usage[] =
     "Time lwgrp's calls beside the MPI library's own, in turns on the same members, and check\n"
     "both results. Times mean something only with a core for each rank. A LIST has commas.\n"
     "\n"
-    "  --calls LIST       calls, or the families splits, collectives and live\n"
-    "                     (default: splits,collectives)\n"
+    "  --calls LIST       calls, or the families splits, lifetimes, collectives, nonblocking and\n"
+    "                     live (default: splits,collectives)\n"
     "  --algorithms LIST  auto (the default), names to force, or all\n"
     "  --list             print the calls and their algorithms\n"
     "  --sizes LIST       bytes, as in 8,64K,1M; FROM:TO doubles (default: 8:4M). A size is the\n"
     "                     whole buffer's: a block is size / RANKS, and at least one double\n"
+    "  --timing WORD      single, back-to-back or both (the default; single under SimGrid). It\n"
+    "                     applies to barrier, split_allreduce and sizes up to 16 KiB. All other\n"
+    "                     cases are timed singly\n"
     "  --groups LIST      whole: the private root of the job (the default)\n"
     "                     permuted: split from it, in random order and with no index\n"
     "                     indexed: the same, after lwgrp_comm_index\n"
     "  --colors N         how many colours or strings a split draws from (default: 2)\n"
     "  --live N           how many groups the live calls keep at once (default: 1000000)\n"
-    "  --repetitions N    default: 40 to 1000, by size; 1 for live calls and under SimGrid\n"
+    "  --repetitions N    default: 20 to 1000, by size; 50 back to back; 1 for live calls and\n"
+    "                     under SimGrid\n"
     "  --no-peer          time lwgrp alone\n"
     "  --csv              print CSV instead of a table\n"
     "  --label TEXT       what to call the MPI library in the output\n"
     "  --quiet            print no progress on stderr\n"
     "  --help             print this\n"
     "\n"
-    "A time is the median of the slowest member's, and a group's includes its free. The ratio is\n"
-    "lwgrp's time over the peer's. The other columns are lwgrp's, for the member with the most:\n"
-    "messages and bytes sent, the peak of heap and stack in the call, and the bytes that stay\n"
-    "after it, with a new group's handle. The live calls give all figures per group.\n"
+    "A time is the median of the slowest member's, and a group's includes its free. Each call\n"
+    "gets newly written input, and its result is read and checked; neither is timed. A single\n"
+    "call starts after a barrier. Back to back, 8 to 64 calls run between two readings of the\n"
+    "clock, each on its own buffers. The ratio is lwgrp's time over the peer's. The peer of\n"
+    "iallreduce is lwgrp's own blocking call, and create always works on MPI_COMM_WORLD.\n"
+    "\n"
+    "The other columns are lwgrp's, for the member with the most: messages and bytes sent, the\n"
+    "peak of heap and stack in the call, and the bytes that stay after it, with a new group's\n"
+    "handle. The live calls give all figures per group. Only MPI sends are counted, and the\n"
+    "stack is measured only at those sends. Shared memory and the traffic through it are not\n"
+    "counted. With LWGRP_TUNE=shared=0 all traffic goes through MPI, so all of it is counted.\n"
+    "\n"
     "LWGRP_TUNE moves the library's thresholds. The exit status is 1 if a result was wrong.\n";
 
 enum { LARGEST_SIZE = 1 << 30, LARGEST_NUMBER = 100000000 };
@@ -86,6 +98,14 @@ static void parse_sizes(const char *list, struct options *options)
             options->sizes[options->size_count++] = size;
         }
     } while (*text++);
+}
+
+static void parse_timing(const char *word, struct options *options)
+{
+    for (int timing = 0; timing < TIMINGS; timing++)
+        options->timings[timing] = !strcmp(word, "both") || !strcmp(word, timing_names[timing]);
+    if (!options->timings[SINGLE] && !options->timings[BACK_TO_BACK])
+        refuse("--timing is '%s', but must be single, back-to-back or both", word);
 }
 
 static bool is_group(const char *word, const struct options *options)
@@ -162,6 +182,9 @@ static void apply(int letter, const char *word, struct options *options)
     case 's':
         parse_sizes(optarg, options);
         break;
+    case 't':
+        parse_timing(optarg, options);
+        break;
     case 'k':
         options->colors = parse_number("colors", optarg);
         break;
@@ -203,6 +226,7 @@ void parse_options(int argc, char **argv, struct options *options)
         {"algorithms", required_argument, NULL, 'a'},
         {"groups", required_argument, NULL, 'g'},
         {"sizes", required_argument, NULL, 's'},
+        {"timing", required_argument, NULL, 't'},
         {"colors", required_argument, NULL, 'k'},
         {"live", required_argument, NULL, 'v'},
         {"repetitions", required_argument, NULL, 'r'},
@@ -219,6 +243,7 @@ void parse_options(int argc, char **argv, struct options *options)
                                 .groups = "whole",
                                 .colors = 2,
                                 .live = 1000000,
+                                .timings = {[SINGLE] = true, [BACK_TO_BACK] = !SIMULATED},
                                 .with_peer = true};
     parse_sizes("8:4M", options);
 

@@ -2,6 +2,8 @@
 #ifndef BENCH_OPTIONS_H
 #define BENCH_OPTIONS_H
 
+#include "call.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -14,6 +16,7 @@ struct options {
     int size_count;
     int repetitions; /* 0 to choose by the size */
     int colors, live;
+    bool timings[TIMINGS]; /* of the calls that have both */
     bool with_peer, csv, quiet;
 };
 

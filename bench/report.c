@@ -1,5 +1,6 @@
 #include "report.h"
 
+#include "catalog.h"
 #include "support.h"
 
 #include <stdio.h>
@@ -25,15 +26,15 @@ void report_heading(const struct options *options)
 {
     if (options->csv) {
         puts("clock,mpi,ranks,group,call,algorithm,bytes,lwgrp_us,peer_us,ratio,messages,"
-             "sent_bytes,scratch_bytes,kept_bytes,peer");
+             "sent_bytes,scratch_bytes,kept_bytes,peer,timing");
         return;
     }
     int ranks;
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     printf("%d ranks, %s, %s time\n", ranks, mpi_name(options), clock_name);
-    printf("%-8s %-20s %-17s %8s %10s %10s %7s %5s %9s %9s %6s  %s\n", "group", "call", "algorithm",
-           "bytes", "lwgrp us", "peer us", "ratio", "msgs", "sent B", "scratch B", "kept B",
-           "peer");
+    printf("%-8s %-20s %-17s %8s %10s %10s %7s %5s %9s %9s %6s  %-12s  %s\n", "group", "call",
+           "algorithm", "bytes", "lwgrp us", "peer us", "ratio", "msgs", "sent B", "scratch B",
+           "kept B", "timing", "peer");
 }
 
 void report_progress(const struct options *options, const struct trial *trial, bool possible)
@@ -56,11 +57,16 @@ void report_figures(const struct options *options, const struct trial *trial,
 
     if (options->csv)
         printf("%s,%s,%d,", clock_name, mpi_name(options), trial->team->size);
-    printf(options->csv ? "%s,%s,%s,%zu,%.4f,%s,%s,%.0f,%.0f,%.0f,%.0f,%s\n"
-                        : "%-8s %-20s %-17s %8zu %10.4f %10s %7s %5.0f %9.0f %9.0f %6.0f  %s\n",
+    printf(options->csv ? "%s,%s,%s,%zu,%.4f,%s,%s,%.0f,%.0f,%.0f,%.0f,"
+                        : "%-8s %-20s %-17s %8zu %10.4f %10s %7s %5.0f %9.0f %9.0f %6.0f  ",
            layout_names[trial->team->layout], trial->call->name, trial->algorithm, trial->bytes,
            lwgrp_us, peer_time, ratio, figures->messages, figures->sent_bytes,
-           figures->scratch_bytes, figures->kept_bytes, trial->with_peer ? trial->call->peer : "");
+           figures->scratch_bytes, figures->kept_bytes);
+    const char *peer = trial->with_peer ? trial->call->peer : "";
+    if (options->csv)
+        printf("%s,%s\n", peer, timing_names[trial->timing]);
+    else
+        printf("%-12s  %s\n", timing_names[trial->timing], peer);
     fflush(stdout);
 }
 
@@ -69,9 +75,9 @@ bool report_verdict(const struct trial *trial, const struct figures *figures)
     bool right = true;
     for (int side = 0; side < SIDES; side++)
         if (figures->wrong[side] != 0) {
-            fprintf(stderr, "lwgrp-bench: wrong result from %s: %s (%s), %zu bytes, %s group\n",
+            fprintf(stderr, "lwgrp-bench: wrong result from %s: %s (%s), %zu bytes, %s, %s group\n",
                     side == LWGRP ? "lwgrp" : "the peer", trial->call->name, trial->algorithm,
-                    trial->bytes, layout_names[trial->team->layout]);
+                    trial->bytes, timing_names[trial->timing], layout_names[trial->team->layout]);
             right = false;
         }
     return right;

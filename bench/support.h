@@ -13,6 +13,9 @@
 #define SIMULATED false
 #endif
 
+/* SimGrid's own constructors are not those of any MPI library, so they are no peers. */
+#define IF_REAL(peer) (SIMULATED ? NULL : (peer))
+
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 
 /* Whether this is the process that prints. */
