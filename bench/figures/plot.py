@@ -11,7 +11,8 @@ from statistics import geometric_mean
 from matplotlib.axes import Axes  # type: ignore[import]
 from matplotlib.figure import Figure  # type: ignore[import]
 
-from results import BETTER_SELECTOR, SCANS, Result, compared_collectives, grouped, load, matching
+from results import (BETTER_SELECTOR, SCANS, Result, by_timing, compared_collectives, grouped, load,
+                     matching)
 from text import size_name
 
 SPLITS = {("split", "whole"): "lwgrp_comm_split of the root",
@@ -21,6 +22,7 @@ KINDS = {"reductions": {"reduce", "allreduce", "reduce_scatter", "reduce_scatter
          "scans": SCANS,
          "bcast, gathers, scatters": {"bcast", "gather", "gatherv", "scatter", "scatterv"},
          "allgathers, alltoalls": {"allgather", "allgatherv", "alltoall", "alltoallv", "alltoallw"}}
+LIBRARIES = {"mpich": "MPICH", "mpich5": "MPICH 5", "openmpi": "Open MPI", "openmpi5": "Open MPI 5"}
 
 
 def split_figure(results: list[Result]) -> Figure | None:
@@ -55,31 +57,44 @@ def draw_ratios(axes: Axes, results: list[Result]) -> None:
         axes.plot([size for size, _ in by_size],
                   [geometric_mean(r.ratio for r in part) for _, part in by_size],
                   color=f"C{colour}", label=kind)
-    case = results[0].case
-    peer = "the better selector" if case.mpi == BETTER_SELECTOR else case.mpi
     axes.axhline(1, color="black", linewidth=0.8)
     axes.set_xscale("log", base=2)
     axes.set_yscale("log", base=2)
     ticks = [size for size in (8, 1 << 10, 1 << 15, 1 << 20) if size <= axes.get_xlim()[1]]
     axes.set_xticks(ticks, list(map(size_name, ticks)))
-    axes.yaxis.set_major_formatter("{x:.2g}")
-    axes.set(xlabel="size in all", title=f"P = {case.ranks}, against {peer}")
+    axes.yaxis.set_major_formatter(lambda y, _: f"{y:g}" if y >= 1 else f"1/{1 / y:g}")
     axes.grid(alpha=0.3)
+
+
+def panel_title(result: Result) -> str:
+    case = result.case
+    peer = "the better selector" if case.mpi == BETTER_SELECTOR else case.mpi
+    return f"P = {case.ranks}, against {LIBRARIES.get(peer, peer)}"
 
 
 def ratio_figure(results: list[Result], clock: str) -> Figure | None:
     sized = [r for r in compared_collectives(matching(results, clock=clock)) if r.case.bytes]
     settings = sorted(grouped(sized, lambda case: (case.ranks, case.mpi)).items())
-    panels = [part for _, part in settings if len({r.case.bytes for r in part}) > 1]
-    if not panels:
+    columns = [part for _, part in settings if len({r.case.bytes for r in part}) > 1]
+    if not columns:
         return None
-    figure = Figure(figsize=(2 + 3.4 * len(panels), 4.2), layout="constrained")
-    row = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0]
-    for axes, part in zip(row, panels):
-        draw_ratios(axes, part)
-    row[0].set_ylabel("lwgrp's time ÷ MPI's")
-    row[-1].legend(fontsize="small")
-    figure.suptitle(f"Collectives in {clock} time: a dot a call, and their geometric means")
+    timings = list(by_timing([r for part in columns for r in part]))
+    figure = Figure(figsize=(max(7, 1 + 3 * len(columns)), 1.4 + 2.9 * len(timings)),
+                    layout="constrained")
+    # A legend inside a panel would hide points, so it has a strip of its own.
+    body, strip = figure.subfigures(2, 1, height_ratios=(10 * len(timings), 1))
+    panels = body.subplots(len(timings), len(columns), sharex="col", sharey=True, squeeze=False)
+    for row, timing in zip(panels, timings):
+        for axes, part in zip(row, columns):
+            draw_ratios(axes, by_timing(part).get(timing, []))
+        row[0].set_ylabel("lwgrp's time ÷ MPI's"
+                          + (f"\nshort calls: {timing}" if clock == "real" else ""))
+    for top, bottom, part in zip(panels[0], panels[-1], columns):
+        top.set_title(panel_title(part[0]))
+        bottom.set_xlabel("size in all")
+    strip.legend(*panels[0][0].get_legend_handles_labels(), loc="center", ncol=len(KINDS),
+                 fontsize="small", frameon=False)
+    body.suptitle(f"Collectives in {clock} time: a dot a call, and their geometric means")
     return figure
 
 

@@ -10,10 +10,16 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 SCANS = {"scan", "exscan", "double_exscan"}
-CONSTRUCTORS = {"split", "split_bin", "ring_split_bin", "rank_str", "dup", "range"}
+CONSTRUCTORS = {"split", "split_bin", "ring_split_bin", "rank_str", "dup", "range", "create",
+                "split_allreduce"}
+NONBLOCKING = "iallreduce"
 SELECTORS = {"mpich", "ompi"}
 BETTER_SELECTOR = "better selector"
-CHOICES = {"clock": ("real", "simulated"), "group": ("whole", "permuted", "indexed")}
+SINGLE, BACK_TO_BACK = "single", "back-to-back"
+LONGEST_SHORT = 16 << 10  # lwgrp-bench times longer calls only singly
+CHOICES = {"clock": ("real", "simulated"), "group": ("whole", "permuted", "indexed"),
+           "timing": (SINGLE, BACK_TO_BACK)}
+DEFAULTS = {"timing": SINGLE}  # for the columns that older files lack
 
 Key = TypeVar("Key")
 
@@ -26,6 +32,7 @@ class Case(NamedTuple):
     call: str
     algorithm: str
     bytes: int
+    timing: str
 
 
 @dataclass(frozen=True)
@@ -44,12 +51,18 @@ class Result:
         return self.lwgrp_us / self.peer_us if self.peer_us else math.nan
 
     @property
+    def makes_group(self) -> bool:
+        return self.case.call in CONSTRUCTORS or self.case.call.startswith("live_")
+
+    @property
     def is_collective(self) -> bool:
-        return self.case.call not in CONSTRUCTORS and not self.case.call.startswith("live_")
+        """Whether this is a blocking collective, whose peer is MPI's."""
+        return not self.makes_group and self.case.call != NONBLOCKING
 
 
 USAGE_COLUMNS = ("messages", "sent_bytes", "scratch_bytes", "kept_bytes")
-COLUMNS = (*Case._fields, "lwgrp_us", "peer_us", *USAGE_COLUMNS)
+COLUMNS = [column for column in (*Case._fields, "lwgrp_us", "peer_us", *USAGE_COLUMNS)
+           if column not in DEFAULTS]
 
 
 class BadResults(Exception):
@@ -79,7 +92,7 @@ def parse_row(row: dict[str, str]) -> Result:
         return int(number(column))
 
     case = Case(word("clock"), word("mpi"), whole("ranks"), word("group"), word("call"),
-                word("algorithm"), whole("bytes"))
+                word("algorithm"), whole("bytes"), word("timing"))
     peer_us = number("peer_us") if row["peer_us"] else None
     return Result(case, number("lwgrp_us"), peer_us, *map(whole, USAGE_COLUMNS))
 
@@ -100,7 +113,7 @@ def parse_rows(rows: Iterable[list[str]]) -> Iterator[Result]:
         elif len(cells) != len(heading):
             raise ValueError(f"there are {len(cells)} fields, but the heading has {len(heading)}")
         else:
-            yield parse_row(dict(zip(heading, cells)))
+            yield parse_row(DEFAULTS | dict(zip(heading, cells)))
 
 
 def read_file(path: Path) -> list[Result]:
@@ -145,15 +158,20 @@ def combine(runs: Iterable[Result]) -> list[Result]:
             for case, rivals in grouped(medians, against_better_selector).items()]
 
 
+def read_results(parser: argparse.ArgumentParser, paths: Iterable[Path]) -> list[Result]:
+    """Read and combine the files, or end the program with the reason."""
+    try:
+        return combine(run for path in paths for run in read_file(path))
+    except BadResults as error:
+        parser.exit(2, f"{parser.prog}: {error}\n")
+
+
 def load(parser: argparse.ArgumentParser) -> tuple[argparse.Namespace, list[Result]]:
     """Parse a command line that ends in CSV files, and read them."""
     parser.add_argument("files", metavar="CSV", nargs="+", type=Path,
                         help="from lwgrp-bench --csv, such as build/figures/*.csv")
     arguments = parser.parse_args()
-    try:
-        return arguments, combine(run for path in arguments.files for run in read_file(path))
-    except BadResults as error:
-        parser.exit(2, f"{parser.prog}: {error}\n")
+    return arguments, read_results(parser, arguments.files)
 
 
 def matching(results: Iterable[Result], **wanted: str | int) -> list[Result]:
@@ -166,3 +184,12 @@ def compared_collectives(results: Iterable[Result]) -> list[Result]:
     """The collectives of the whole job, as a user gets them, that ran beside a peer."""
     return [result for result in matching(results, group="whole", algorithm="auto")
             if result.is_collective and result.ratio > 0]
+
+
+def by_timing(results: list[Result]) -> dict[str, list[Result]]:
+    """For each timing that was measured, its short cases together with all the long ones."""
+    long = [r for r in results if r.case.bytes > LONGEST_SHORT]
+    short = grouped((r for r in results if r.case.bytes <= LONGEST_SHORT), lambda case: case.timing)
+    if not short:
+        return {SINGLE: long} if long else {}
+    return {timing: short[timing] + long for timing in CHOICES["timing"] if timing in short}

@@ -5,19 +5,21 @@ import argparse
 from collections.abc import Iterator
 from statistics import geometric_mean
 
-from results import (BETTER_SELECTOR, SCANS, Case, Result, compared_collectives, grouped, load,
-                     matching)
-from text import ceil_log2, show, size_name, table
+from results import (BETTER_SELECTOR, LONGEST_SHORT, NONBLOCKING, SCANS, SINGLE, Case, Result,
+                     by_timing, compared_collectives, grouped, load, matching)
+from text import case_name, ceil_log2, judged, setting, show, size_name, table
 
 Row = list[object]
 
 # The targets. Those for real runs hold at 2 ranks, and go by scripts/measure's labels.
-REAL_MEAN = {"mpich": 0.6, "openmpi": 0.9}
-REAL_WORST = 1.2
-LONG_REDUCTIONS = {"reduce", "allreduce", "scan", "exscan", "reduce_scatter"}
-LONG_REDUCTION_WORST = {"mpich": 0.75}
+REAL_MEAN_AND_WORST = {"mpich": (0.4, 1.3), "mpich5": (0.4, 1.3),
+                       "openmpi": (0.6, 1.15), "openmpi5": (0.6, 1.15)}
+MPICH5_SHARED_CALLS = ("barrier", "bcast", "reduce", "allreduce")  # it runs them in shared memory
+MPICH5_SHARED_MEAN = 0.75
+NONBLOCKING_WORST = 1.4
 REAL_CONSTRUCTOR = {("split", "mpich"): 0.2, ("split", "openmpi"): 0.12,
-                    ("range", "mpich"): 0.033, ("range", "openmpi"): 0.033}
+                    ("range", "mpich"): 0.033, ("range", "openmpi"): 0.033,
+                    **{("split_allreduce", mpi): 0.15 for mpi in REAL_MEAN_AND_WORST}}
 LIVE_GROUP_BYTES = 256
 SIMULATED_MEAN, SIMULATED_WORST = 0.75, 1.15
 SIMULATED_SCAN_MEAN, SIMULATED_SCAN_WORST = 0.35, 1.35
@@ -25,21 +27,11 @@ SPLIT_SENT_BYTES, SPLIT_SCRATCH_BYTES, SPLIT_KEPT_BYTES = 16_000, 64_000, 512
 SMALL_GROUP = 128
 
 
-def judged(value: float, limit: float | None, style: str = ".2f") -> str:
-    if limit is None:
-        return f"{value:{style}}"
-    return f"{value:{style}} " + (f"≤ {limit:g}" if value <= limit else f"MISSES {limit:g}")
+def at_target_setting(case: Case) -> bool:
+    return case.clock == "real" and case.ranks == 2 and case.mpi in REAL_MEAN_AND_WORST
 
 
-def setting(case: Case) -> str:
-    return f"{case.clock}, {case.mpi}, P = {case.ranks}"
-
-
-def case_name(case: Case) -> str:
-    return f"{case.call} {size_name(case.bytes)}" if case.bytes else case.call
-
-
-def ratio_rows(results: list[Result]) -> Iterator[Row]:
+def ratio_rows(timing: str, results: list[Result]) -> Iterator[Row]:
     case = results[0].case
     name_of_setting = setting(case)
     if len(sizes := sorted({r.case.ranks for r in results})) > 1:
@@ -50,16 +42,17 @@ def ratio_rows(results: list[Result]) -> Iterator[Row]:
         others = [r for r in results if r.case.call not in SCANS]
         parts = [("all but scans", others, SIMULATED_MEAN, SIMULATED_WORST),
                  ("scans", scans, SIMULATED_SCAN_MEAN, SIMULATED_SCAN_WORST)]
-    elif case.ranks == 2 and case.mpi in REAL_MEAN:
-        long = [r for r in results if r.case.call in LONG_REDUCTIONS and r.case.bytes >= 1 << 16]
-        parts = [("all", results, REAL_MEAN[case.mpi], REAL_WORST),
-                 ("reductions from 64 KiB", long, None, LONG_REDUCTION_WORST.get(case.mpi))]
+    elif at_target_setting(case):
+        parts = [("all", results, *REAL_MEAN_AND_WORST[case.mpi])]
+        if case.mpi == "mpich5":
+            shared = [r for r in results if r.case.call in MPICH5_SHARED_CALLS]
+            parts.append((", ".join(MPICH5_SHARED_CALLS), shared, MPICH5_SHARED_MEAN, None))
     else:
         parts = [("all", results, None, None)]
     for name, part, mean_limit, worst_limit in parts:
         if part:
             worst = max(part, key=lambda r: r.ratio)
-            yield [name_of_setting, name, len(part),
+            yield [name_of_setting, timing, name, len(part),
                    judged(geometric_mean(r.ratio for r in part), mean_limit),
                    judged(worst.ratio, worst_limit), case_name(worst.case),
                    sum(r.ratio > 1.005 for r in part)]
@@ -72,16 +65,37 @@ def ratios(results: list[Result]) -> str:
     if len({r.case.ranks for r in swept}) > 1:
         settings.append(swept)
     return table("Collectives: lwgrp's time ÷ MPI's",
-                 ["Setting", "Calls", "Cases", "Geometric mean", "Worst", "Worst case", "Losses"],
-                 (row for part in settings for row in ratio_rows(part)))
+                 ["Setting", "Timing", "Calls", "Cases", "Geometric mean", "Worst", "Worst case",
+                  "Losses"],
+                 (row for part in settings for timing, cases in by_timing(part).items()
+                  for row in ratio_rows(timing, cases)))
+
+
+def nonblocking_row(results: list[Result]) -> Row:
+    shortest = min(results, key=lambda r: r.case.bytes)
+    worst = max(results, key=lambda r: r.ratio)
+    limit = NONBLOCKING_WORST if at_target_setting(worst.case) else None
+    return [setting(worst.case), worst.case.timing,
+            f"{shortest.ratio:.2f} at {size_name(shortest.case.bytes)}",
+            f"{geometric_mean(r.ratio for r in results):.2f}",
+            f"{judged(worst.ratio, limit)} at {size_name(worst.case.bytes)}"]
+
+
+def nonblocking(results: list[Result]) -> str:
+    short = [r for r in matching(results, call=NONBLOCKING, group="whole", algorithm="auto")
+             if r.case.bytes <= LONGEST_SHORT and r.ratio > 0]
+    parts = grouped(short, lambda case: (setting(case), case.timing)).values()
+    return table(f"An iallreduce and its wait ÷ the blocking call, to {size_name(LONGEST_SHORT)}",
+                 ["Setting", "Timing", "Shortest", "Geometric mean", "Worst"],
+                 map(nonblocking_row, parts))
 
 
 def worst_cases(results: list[Result], count: int) -> str:
     settings = grouped(compared_collectives(results), setting).values()
     return table("Collectives: the worst cases",
-                 ["Setting", "Case", "lwgrp µs", "MPI µs", "Ratio"],
-                 ([setting(r.case), case_name(r.case), f"{r.lwgrp_us:.2f}", f"{r.peer_us:.2f}",
-                   f"{r.ratio:.2f}"]
+                 ["Setting", "Case", "Timing", "lwgrp µs", "MPI µs", "Ratio"],
+                 ([setting(r.case), case_name(r.case), r.case.timing, f"{r.lwgrp_us:.2f}",
+                   f"{r.peer_us:.2f}", f"{r.ratio:.2f}"]
                   for part in settings for r in sorted(part, key=lambda r: -r.ratio)[:count]))
 
 
@@ -100,7 +114,7 @@ def permuted_rows(results: list[Result]) -> Iterator[Row]:
 
 
 def permuted(results: list[Result]) -> str:
-    collectives = [r for r in matching(results, algorithm="auto") if r.is_collective]
+    collectives = [r for r in matching(results, algorithm="auto", timing=SINGLE) if r.is_collective]
     return table("Collectives: a permuted group with no index ÷ the whole job",
                  ["Setting", "Geometric mean", "Most added, in short allgathers", "In",
                   "Calls ever 5% slower"],
@@ -121,7 +135,7 @@ def constructor_row(result: Result) -> Row:
     is_split = case.clock == "simulated" and case.call == "split"
     ratio_limit = REAL_CONSTRUCTOR.get((case.call, case.mpi)) if case.ranks == 2 else None
     kept_limit = LIVE_GROUP_BYTES if case.call.startswith("live_") and case.ranks == 2 else None
-    return [case.call, case.group, case.mpi, case.ranks,
+    return [case.call, case.group, case.mpi, case.ranks, case.timing,
             judged(result.lwgrp_us, split_bound_us(case), ".3f"),
             f"{result.peer_us:.3f}" if result.peer_us else "",
             judged(result.ratio, ratio_limit, ".3f") if result.peer_us else "",
@@ -132,11 +146,11 @@ def constructor_row(result: Result) -> Row:
 
 
 def constructors(results: list[Result], clock: str, peer: str) -> str:
-    chosen = [r for r in matching(results, clock=clock, algorithm="auto") if not r.is_collective]
+    chosen = [r for r in matching(results, clock=clock, algorithm="auto") if r.makes_group]
     chosen.sort(key=lambda r: (r.case.call, r.case.group != "whole", r.case.ranks))
     return table(f"Making and freeing a group, in {clock} time, against {peer}",
-                 ["Call", "Parent", "MPI", "P", "lwgrp µs", "Peer µs", "Ratio", "Messages",
-                  "Sent B", "Scratch B", "Kept B"], map(constructor_row, chosen))
+                 ["Call", "Parent", "MPI", "P", "Timing", "lwgrp µs", "Peer µs", "Ratio",
+                  "Messages", "Sent B", "Scratch B", "Kept B"], map(constructor_row, chosen))
 
 
 def grid(results: list[Result]) -> str:
@@ -146,13 +160,14 @@ def grid(results: list[Result]) -> str:
         cells = {r.case.bytes: f"{r.ratio:.2f}" for r in part}
         rows.append([*name, *(cells.get(size, "") for size in sizes)])
     case = results[0].case
-    return table(f"Every ratio: {setting(case)}, {case.group}",
+    return table(f"Every ratio: {setting(case)}, {case.group}, {case.timing}",
                  ["Call", "Algorithm", *map(size_name, sizes)], rows)
 
 
 def grids(results: list[Result]) -> str:
     compared = [r for r in results if r.peer_us]
-    return "".join(map(grid, grouped(compared, lambda case: (setting(case), case.group)).values()))
+    parts = grouped(compared, lambda case: (setting(case), case.group, case.timing))
+    return "".join(map(grid, parts.values()))
 
 
 def main() -> None:
@@ -167,8 +182,8 @@ def main() -> None:
     results.sort(key=lambda r: (r.case.clock, r.case.mpi, r.case.ranks))
     report = (constructors(results, "real", "MPI's own call")
               + constructors(results, "simulated", "a stand-in for MPICH's split")
-              + ratios(results) + permuted(results) + worst_cases(results, arguments.worst)
-              + (grids(results) if arguments.grid else ""))
+              + ratios(results) + nonblocking(results) + permuted(results)
+              + worst_cases(results, arguments.worst) + (grids(results) if arguments.grid else ""))
     show(report or "No result has an automatic algorithm and a peer; try --grid.")
 
 

@@ -1,7 +1,9 @@
-"""Markdown tables, and the sizes and rounds that go in them."""
+"""Markdown tables, and the figures, names and rounds that go in them."""
 
 import sys
 from collections.abc import Iterable, Sequence
+
+from results import Case
 
 
 def table(title: str, heading: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -20,11 +22,26 @@ def show(markdown: str) -> None:
     sys.stdout.buffer.write(f"{markdown.rstrip()}\n".encode())
 
 
+def judged(value: float, limit: float | None, style: str = ".2f") -> str:
+    """A figure beside its target, if it has one."""
+    if limit is None:
+        return f"{value:{style}}"
+    return f"{value:{style}} " + (f"≤ {limit:g}" if value <= limit else f"MISSES {limit:g}")
+
+
 def size_name(size: int) -> str:
     for unit, scale in (("MiB", 1 << 20), ("KiB", 1 << 10)):
         if size >= scale and size % scale == 0:
             return f"{size // scale} {unit}"
     return f"{size} B"
+
+
+def setting(case: Case) -> str:
+    return f"{case.clock}, {case.mpi}, P = {case.ranks}"
+
+
+def case_name(case: Case) -> str:
+    return f"{case.call} {size_name(case.bytes)}" if case.bytes else case.call
 
 
 def ceil_log2(number: int) -> int:
