@@ -17,7 +17,7 @@
 #include <stdlib.h>
 
 enum { TURN = 5, LOCAL_REPEATS = 100 };
-enum { FEWEST_REPETITIONS = 20, MOST_REPETITIONS = 1000, MOST_BATCHES = 50 };
+enum { FEWEST_REPETITIONS = 20, MOST_REPETITIONS = 400, BATCHES = 30 };
 static const size_t bytes_to_move = (size_t)32 << 20;
 
 /* MPICH 5 uses its shared-memory collectives only from a communicator's fifth call on. */
@@ -46,7 +46,7 @@ static int repetitions_for(const struct trial *trial)
     if (trial->call->repetitions)
         return trial->call->repetitions;
     if (trial->timing == BACK_TO_BACK)
-        return MOST_BATCHES;
+        return BATCHES;
     const int affordable = fitting(bytes_to_move, trial->bytes, MOST_REPETITIONS);
     return affordable > FEWEST_REPETITIONS ? affordable : FEWEST_REPETITIONS;
 }
