@@ -21,7 +21,7 @@ static const struct call calls[] = {
     [RANK_STR] = {"rank_str", .tuned_as = "split"},
     [DUP] = {"dup", IF_REAL("MPI_Comm_dup"), .handle_bytes = sizeof(lwgrp_comm)},
     [RANGE] = {"range", IF_REAL("MPI_Comm_create_group"), .handle_bytes = sizeof(lwgrp_comm),
-               .needs_index = true, .local = true},
+               .repetitions = 40, .needs_index = true, .local = true},
 };
 
 struct record {

@@ -17,8 +17,8 @@
 #include <stdlib.h>
 
 enum { TURN = 5, LOCAL_REPEATS = 100 };
-enum { FEWEST_REPETITIONS = 20, MOST_REPETITIONS = 400, BATCHES = 30 };
-static const size_t bytes_to_move = (size_t)32 << 20;
+enum { FEWEST_REPETITIONS = 10, MOST_REPETITIONS = 400, BATCHES = 30 };
+static const size_t bytes_to_move = (size_t)20 << 20;
 
 /* MPICH 5 uses its shared-memory collectives only from a communicator's fifth call on. */
 enum { WARM_UP_RUNS = 5 };

@@ -28,7 +28,7 @@ static const char usage[] =
     "                     indexed: the same, after lwgrp_comm_index\n"
     "  --colors N         how many colours or strings a split draws from (default: 2)\n"
     "  --live N           how many groups the live calls keep at once (default: 1000000)\n"
-    "  --repetitions N    default: 20 to 400, by size; 30 back to back; 1 for live calls and\n"
+    "  --repetitions N    default: 10 to 400, by size; 30 back to back; 1 for live calls and\n"
     "                     under SimGrid\n"
     "  --no-peer          time lwgrp alone\n"
     "  --csv              print CSV instead of a table\n"
