@@ -1,5 +1,7 @@
 #include "call/arguments.h"
 
+#include "data/accepted.h"
+
 #include <lwgrp/settings.h>
 
 #include <stdio.h>
@@ -51,13 +53,18 @@ bool lw_check_other_type(lw_call *call, MPI_Datatype handle, lw_type *type)
     return true;
 }
 
-static bool refuse_pair(lw_call *call, lw_operator which, const lw_type *type)
+static bool check_other_pair(lw_call *call, lw_operator which, const lw_type *type)
 {
+    const lw_view *view = &call->task.whole;
+    if (lw_mpi_accepts(&call->task.error,
+                       (lw_loopback){view->comm, view->self.address, LWGRP_MSG_TAG_0}, which, type))
+        return true;
     char name[MPI_MAX_OBJECT_NAME] = "a derived datatype";
     int length = 0;
     if (!type->derived)
         MPI_Type_get_name(type->handle, name, &length);
-    return LW_REFUSE(call, MPI_ERR_OP, "op is %s, which MPI does not define when type is %s",
+    return LW_REFUSE(call, MPI_ERR_OP,
+                     "op is %s, which this MPI library does not take when type is %s",
                      lw_operator_name(which), name);
 }
 
@@ -76,7 +83,7 @@ bool lw_check_fold(lw_call *call, MPI_Datatype type, MPI_Op op, lw_fold *fold,
         fold->commutes = true;
         fold->streams = fold->kernel && fold->type.fits_pieces;
         signature->operation = (int)which;
-        return (fold->type.operators & 1 << which) || refuse_pair(call, which, &fold->type);
+        return (fold->type.operators & 1 << which) || check_other_pair(call, which, &fold->type);
     }
 
     if (op == MPI_OP_NULL)

@@ -4,6 +4,7 @@
 
 #include "call/call.h"
 #include "data/builtin.h"
+#include "data/describe.h"
 #include "sched/fold.h"
 
 static inline bool lw_given(lw_call *call, const char *name, const void *pointer)

@@ -1,9 +1,9 @@
 /* Agreement by doubling in both directions.
  *
- * A verdict holds the lowest rank's signature, and those of the lowest rank that differs from it.
- * Merging verdicts is idempotent, so after ceil(log2 P) rounds all members have the same one. The
- * messages carry the next round's neighbours, so they are alike for every call on every kind of
- * group, which is what lets members that make different calls meet here.
+ * A report holds the lowest rank's signature and settings, and those of the lowest rank that
+ * differs from it. Merging reports is idempotent, so after ceil(log2 P) rounds all members have the
+ * same one. The messages carry the next round's neighbours. So they are alike for every call on
+ * every kind of group, and members that make different calls can still meet here.
  */
 #include "check/agree.h"
 
@@ -20,20 +20,21 @@ typedef struct {
     int rank, address;
     char call[32];
     lw_call_signature signature; /* without its pointer */
-} claim;
+    lw_tuning tuning;
+} statement;
 
 typedef struct {
-    claim first, dissent;
+    statement first, different;
     int complainer;
     char complaint[TEXT];
     lw_peer beyond; /* the sender's neighbour on its other side */
-} verdict;
+} report;
 
 typedef struct {
     lw_phase phase;
     const char *complaint;
     lw_peer peers[2];
-    verdict mine, out[2], in[2];
+    report mine, out[2], in[2];
 } agreement;
 
 static const char *operation_name(int operation)
@@ -43,11 +44,23 @@ static const char *operation_name(int operation)
     return operation == LW_USER_COMMUTING ? "a commutative user op" : "a non-commutative user op";
 }
 
-enum { CALL, ROOT, OPERATION, BINS, BYTES, COUNTS, ALGORITHM, ASPECTS };
+/* Each forced algorithm and each threshold is an aspect of its own. */
+enum {
+    CALL,
+    ROOT,
+    OPERATION,
+    BINS,
+    BYTES,
+    COUNTS,
+    ALGORITHM,
+    FIRST_FORCED,
+    FIRST_THRESHOLD = FIRST_FORCED + LW_KINDS,
+    ASPECTS = FIRST_THRESHOLD + LW_THRESHOLDS
+};
 
-static int first_difference(const claim *a, const claim *b)
+static int first_difference(const statement *a, const statement *b)
 {
-    const bool same[ASPECTS] = {
+    bool same[ASPECTS] = {
         [CALL] = strcmp(a->call, b->call) == 0,
         [ROOT] = a->signature.root == b->signature.root,
         [OPERATION] = a->signature.operation == b->signature.operation,
@@ -56,13 +69,19 @@ static int first_difference(const claim *a, const claim *b)
         [COUNTS] = a->signature.digest == b->signature.digest,
         [ALGORITHM] = a->signature.algorithm == b->signature.algorithm,
     };
+    for (lw_kind kind = 0; kind < LW_KINDS; kind++)
+        same[FIRST_FORCED + kind] = a->tuning.forced[kind] == b->tuning.forced[kind];
+    /* The members of a node settle the size of its memory among themselves. */
+    for (lw_threshold t = 0; t < LW_THRESHOLDS; t++)
+        same[FIRST_THRESHOLD + t] =
+            t == LW_SHARED || a->tuning.thresholds[t] == b->tuning.thresholds[t];
     int aspect = 0;
     while (aspect < ASPECTS && same[aspect])
         aspect++;
     return aspect;
 }
 
-static void describe(char text[TEXT], const claim *c, int aspect)
+static void describe(char text[TEXT], const statement *c, int aspect)
 {
     const int used = snprintf(text, TEXT, "rank %d (address %d) ", c->rank, c->address);
     const size_t room = TEXT - (size_t)used;
@@ -79,38 +98,44 @@ static void describe(char text[TEXT], const claim *c, int aspect)
         snprintf(text, room, "has %" PRIu64 " bytes", c->signature.bytes);
     else if (aspect == COUNTS)
         snprintf(text, room, "has counts with checksum %" PRIx64, c->signature.digest);
-    else
+    else if (aspect == ALGORITHM)
         snprintf(text, room, "uses %s", lw_algorithm_names[c->signature.algorithm]);
+    else if (aspect < FIRST_THRESHOLD)
+        snprintf(text, room, "has %s=%s", lw_kinds[aspect - FIRST_FORCED].name,
+                 lw_algorithm_names[c->tuning.forced[aspect - FIRST_FORCED]]);
+    else
+        snprintf(text, room, "has %s=%zu", lw_thresholds[aspect - FIRST_THRESHOLD].name,
+                 c->tuning.thresholds[aspect - FIRST_THRESHOLD]);
 }
 
-static void pronounce(lw_task *task, const verdict *v)
+static void fail_if_needed(lw_task *task, const report *v)
 {
-    static const char *const aspects[ASPECTS] = {"call", "root",   "operation", "bins",
-                                                 "size", "counts", "algorithm"};
-    if (v->dissent.rank != NOBODY) {
-        const int aspect = first_difference(&v->first, &v->dissent);
+    static const char *const aspects[FIRST_FORCED] = {"call", "root",   "operation", "bins",
+                                                      "size", "counts", "algorithm"};
+    if (v->different.rank != NOBODY) {
+        const int aspect = first_difference(&v->first, &v->different);
         char texts[2][TEXT];
         describe(texts[0], &v->first, aspect);
-        describe(texts[1], &v->dissent, aspect);
-        lw_record(&task->error, MPI_ERR_OTHER,
-                  "LWGRP_CHECK: members disagree on the %s: %s, but %s", aspects[aspect], texts[0],
-                  texts[1]);
+        describe(texts[1], &v->different, aspect);
+        lw_record(
+            &task->error, MPI_ERR_OTHER, "LWGRP_CHECK: members disagree on the %s: %s, but %s",
+            aspect < FIRST_FORCED ? aspects[aspect] : "settings of LWGRP_TUNE", texts[0], texts[1]);
     } else if (v->complainer != NOBODY) {
         lw_record(&task->error, MPI_ERR_OTHER, "LWGRP_CHECK: %s", v->complaint);
     }
     task->all_stop = lw_failed(task);
 }
 
-static void merge(verdict *mine, const verdict *theirs)
+static void merge(report *mine, const report *theirs)
 {
-    const claim claims[] = {mine->first, mine->dissent, theirs->first, theirs->dissent};
+    const statement statements[] = {mine->first, mine->different, theirs->first, theirs->different};
     if (theirs->first.rank < mine->first.rank)
         mine->first = theirs->first;
-    mine->dissent.rank = NOBODY;
+    mine->different.rank = NOBODY;
     for (int i = 0; i < 4; i++)
-        if (claims[i].rank < mine->dissent.rank &&
-            first_difference(&mine->first, &claims[i]) < ASPECTS)
-            mine->dissent = claims[i];
+        if (statements[i].rank < mine->different.rank &&
+            first_difference(&mine->first, &statements[i]) < ASPECTS)
+            mine->different = statements[i];
     if (theirs->complainer < mine->complainer) {
         mine->complainer = theirs->complainer;
         memcpy(mine->complaint, theirs->complaint, TEXT);
@@ -134,15 +159,15 @@ static lw_next step(lw_task *task, void *state, int level)
         }
     }
     if (level == lw_levels(view->size)) {
-        pronounce(task, &s->mine);
+        fail_if_needed(task, &s->mine);
         return LW_DONE;
     }
     for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++) {
         if (lw_within(view, side, level)) {
             s->out[side] = s->mine;
             s->out[side].beyond = s->peers[lw_opposite(side)];
-            lw_recv(task, s->peers[side], &s->in[side], sizeof(verdict));
-            lw_send(task, s->peers[side], &s->out[side], sizeof(verdict));
+            lw_recv(task, s->peers[side], &s->in[side], sizeof(report));
+            lw_send(task, s->peers[side], &s->out[side], sizeof(report));
         }
     }
     return LW_MORE;
@@ -150,11 +175,12 @@ static lw_next step(lw_task *task, void *state, int level)
 
 lw_phase *lw_agree(lw_task *task, const lw_call_signature *signature, const char *complaint)
 {
-    verdict mine = {.first = {.rank = task->view->rank,
-                              .address = task->view->self.address,
-                              .signature = *signature},
-                    .dissent.rank = NOBODY,
-                    .complainer = NOBODY};
+    report mine = {.first = {.rank = task->view->rank,
+                             .address = task->view->self.address,
+                             .signature = *signature,
+                             .tuning = lw_tuned},
+                   .different.rank = NOBODY,
+                   .complainer = NOBODY};
     snprintf(mine.first.call, sizeof mine.first.call, "%s", signature->call);
     mine.first.signature.call = NULL;
     return LW_PHASE(task, agreement, step, .complaint = complaint, .mine = mine);

@@ -37,6 +37,9 @@ static inline lw_operator lw_builtin_operator(MPI_Op handle)
     return which;
 }
 
+/* The scalar of a Fortran real of this size. */
+lw_scalar lw_real_scalar(size_t size);
+
 const char *lw_operator_name(lw_operator which);
 
 #endif

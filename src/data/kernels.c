@@ -1,5 +1,7 @@
 #include "data/kernels.h"
 
+#include <math.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -24,39 +26,41 @@
         }                                                                                 \
     }
 
-#define LOCATION_KERNEL(name, T, b_wins)                                           \
+/* A NaN beats every number, so the result does not depend on the order of the operands. */
+#define LOCATION_KERNEL(name, T, Index, b_wins, is_nan)                            \
     static void name(void *out, const void *left, const void *right, size_t bytes) \
     {                                                                              \
-        for (size_t at = 0; at < bytes; at += sizeof(T) + sizeof(int)) {           \
+        for (size_t at = 0; at < bytes; at += sizeof(T) + sizeof(Index)) {         \
+            const char *x = (const char *)left + at;                               \
+            const char *y = (const char *)right + at;                              \
             T a;                                                                   \
             T b;                                                                   \
-            int i;                                                                 \
-            int j;                                                                 \
-            memcpy(&a, (const char *)left + at, sizeof(T));                        \
-            memcpy(&b, (const char *)right + at, sizeof(T));                       \
-            memcpy(&i, (const char *)left + at + sizeof(T), sizeof(int));          \
-            memcpy(&j, (const char *)right + at + sizeof(T), sizeof(int));         \
-            if ((b_wins) || (a == b && j < i)) {                                   \
-                a = b;                                                             \
-                i = j;                                                             \
-            }                                                                      \
-            memcpy((char *)out + at, &a, sizeof(T));                               \
-            memcpy((char *)out + at + sizeof(T), &i, sizeof(int));                 \
+            Index i;                                                               \
+            Index j;                                                               \
+            memcpy(&a, x, sizeof(T));                                              \
+            memcpy(&b, y, sizeof(T));                                              \
+            memcpy(&i, x + sizeof(T), sizeof(Index));                              \
+            memcpy(&j, y + sizeof(T), sizeof(Index));                              \
+            const bool tie = a == b || (is_nan(a) && is_nan(b));                   \
+            const bool take_b = tie ? j < i : (b_wins) || is_nan(b);               \
+            memmove((char *)out + at, take_b ? y : x, sizeof(T) + sizeof(Index));  \
         }                                                                          \
     }
 
-#define ORDER_KERNELS(tag, T)           \
-    KERNEL(max_##tag, T, a > b ? a : b) \
-    KERNEL(min_##tag, T, a < b ? a : b)
+#define NEVER_NAN(value) false
 
-#define LOCATION_KERNELS(tag, T)            \
-    LOCATION_KERNEL(minloc_##tag, T, b < a) \
-    LOCATION_KERNEL(maxloc_##tag, T, b > a)
+#define ORDER_KERNELS(tag, T, is_nan)                        \
+    KERNEL(max_##tag, T, (a > b) | (is_nan(a) != 0) ? a : b) \
+    KERNEL(min_##tag, T, (a < b) | (is_nan(a) != 0) ? a : b)
+
+#define LOCATION_KERNELS(tag, T, Index, is_nan)            \
+    LOCATION_KERNEL(minloc_##tag, T, Index, b < a, is_nan) \
+    LOCATION_KERNEL(maxloc_##tag, T, Index, b > a, is_nan)
 
 /* Only order depends on the sign. The rest is unsigned, where overflow wraps. */
 #define INTEGER_KERNELS(bits)                                \
-    ORDER_KERNELS(i##bits, int##bits##_t)                    \
-    ORDER_KERNELS(u##bits, uint##bits##_t)                   \
+    ORDER_KERNELS(i##bits, int##bits##_t, NEVER_NAN)         \
+    ORDER_KERNELS(u##bits, uint##bits##_t, NEVER_NAN)        \
     KERNEL(sum_##bits, uint##bits##_t, a + b)                \
     KERNEL(prod_##bits, uint##bits##_t, 1U * a * b)          \
     KERNEL(land_##bits, uint##bits##_t, (a != 0) & (b != 0)) \
@@ -66,21 +70,24 @@
     KERNEL(bor_##bits, uint##bits##_t, a | b)                \
     KERNEL(bxor_##bits, uint##bits##_t, a ^ b)
 
-#define REAL_KERNELS(tag, T)    \
-    ORDER_KERNELS(tag, T)       \
-    LOCATION_KERNELS(tag, T)    \
-    KERNEL(sum_##tag, T, a + b) \
+#define REAL_KERNELS(tag, T)                 \
+    ORDER_KERNELS(tag, T, isnan)             \
+    LOCATION_KERNELS(tag, T, int, isnan)     \
+    LOCATION_KERNELS(two_##tag, T, T, isnan) \
+    KERNEL(sum_##tag, T, a + b)              \
     KERNEL(prod_##tag, T, (a) * (b))
 
 INTEGER_KERNELS(8)
 INTEGER_KERNELS(16)
 INTEGER_KERNELS(32)
 INTEGER_KERNELS(64)
-LOCATION_KERNELS(i16, int16_t)
-LOCATION_KERNELS(i32, int32_t)
-LOCATION_KERNELS(i64, int64_t)
+LOCATION_KERNELS(i16, int16_t, int, NEVER_NAN)
+LOCATION_KERNELS(i32, int32_t, int, NEVER_NAN)
+LOCATION_KERNELS(i64, int64_t, int, NEVER_NAN)
 REAL_KERNELS(f32, float)
 REAL_KERNELS(f64, double)
+ORDER_KERNELS(long_double, long double, isnan)
+LOCATION_KERNELS(long_double, long double, int, isnan)
 
 #define ARITHMETIC(order, tag) \
     [LW_MAX] = max_##order, [LW_MIN] = min_##order, [LW_SUM] = sum_##tag, [LW_PROD] = prod_##tag
@@ -101,4 +108,8 @@ lw_kernel *const lw_kernels[LW_SCALARS][LW_OPERATORS] = {
     [LW_U64] = {INTEGER(u64, 64)},
     [LW_F32] = {ARITHMETIC(f32, f32), LOCATION(f32)},
     [LW_F64] = {ARITHMETIC(f64, f64), LOCATION(f64)},
+    [LW_LONG_DOUBLE] =
+        {[LW_MAX] = max_long_double, [LW_MIN] = min_long_double, LOCATION(long_double)},
+    [LW_TWO_F32] = {LOCATION(two_f32)},
+    [LW_TWO_F64] = {LOCATION(two_f64)},
 };

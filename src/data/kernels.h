@@ -35,10 +35,13 @@ typedef enum {
     LW_U64,
     LW_F32,
     LW_F64,
+    LW_LONG_DOUBLE,
+    LW_TWO_F32, /* Fortran's pairs, whose index is a real number too */
+    LW_TWO_F64,
     LW_SCALARS
 } lw_scalar;
 
-/* NULL where there is none. For MINLOC and MAXLOC, an int follows each scalar. */
+/* NULL where there is none. For MINLOC and MAXLOC, an index follows each value. */
 extern lw_kernel *const lw_kernels[LW_SCALARS][LW_OPERATORS];
 
 #endif

@@ -44,9 +44,6 @@ typedef struct {
     lw_type type;
 } lw_data;
 
-/* Describe any datatype but MPI_DATATYPE_NULL. */
-bool lw_describe(lw_error *error, MPI_Datatype handle, lw_type *type);
-
 /* Fill in a type's size and bounds, by asking MPI. */
 bool lw_measure(lw_error *error, MPI_Datatype handle, lw_type *type);
 

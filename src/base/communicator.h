@@ -1,0 +1,11 @@
+/* Making an MPI communicator of some of another's processes. */
+#ifndef LW_BASE_COMMUNICATOR_H
+#define LW_BASE_COMMUNICATOR_H
+
+#include "base/error.h"
+
+/* Collective over the listed addresses only. Calls that run at once need different tags. */
+bool lw_communicator_of(lw_error *error, MPI_Comm comm, int count, const int addresses[], int tag,
+                        MPI_Comm *out);
+
+#endif
