@@ -2,9 +2,9 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(check REQUIRED IMPORTED_TARGET check)
 include(MpiJob.cmake)
 
-# The library with its calls to the allocator renamed, so that the tests count those and no others.
+# The library with its calls to the system renamed, so that the tests count those and no others.
 set(counted ${CMAKE_CURRENT_BINARY_DIR}/liblwgrp-counted.a)
-foreach(function malloc calloc realloc free pthread_mutex_lock)
+foreach(function malloc calloc realloc free pthread_mutex_lock shm_open posix_fallocate mmap)
   list(APPEND renames --redefine-sym ${function}=counted_${function})
 endforeach()
 add_custom_command(OUTPUT ${counted} DEPENDS lwgrp::lwgrp
@@ -13,13 +13,13 @@ add_custom_target(test-library DEPENDS ${counted})
 
 add_library(test-support OBJECT
   support/affine.c support/entries.c support/harness.c support/layers.c support/layouts.c
-  support/ledger.c support/members.c support/oracle.c support/random.c support/shapes.c
-  support/trial.c)
+  support/ledger.c support/members.c support/oracle.c support/overlap.c support/random.c
+  support/shapes.c support/system.c support/trial.c)
 add_dependencies(test-support test-library)
 target_compile_definitions(test-support PUBLIC _GNU_SOURCE)
 target_compile_options(test-support PUBLIC -Wno-missing-field-initializers)
 target_include_directories(test-support PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(test-support PUBLIC ${counted} MPI::MPI_C Threads::Threads PkgConfig::check)
+target_link_libraries(test-support PUBLIC ${counted} MPI::MPI_C Threads::Threads PkgConfig::check m rt)
 
 # suite(file [AS name] SIZES n... [lwgrp_add_job's options]): the tests name.n run file.c.
 function(suite file)
@@ -52,11 +52,16 @@ suite(exhaustion SIZES 3)
 suite(channels SIZES 3)
 suite(bad_collectives SIZES 3)
 suite(bad_groups SIZES 3)
-suite(failures SIZES 3
-  ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/mpi-leaks.supp)
-suite(costs SIZES 10)
-suite(tuning SIZES 8 ENVIRONMENT LWGRP_TUNE=scan=linear)
+suite(lengths SIZES 3)
+suite(costs SIZES 2 10)
+suite(costs AS costs.splits SIZES 33 ENVIRONMENT CK_RUN_CASE=a_split_keeps_to_its_rounds_and_bytes)
+suite(tuning SIZES 8 ENVIRONMENT LWGRP_TUNE=scan=linear,shared=0)
+suite(growth SIZES 2 ENVIRONMENT LWGRP_CHECK=1)
+suite(shared_memory SIZES 2 8)
+suite(segments SIZES 4)
+suite(ring_buffer SIZES 1 LABELS threads)
 suite(threads SIZES 2 3 LABELS threads)
+suite(thread_stress SIZES 2 4 LABELS threads)
 # Without huge pages, most of the time goes to page faults.
 suite(large SIZES 2 3 LABELS large TIMEOUT 1800 ENVIRONMENT GLIBC_TUNABLES=glibc.malloc.hugetlb=1)
 set_tests_properties(large.2 large.3 PROPERTIES RUN_SERIAL ON)
@@ -65,25 +70,56 @@ set_tests_properties(large.2 large.3 PROPERTIES RUN_SERIAL ON)
 suite(differential SIZES 2 3 6 10 TIMEOUT 86400)
 target_compile_definitions(test-differential PRIVATE BUILD_DIRECTORY="${PROJECT_BINARY_DIR}")
 
-# The same suites must pass however MPI times its messages, and raise no false alarm when checked.
-suite(checking SIZES 3 6 ENVIRONMENT LWGRP_CHECK=1)
-set(synchronous LWGRP_TEST_LAYER=synchronous)
-set(delayed LWGRP_TEST_LAYER=delayed)
-set(checked LWGRP_CHECK=1)
-foreach(variant synchronous delayed checked)
-  foreach(file collectives descriptors splits levels groups stress)
-    suite(${file} AS ${file}.${variant} SIZES 6 ENVIRONMENT ${${variant}})
+# Above, all ranks share one node. The same suites must pass by every other route, however MPI times
+# its messages, and with no false alarm when they are checked.
+set(mpi LWGRP_TUNE=shared=0)
+set(uneven LWGRP_TEST_NODES=abbbbbcc)
+set(dealt LWGRP_TEST_NODES=aba LWGRP_TEST_LAYER=delayed)
+set(tiny LWGRP_TUNE=shared=6K,shared.eager=1K)
+set(synchronous ${mpi} LWGRP_TEST_LAYER=synchronous)
+set(delayed ${mpi} LWGRP_TEST_LAYER=delayed)
+set(probing ${mpi} LWGRP_TEST_LAYER=probing)
+set(checked LWGRP_CHECK=1 LWGRP_TEST_NODES=aab)
+
+# variants(FILES file... IN variant... SIZES n... [LABELS label]): the tests file.variant.n.
+function(variants)
+  cmake_parse_arguments(PARSE_ARGV 0 each "" "" "FILES;IN;SIZES;LABELS;ENVIRONMENT")
+  foreach(file ${each_FILES})
+    foreach(variant ${each_IN})
+      suite(${file} AS ${file}.${variant} SIZES ${each_SIZES} LABELS ${each_LABELS}
+        ENVIRONMENT ${${variant}} ${each_ENVIRONMENT})
+    endforeach()
   endforeach()
-  suite(threads AS threads.${variant} SIZES 2 ENVIRONMENT ${${variant}} LABELS threads)
-endforeach()
-foreach(variant synchronous delayed)
-  suite(collectives AS collectives.${variant} SIZES 2 ENVIRONMENT ${${variant}})
-  suite(requests AS requests.${variant} SIZES 3 ENVIRONMENT ${${variant}})
-  suite(isolation AS isolation.${variant} SIZES 3 ENVIRONMENT ${${variant}})
-endforeach()
+endfunction()
+
+set(core collectives descriptors splits levels groups stress)
+variants(FILES ${core} IN synchronous delayed checked tiny SIZES 6)
+variants(FILES ${core} cases differential IN uneven SIZES 8)
+variants(FILES ${core} cases differential IN dealt mpi SIZES 5)
+variants(FILES collectives splits stress IN probing SIZES 3)
+variants(FILES collectives IN synchronous delayed tiny SIZES 2)
+variants(FILES differential IN tiny SIZES 3)
+variants(FILES requests isolation IN synchronous delayed dealt tiny SIZES 3)
+variants(FILES lengths bad_collectives IN mpi SIZES 3)
+variants(FILES lengths IN tiny SIZES 3)
+variants(FILES kernels growth IN mpi SIZES 2)
+variants(FILES threads IN synchronous delayed checked tiny SIZES 2 LABELS threads)
+variants(FILES thread_stress IN dealt tiny probing SIZES 3 LABELS threads)
+suite(checking SIZES 3 6 ENVIRONMENT LWGRP_CHECK=1)
+
+set(leaks LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/mpi-leaks.supp)
+set(mixed LWGRP_TEST_NODES=aab)
+suite(failures SIZES 3 ENVIRONMENT ${leaks})
+variants(FILES failures IN mpi mixed tiny SIZES 3 ENVIRONMENT ${leaks})
+
+# Over TCP, a long send moves only while its sender is in MPI.
+suite(shared_memory AS shared_memory.tcp SIZES 2 ENVIRONMENT
+  CK_RUN_CASE=a_wait_lets_mpi_advance_the_programs_own_send
+  MPIR_CVAR_NOLOCAL=1 UCX_TLS=tcp,self UCX_NET_DEVICES=lo FI_PROVIDER=tcp FI_TCP_IFACE=lo
+  OMPI_MCA_pml=ob1 OMPI_MCA_btl=tcp,self OMPI_MCA_btl_tcp_if_include=lo)
 
 add_subdirectory(programs)
 add_subdirectory(examples)
 
-lwgrp_add_job(NAME lwgrp-bench RANKS 3 COMMAND lwgrp-bench --calls splits,collectives,live
+lwgrp_add_job(NAME lwgrp-bench RANKS 3 COMMAND lwgrp-bench --calls splits,lifetimes,collectives,nonblocking,live
   --algorithms all --groups whole,permuted --sizes 8,64K --live 100 --repetitions 1 --quiet)

@@ -264,6 +264,51 @@ static void scan_minima(const Entry *entry, const Shape *s, Arguments *a)
     expect_eq(got, s->rank == 0 ? -1 : mine + 1);
 }
 
+/* One member has a NaN, at each place of a vector in turn. The pairs' index is the rank. */
+#define EXPECT_NAN(T, Index, plain, located)                                              \
+    for (int holder = 0; holder < comm->ring.group_size; holder++) {                      \
+        T values[COUNT];                                                                  \
+        struct {                                                                          \
+            T value;                                                                      \
+            Index index;                                                                  \
+        } pairs[COUNT];                                                                   \
+        for (int i = 0; i < COUNT; i++) {                                                 \
+            const bool is_nan = rank == (holder + i) % comm->ring.group_size;             \
+            values[i] = pairs[i].value = is_nan ? (T)NAN : (T)(100 - 47 * rank);          \
+            pairs[i].index = (Index)rank;                                                 \
+        }                                                                                 \
+        OK(lwgrp_comm_allreduce(MPI_IN_PLACE, values, COUNT, plain, op, comm));           \
+        OK(lwgrp_comm_allreduce(MPI_IN_PLACE, pairs, COUNT, located, location_op, comm)); \
+        for (int i = 0; i < COUNT; i++) {                                                 \
+            expect(isnan(values[i]) && isnan(pairs[i].value), "%s lost NaN %d", #T, i);   \
+            expect_eq(pairs[i].index, (holder + i) % comm->ring.group_size);              \
+        }                                                                                 \
+    }
+
+static void expect_nan(const lwgrp_comm *comm, MPI_Op op, MPI_Op location_op)
+{
+    enum { COUNT = 37 };
+    const int rank = comm->ring.group_rank;
+    EXPECT_NAN(float, int, MPI_FLOAT, MPI_FLOAT_INT)
+    EXPECT_NAN(double, int, MPI_DOUBLE, MPI_DOUBLE_INT)
+    EXPECT_NAN(long double, int, MPI_LONG_DOUBLE, MPI_LONG_DOUBLE_INT)
+    EXPECT_NAN(float, float, MPI_REAL, MPI_2REAL)
+    EXPECT_NAN(double, double, MPI_DOUBLE_PRECISION, MPI_2DOUBLE_PRECISION)
+}
+
+START_TEST(a_maximum_or_minimum_with_a_nan_is_nan_in_any_order)
+{
+    Shape shape = make_shape("create", 1);
+    const char *algorithm = NULL;
+    for (int i = 0; (algorithm = algorithm_of("allreduce", i)); i++) {
+        tune("allreduce=%s", algorithm);
+        expect_nan(&shape.comm, MPI_MAX, MPI_MAXLOC);
+        expect_nan(&shape.comm, MPI_MIN, MPI_MINLOC);
+    }
+    free_shape(&shape);
+}
+END_TEST
+
 START_TEST(an_exscan_assumes_no_identity)
 {
     every_way("create shuffle", EXSCAN, true, scan_minima);
@@ -318,5 +363,6 @@ SUITE(MPI_THREAD_SINGLE, a_scan_joins_digits_in_rank_order, a_reduce_scatter_fol
       an_allgatherv_from_mpi_bottom_takes_addresses_as_displacements,
       a_long_bcast_sends_one_vector_to_plain_ints,
       an_allreduce_gives_all_members_the_same_bits_each_time, an_exscan_assumes_no_identity,
+      a_maximum_or_minimum_with_a_nan_is_nan_in_any_order,
       a_double_exscan_finds_the_nearest_member_on_both_sides,
       nobody_leaves_a_barrier_before_the_last_comes)

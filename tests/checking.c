@@ -84,13 +84,14 @@ START_TEST(blocks_whose_two_ends_differ_in_size_are_found)
 }
 END_TEST
 
-START_TEST(a_disagreement_in_a_pending_operation_comes_back_from_its_wait)
+START_TEST(a_disagreement_in_a_pending_operation_leaves_the_group_usable)
 {
     Shape s = make_shape("create", 1);
     lwgrp_request request;
     OK(lwgrp_comm_ibcast(values, 1, MPI_INT, s.rank == 2, &s.comm, &request));
     expect_error(lwgrp_wait(&request), MPI_ERR_OTHER,
                  "lwgrp_comm_ibcast: LWGRP_CHECK rank~2 root~1");
+    expect_composition(&s.comm, 1);
     free_shape(&s);
 }
 END_TEST
@@ -116,7 +117,23 @@ START_TEST(overlapping_groups_of_one_id_may_take_turns_but_not_run_at_once)
 }
 END_TEST
 
-SUITE(MPI_THREAD_SINGLE, members_that_disagree_are_named_with_how_they_differ,
+START_TEST(a_setting_that_one_member_has_is_named)
+{
+    const char *const settings[] = {"gathered=0", "bcast.long=77", "split=counting"};
+    Shape s = make_shape("create", 1);
+    for (int i = 0; i < LENGTH(settings); i++) {
+        tune("%s", s.rank == 0 ? settings[i] : "");
+        const int error = lwgrp_comm_allreduce(values[0], values[1], 4, MPI_INT, MPI_SUM, &s.comm);
+        OK(lwgrp_tune(""));
+        expect_error(error, MPI_ERR_OTHER, settings[i]);
+        expect_objection(&s, error, "LWGRP_TUNE rank~0 rank~1");
+    }
+    free_shape(&s);
+}
+END_TEST
+
+SUITE(MPI_THREAD_SINGLE, a_setting_that_one_member_has_is_named,
+      members_that_disagree_are_named_with_how_they_differ,
       blocks_whose_two_ends_differ_in_size_are_found,
-      a_disagreement_in_a_pending_operation_comes_back_from_its_wait,
+      a_disagreement_in_a_pending_operation_leaves_the_group_usable,
       overlapping_groups_of_one_id_may_take_turns_but_not_run_at_once)

@@ -21,14 +21,25 @@ static const struct {
     {&post_fuse, MPI_ERR_INTERN, "lwgrp_ MPI_"},
 };
 
+/* It is borrowed, so that no family outlives an attempt and keeps the library's blocks for reuse.
+ */
 static Shape shape;
-static MPI_Comm wire; /* what the shape's family travels on */
+
+/* These belong to the family of one attempt. */
+static MPI_Comm wire;
+static lwgrp_comm indexed;
+static const atomic_long *own_fuse; /* NULL unless the caller is to fail */
 
 static bool noticed(void)
 {
     int found = false;
-    MPI_Iprobe(MPI_ANY_SOURCE, NOTICE, wire, &found, MPI_STATUS_IGNORE);
+    PMPI_Iprobe(MPI_ANY_SOURCE, NOTICE, wire, &found, MPI_STATUS_IGNORE);
     return found;
+}
+
+static bool has_failed_or_noticed(void)
+{
+    return (own_fuse && *own_fuse == 0) || noticed();
 }
 
 static void tell_all(int tag)
@@ -53,11 +64,14 @@ typedef int Attempt(lwgrp_comm *comm, void *context);
 static bool fail_nth(Attempt *attempt, void *context, int fault, int victim, long n)
 {
     lwgrp_comm comm;
-    OK(lwgrp_comm_dup(&shape.comm, &comm));
+    OK(lwgrp_comm_create(MPI_COMM_WORLD, &indexed));
+    OK(lwgrp_comm_split(&indexed, 0, shape.rank, &comm));
+    wire = comm.ring.comm;
     OK(MPI_Barrier(MPI_COMM_WORLD));
     const bool armed = victim == EVERYONE || victim == job_rank;
     *faults[fault].fuse = armed ? n : 0;
-    give_up = victim == EVERYONE ? NULL : noticed;
+    own_fuse = armed ? faults[fault].fuse : NULL;
+    give_up = victim == EVERYONE ? NULL : has_failed_or_noticed;
     const int error = attempt(&comm, context);
     give_up = NULL;
     int blown = armed && *faults[fault].fuse == 0;
@@ -71,6 +85,7 @@ static bool fail_nth(Attempt *attempt, void *context, int fault, int victim, lon
     }
     throw_out_messages();
     OK(lwgrp_comm_free(&comm));
+    OK(lwgrp_comm_free(&indexed));
     OK(MPI_Allreduce(MPI_IN_PLACE, &blown, 1, MPI_INT, MPI_LOR, MPI_COMM_WORLD));
     return blown;
 }
@@ -90,10 +105,9 @@ static void fail_everywhere(Attempt *attempt, void *context)
     fail_each(attempt, context, 1, (int)(failures % job_size));
 }
 
-static void set_up(const char *recipe)
+static void set_up(void)
 {
-    shape = make_shape(recipe, 1);
-    wire = shape.comm.ring.comm;
+    shape = make_shape("borrow shuffle", 1);
     failures = 0;
     OK(MPI_Buffer_attach(allocate(BUFFER_BYTES, 1), BUFFER_BYTES));
 }
@@ -127,7 +141,7 @@ static int run_collective(lwgrp_comm *comm, void *context)
 /* A non-blocking call has the least room of its own, so it allocates the most. */
 START_TEST(a_collective_fails_cleanly)
 {
-    set_up("create shuffle");
+    set_up();
     for (int i = 0; i < 2 * COLLECTIVES; i++) {
         const Collective collective = (Collective)(i / 2);
         const Case c = {collective, i % 2 ? VECTOR : DOUBLE, i % 2 ? 300 : 2500, .in_place = i % 2,
@@ -163,7 +177,7 @@ typedef struct {
     MPI_Comm real;
 } Outputs;
 
-static lwgrp_comm indexed, leader;
+static lwgrp_comm leader;
 
 static int construct(Constructor which, lwgrp_comm *comm, Outputs *o)
 {
@@ -172,6 +186,8 @@ static int construct(Constructor which, lwgrp_comm *comm, Outputs *o)
     const int *addresses = shape.members.addresses;
     const int bin = job_rank % 2;
     int n[2];
+    lwgrp_chain chain;
+    OK(lwgrp_chain_build_from_ring(&comm->ring, &chain));
     /* clang-format off */
     switch (which) {
     case SPLIT:        return lwgrp_comm_split(comm, bin, 0, o->comms);
@@ -186,7 +202,7 @@ static int construct(Constructor which, lwgrp_comm *comm, Outputs *o)
     case INDEX:        return lwgrp_comm_index(comm);
     case RANGE:        return lwgrp_comm_range(&indexed, job_size - 1, 0, -1, 0, o->comms);
     case INCL:         return lwgrp_comm_incl(&indexed, job_size, addresses, 0, o->comms);
-    case FROM_CHAIN:   return lwgrp_comm_build_from_chain(&shape.chain, o->comms);
+    case FROM_CHAIN:   return lwgrp_comm_build_from_chain(&chain, o->comms);
     case FROM_MPICOMM: return lwgrp_comm_build_from_mpicomm(wire, o->comms);
     case RING_SPLIT:   return lwgrp_ring_split_bin_scan(3000, bin, &comm->ring, o->rings);
     case RING_TWO_LEVELS:
@@ -194,7 +210,7 @@ static int construct(Constructor which, lwgrp_comm *comm, Outputs *o)
                                       &leader.logring, o->rings, o->lists, o->rings + 1, o->lists + 1);
     case LOGRING:           return lwgrp_logring_build_from_ring(&comm->ring, o->lists);
     case LOGRING_FROM_LIST: return lwgrp_logring_build_from_list(wire, job_size, addresses, o->lists);
-    case LOGCHAIN:          return lwgrp_logchain_build_from_chain(&shape.chain, o->lists);
+    case LOGCHAIN:          return lwgrp_logchain_build_from_chain(&chain, o->lists);
     case LOGCHAIN_FROM_LOGRING:
         return lwgrp_logchain_build_from_logring(&comm->ring, &comm->logring, o->lists);
     case CREATE:            return lwgrp_comm_create(MPI_COMM_WORLD, o->comms);
@@ -214,7 +230,7 @@ static int run_constructor(lwgrp_comm *comm, void *context)
                  MPI_COMM_NULL};
     /* A broken group stays broken, so each attempt has a level 2 of its own. */
     const long fuse = atomic_exchange(&ledger.allocation_fuse, 0);
-    OK(lwgrp_comm_incl(&indexed, 1, (const int[]){0}, 0, &leader));
+    OK(lwgrp_comm_incl(&indexed, 1, shape.members.addresses, 0, &leader));
     ledger.allocation_fuse = fuse;
 
     int error = construct(*(const Constructor *)context, comm, &o);
@@ -235,9 +251,8 @@ static int run_constructor(lwgrp_comm *comm, void *context)
 
 START_TEST(a_constructor_fails_cleanly_and_leaves_null)
 {
-    set_up("create shuffle");
-    OK(lwgrp_comm_dup(&shape.comm, &indexed));
-    OK(lwgrp_comm_index(&indexed));
+    set_up();
+
     for (Constructor which = 0; which < CONSTRUCTORS; which++) {
         const char *path = NULL;
         for (int i = 0; (which < SPLITS || i == 0) && (path = algorithm_of("split", i)); i++) {
@@ -249,7 +264,6 @@ START_TEST(a_constructor_fails_cleanly_and_leaves_null)
                 fail_each(run_constructor, &which, 0, EVERYONE);
         }
     }
-    OK(lwgrp_comm_free(&indexed));
     tear_down();
 }
 END_TEST

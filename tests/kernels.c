@@ -108,6 +108,51 @@ static void expect_folds(const Shape *s, const Scalar *scalar, Op op, MPI_Op han
     }
 }
 
+/* For a pair that the standard leaves out: MPI's own result, or a refusal where MPI refuses. */
+static void expect_as_mpi(const Shape *s, MPI_Datatype type, MPI_Op op)
+{
+    _Alignas(WIDEST) const unsigned char in[WIDEST] = {(unsigned char)(s->rank + 1)};
+    _Alignas(WIDEST) unsigned char got[WIDEST] = {0};
+    _Alignas(WIDEST) unsigned char want[WIDEST] = {0};
+    char name[MPI_MAX_OBJECT_NAME];
+    int length = 0;
+    OK(MPI_Type_get_name(type, name, &length));
+    bool accepted = MPI_Reduce(in, want, 1, type, op, 0, MPI_COMM_SELF) == MPI_SUCCESS;
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40100000
+    /* It would abort on these as soon as there are two members. */
+    accepted &= (op != MPI_LAND && op != MPI_LOR) ||
+                (type != MPI_FLOAT && type != MPI_DOUBLE && type != MPI_LONG_DOUBLE);
+#endif
+    const int error = lwgrp_comm_allreduce(in, got, 1, type, op, &s->comm);
+    expect_error(error, accepted ? LWGRP_SUCCESS : MPI_ERR_OP, accepted ? "" : name);
+    if (accepted) {
+        OK(MPI_Allreduce(in, want, 1, type, op, s->twin));
+        expect(memcmp(got, want, 8) == 0, "%s gives %d, not %d", name, got[0], want[0]);
+    }
+}
+
+START_TEST(what_the_mpi_library_adds_to_the_standard_is_accepted)
+{
+    const MPI_Op ops[] = {MPI_SUM, MPI_MAX, MPI_LAND, MPI_LOR, MPI_BXOR, MPI_MINLOC};
+    const MPI_Datatype types[] = {
+        MPI_AINT,      MPI_INTEGER, MPI_CHARACTER,
+#ifdef MPI_INTEGER16
+        MPI_INTEGER16,
+#endif
+#ifdef MPI_LOGICAL1
+        MPI_LOGICAL1,
+#endif
+    };
+    Shape shape = make_shape("create", 1);
+    for (int i = 0; i < LENGTH(types) * LENGTH(ops); i++) {
+        trying("operation %d on type %d", i % LENGTH(ops), i / LENGTH(ops));
+        if (types[i / LENGTH(ops)] != MPI_DATATYPE_NULL)
+            expect_as_mpi(&shape, types[i / LENGTH(ops)], ops[i % LENGTH(ops)]);
+    }
+    free_shape(&shape);
+}
+END_TEST
+
 START_TEST(each_operation_agrees_with_plain_c_or_is_refused)
 {
     const MPI_Op handles[OPS] = {MPI_SUM,  MPI_PROD, MPI_MAX, MPI_MIN,  MPI_LAND,   MPI_LOR,
@@ -157,13 +202,11 @@ START_TEST(each_operation_agrees_with_plain_c_or_is_refused)
         OK(MPI_Type_get_name(scalars[i].type, name, &length));
         for (Op op = 0; op < OPS; op++) {
             trying("operation %d on %s", op, name);
-            char buffer[WIDEST] = {0};
+
             if (scalars[i].ops & 1 << op)
                 expect_folds(&shape, &scalars[i], op, handles[op]);
             else
-                expect_error(lwgrp_comm_allreduce(MPI_IN_PLACE, buffer, 1, scalars[i].type,
-                                                  handles[op], &shape.comm),
-                             MPI_ERR_OP, name);
+                expect_as_mpi(&shape, scalars[i].type, handles[op]);
         }
     }
     free_shape(&shape);
@@ -201,6 +244,7 @@ START_TEST(bytes_compare_unsigned_wrap_round_and_count_as_true)
 }
 END_TEST
 
-SUITE(MPI_THREAD_SINGLE, each_operation_agrees_with_plain_c_or_is_refused,
+SUITE(MPI_THREAD_SINGLE, what_the_mpi_library_adds_to_the_standard_is_accepted,
+      each_operation_agrees_with_plain_c_or_is_refused,
       fortran_types_of_a_given_precision_take_the_predefined_operations,
       bytes_compare_unsigned_wrap_round_and_count_as_true)

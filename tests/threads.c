@@ -1,8 +1,10 @@
 /* Threads on different groups at once, under MPI_THREAD_MULTIPLE. */
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 
 #include "support/affine.h"
+#include "support/ledger.h"
 #include "support/shapes.h"
 
 enum { THREADS = 3, ROUNDS = 25 };
@@ -106,7 +108,9 @@ static void *finish_a_share_of_each(void *argument)
 START_TEST(any_thread_completes_any_request)
 {
     hire_workers();
+    ledger.locks = 0;
     run_workers(start_many);
+    expect(ledger.locks > 0, "the locks are not being counted");
     run_workers(finish_a_share_of_each);
     dismiss_workers();
 }
@@ -163,7 +167,85 @@ START_TEST(each_thread_has_its_own_last_error)
 }
 END_TEST
 
-SUITE(MPI_THREAD_MULTIPLE, threads_split_and_reduce_on_their_own_groups,
-      any_thread_completes_any_request,
+static void *sum_on_communicators(void *argument)
+{
+    const Worker *w = argument;
+    for (int i = 0; i < 100; i++) {
+        MPI_Comm real;
+        int sum = w->number + 1;
+        OK(lwgrp_comm_to_mpicomm(&w->comm, &real));
+        if (real == MPI_COMM_NULL)
+            break;
+        OK(MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_INT, MPI_SUM, real));
+        expect_eq(sum, (w->number + 1) * job_size);
+        OK(MPI_Comm_free(&real));
+    }
+    return NULL;
+}
+
+START_TEST(threads_make_communicators_of_groups_whose_channels_look_alike)
+{
+    /* With one more group on rank 0, the two splits' first members have chosen one channel. */
+    lwgrp_comm extra;
+    OK(lwgrp_comm_create(MPI_COMM_WORLD, &world));
+    OK(lwgrp_comm_split(&world, job_rank == 0 ? 0 : MPI_UNDEFINED, 0, &extra));
+    for (int i = 0; i < THREADS; i++) {
+        workers[i].number = i;
+        OK(lwgrp_comm_split(&world, i < 2 ? 0 : MPI_UNDEFINED, i ? -job_rank : job_rank,
+                            &workers[i].comm));
+    }
+    run_workers(sum_on_communicators);
+    OK(lwgrp_comm_free(&extra));
+    dismiss_workers();
+
+    /* This dup's channel and that of id 8 are equal modulo the largest public tag. */
+    OK(lwgrp_comm_create(MPI_COMM_WORLD, &world));
+    OK(lwgrp_comm_dup(&world, &workers[0].comm));
+    OK(lwgrp_comm_range(&world, 0, job_size - 1, 1, 8, &workers[1].comm));
+    run_workers(sum_on_communicators);
+    dismiss_workers();
+}
+END_TEST
+
+static void *exchange_with_holes(void *argument)
+{
+    enum { COUNT = 2000 };
+    const Worker *w = argument;
+    const int length = 2 * COUNT * w->comm.ring.group_size;
+    int *sent = allocate((size_t)length, sizeof *sent);
+    int *got = allocate((size_t)length, sizeof *got);
+    MPI_Datatype spaced;
+    OK(MPI_Type_create_resized(MPI_INT, 0, 2 * sizeof(int), &spaced));
+    OK(MPI_Type_commit(&spaced));
+    for (int round = 0; round < 1500 && length > 0; round++) {
+        for (int i = 0; i < length; i += 2)
+            sent[i] = THREADS * round + w->number;
+        OK(lwgrp_comm_alltoall(sent, got, COUNT, spaced, &w->comm));
+        for (int i = 0; i < length; i += 2)
+            expect(got[i] == sent[i], "thread %d got %d, not %d", w->number, got[i], sent[i]);
+    }
+    OK(MPI_Type_free(&spaced));
+    free(sent);
+    free(got);
+    return NULL;
+}
+
+/* The grid has one row, so each column is one member. */
+START_TEST(a_row_and_a_column_of_one_id_keep_their_copies_to_self_apart)
+{
+    OK(lwgrp_comm_create(MPI_COMM_WORLD, &world));
+    for (int i = 0; i < THREADS; i++) {
+        workers[i].number = i;
+        OK(lwgrp_comm_range(&world, i ? job_rank : 0, i ? job_rank : job_size - 1, 1, 0,
+                            &workers[i].comm));
+    }
+    run_workers(exchange_with_holes);
+    dismiss_workers();
+}
+END_TEST
+
+SUITE(MPI_THREAD_MULTIPLE, threads_make_communicators_of_groups_whose_channels_look_alike,
+      a_row_and_a_column_of_one_id_keep_their_copies_to_self_apart,
+      threads_split_and_reduce_on_their_own_groups, any_thread_completes_any_request,
       a_helper_thread_advances_operations_while_the_program_is_away,
       each_thread_has_its_own_last_error)

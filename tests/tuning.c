@@ -1,4 +1,4 @@
-/* lwgrp_tune() and LWGRP_TUNE. Run at 8 ranks, with LWGRP_TUNE=scan=linear. */
+/* lwgrp_tune() and LWGRP_TUNE. Run at 8 ranks, with LWGRP_TUNE=scan=linear,shared=0. */
 #include "support/entries.h"
 #include "support/ledger.h"
 

@@ -43,3 +43,22 @@ mistake(tune none PRINTS "LWGRP_TUNE: .*lineal.* linear" NOT ${end} ENVIRONMENT 
 mistake(check none PRINTS "LWGRP_CHECK is .yes., but must be 0 or 1" NOT ${end} ENVIRONMENT LWGRP_CHECK=yes)
 mistake(leftovers leftovers PRINTS "1 group left.*1 log list left.*1 request left" ENVIRONMENT LWGRP_CHECK=1)
 mistake(no-leftovers none PRINTS ${end} NOT "LWGRP_CHECK|Sanitizer" ENVIRONMENT LWGRP_CHECK=1)
+mistake(freed-by-a-callback callback PRINTS ${end} NOT "LWGRP_CHECK|Sanitizer" ENVIRONMENT LWGRP_CHECK=1)
+
+add_executable(early-exit early_exit.c)
+target_link_libraries(early-exit PRIVATE lwgrp::lwgrp)
+lwgrp_add_job(NAME early-exit RANKS 3 COMMAND early-exit)
+
+# Open MPI 5 has sessions, though it says that it is MPI 3.
+include(CheckSymbolExists)
+set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_C)
+check_symbol_exists(MPI_Session_init mpi.h lwgrp_has_sessions)
+if(lwgrp_has_sessions)
+  add_executable(session session.c)
+  target_link_libraries(session PRIVATE lwgrp::lwgrp)
+  lwgrp_add_job(NAME session RANKS 3 COMMAND session ENVIRONMENT LWGRP_CHECK=1)
+  lwgrp_add_job(NAME session.mpi RANKS 3 COMMAND session ENVIRONMENT LWGRP_TUNE=shared=0)
+  lwgrp_add_job(NAME session.fatal RANKS 1 COMMAND session bad-root)
+  set_tests_properties(session.fatal PROPERTIES
+    PASS_REGULAR_EXPRESSION "lwgrp_comm_ibcast: root is 77" FAIL_REGULAR_EXPRESSION ${end})
+endif()

@@ -403,9 +403,9 @@ const char *tiny_thresholds(uint64_t seed)
         "bcast.short=8",     "bcast.long=64", "reduce.short=8",  "reduce.long=64",
         "allreduce.long=32", "gathered=64",   "gather.long=32",  "alltoall.long=32",
         "direct.long=16",    "window=2",      "latency=1",       "rotate=0",
-        "segment=20",        "slab=400",      "scatter.long=32",
+        "segment=20",        "slab=400",      "scatter.long=32", "shared.eager=300",
     };
-    static char text[256];
+    static char text[384];
     text[0] = '\0';
     for (int i = 0, used = 0; i < LENGTH(settings); i++)
         if (draw(&seed, 3) > 0)
