@@ -22,21 +22,54 @@ need_packages() {
     "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# use_mpi mpich|openmpi: get that MPI and the build tools, and set the array mpi_cmake_args.
+mpi_names=(mpich openmpi mpich5 mpich5-abi openmpi5)
+
+# use_mpi NAME: get that MPI and the build tools. Sets the array mpi_cmake_args, and mpi_cc to the
+# compiler wrapper. The names with a 5 are conda-forge's builds, and mpich5-abi is MPICH through
+# MPI 5's standard ABI.
 use_mpi() {
     local tools=(gcc g++ libc6-dev make cmake)
     case ${1-} in
-    mpich) need_packages "${tools[@]}" mpich libmpich-dev ;;
-    openmpi) need_packages "${tools[@]}" openmpi-bin libopenmpi-dev ;;
+    mpich) use_system_mpi mpich "${tools[@]}" mpich libmpich-dev ;;
+    openmpi) use_system_mpi openmpi "${tools[@]}" openmpi-bin libopenmpi-dev ;;
+    mpich5) use_conda_mpi mpich "${MPICH5_PREFIX-}" "" "${tools[@]}" ;;
+    mpich5-abi) use_conda_mpi mpich "${MPICH5_PREFIX-}" _abi "${tools[@]}" ;;
+    openmpi5) use_conda_mpi openmpi "${OPENMPI5_PREFIX-}" "" "${tools[@]}" ;;
     *)
-        echo "Unknown MPI '${1-}': choose mpich or openmpi." >&2
+        echo "Unknown MPI '${1-}'. Choose from: ${mpi_names[*]}" >&2
         return 2
         ;;
     esac
+}
+
+# use_system_mpi NAME DEBIAN_PACKAGE...
+use_system_mpi() {
+    need_packages "${@:2}"
     # The suffix picks a compiler and a launcher that match. Without one, the MPI on PATH serves.
     local suffix=.$1
     command -v "mpicc$suffix" >/dev/null || suffix=
+    mpi_cc=mpicc$suffix
     mpi_cmake_args=("-DMPI_EXECUTABLE_SUFFIX=$suffix")
+}
+
+# use_conda_mpi CONDA_PACKAGE PREFIX WRAPPER_SUFFIX DEBIAN_PACKAGE...: with an empty PREFIX, fetch
+# version 5 of the package into build/.
+use_conda_mpi() {
+    local prefix=${2:-$root/build/${1}5-prefix}
+    need_packages "${@:4}"
+    if [[ -z $2 && ! -x $prefix/bin/mpicc ]]; then
+        echo "Fetching $1 5 from conda-forge into $prefix" >&2
+        micromamba create -q -y -p "$prefix" --override-channels -c conda-forge "$1=5" >&2
+    fi
+    mpi_cc=$prefix/bin/mpicc$3
+    if [[ ! -x $mpi_cc ]]; then
+        echo "There is no $mpi_cc, so $prefix does not hold $1 5." >&2
+        return 1
+    fi
+    # The wrappers would call conda's own compilers, which these packages do not bring.
+    export MPICH_CC=gcc MPICH_CXX=g++ OMPI_CC=gcc OMPI_CXX=g++
+    mpi_cmake_args=("-DMPI_C_COMPILER=$mpi_cc" "-DMPI_CXX_COMPILER=$prefix/bin/mpicxx$3"
+        "-DMPIEXEC_EXECUTABLE=$prefix/bin/mpiexec")
 }
 
 # quietly COMMAND...: show a command's output only if it fails.
@@ -51,5 +84,6 @@ quietly() {
 # told to allow root, and more ranks than cores.
 launch() {
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 \
+        PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe \
         "$(sed -n 's/^MPIEXEC_EXECUTABLE:[A-Z]*=//p' "$1/CMakeCache.txt")" "${@:2}"
 }
