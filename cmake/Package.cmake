@@ -16,8 +16,12 @@ write_basic_package_version_file(package/lwgrp-config-version.cmake COMPATIBILIT
 install(FILES cmake/lwgrp-mpi.cmake ${PROJECT_BINARY_DIR}/package/lwgrp-config.cmake
   ${PROJECT_BINARY_DIR}/package/lwgrp-config-version.cmake DESTINATION ${package_dir})
 
-file(RELATIVE_PATH pc_to_include
-  ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+if(IS_ABSOLUTE ${CMAKE_INSTALL_LIBDIR} OR IS_ABSOLUTE ${CMAKE_INSTALL_INCLUDEDIR})
+  set(pc_includedir ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+else()
+  file(RELATIVE_PATH pc_includedir /${CMAKE_INSTALL_LIBDIR}/pkgconfig /${CMAKE_INSTALL_INCLUDEDIR})
+  string(PREPEND pc_includedir "\${pcfiledir}/")
+endif()
 configure_file(cmake/liblwgrp.pc.in package/liblwgrp.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/package/liblwgrp.pc
   DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

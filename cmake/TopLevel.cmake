@@ -6,7 +6,6 @@ endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-set(CMAKE_INSTALL_LIBDIR lib CACHE PATH "Where libraries go, under the prefix")
 include(GNUInstallDirs)
 
 option(BUILD_TESTING "Build the tests, which need Check" ON)
