@@ -10,6 +10,13 @@ set_target_properties(lwgrp_objects PROPERTIES
   INTERPROCEDURAL_OPTIMIZATION OFF)
 target_compile_options(lwgrp_objects PRIVATE -fopenmp-simd)
 
+# `ld -r` and objcopy, below, cannot work on a compiler's intermediate code, and Clang 14's
+# link-time optimiser crashes on cloned functions. This comes after CFLAGS, so it overrides -flto.
+check_c_compiler_flag(-fno-lto lwgrp_has_no_lto)
+if(lwgrp_has_no_lto)
+  target_compile_options(lwgrp_objects PRIVATE -fno-lto)
+endif()
+
 # GCC's generic x86 tuning clears structs with `rep stos`, a third of a short call's own time.
 # This changes the choice of instructions, not the set of CPUs that can run them.
 check_c_compiler_flag(-mtune=skylake lwgrp_has_mtune)
@@ -41,6 +48,9 @@ add_library(lwgrp::shared ALIAS lwgrp_shared)
 set_target_properties(lwgrp lwgrp_shared PROPERTIES OUTPUT_NAME lwgrp LINKER_LANGUAGE C)
 set_target_properties(lwgrp_shared PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} EXPORT_NAME shared)
+set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+target_link_options(lwgrp_shared PRIVATE "LINKER:--version-script=${exports}")
+set_target_properties(lwgrp_shared PROPERTIES LINK_DEPENDS ${exports})
 foreach(library lwgrp lwgrp_shared)
   target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
   # A user gets MPI for whichever of the two languages their project has.
