@@ -3,6 +3,16 @@
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/lwgrp)
 
+# Both libraries are always installed. One is exported as lwgrp::lwgrp, and the package file gives
+# it its own name as an alias. In this build, lwgrp::lwgrp stays static: the benchmark and the
+# tests replace functions that it calls.
+if(BUILD_SHARED_LIBS)
+  set(default_library shared)
+  set_target_properties(lwgrp PROPERTIES EXPORT_NAME static)
+  set_target_properties(lwgrp_shared PROPERTIES EXPORT_NAME lwgrp)
+else()
+  set(default_library static)
+endif()
 install(TARGETS lwgrp lwgrp_shared EXPORT lwgrp-targets
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/ TYPE INCLUDE)

@@ -8,6 +8,7 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include(GNUInstallDirs)
 
+option(BUILD_SHARED_LIBS "Install the shared library as lwgrp::lwgrp" OFF)
 option(BUILD_TESTING "Build the tests, which need Check" ON)
 option(LWGRP_WERROR "Treat warnings as errors" OFF)
 option(LWGRP_COVERAGE "Count the lines that run" OFF)

@@ -44,6 +44,7 @@ add_custom_command(OUTPUT ${prelinked}
 add_library(lwgrp STATIC ${prelinked})
 add_library(lwgrp_shared SHARED $<TARGET_OBJECTS:lwgrp_objects>)
 add_library(lwgrp::lwgrp ALIAS lwgrp)
+add_library(lwgrp::static ALIAS lwgrp)
 add_library(lwgrp::shared ALIAS lwgrp_shared)
 set_target_properties(lwgrp lwgrp_shared PROPERTIES OUTPUT_NAME lwgrp LINKER_LANGUAGE C)
 set_target_properties(lwgrp_shared PROPERTIES
