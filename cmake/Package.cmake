@@ -36,6 +36,18 @@ configure_file(cmake/liblwgrp.pc.in package/liblwgrp.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/package/liblwgrp.pc
   DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
+# libtool records where a library is only if it finds this file beside it. The file holds an
+# absolute path, so it is written during the install, when the prefix is final.
+string(CONFIGURE [[
+  set(version @PROJECT_VERSION@)
+  set(major @PROJECT_VERSION_MAJOR@)
+  get_filename_component(prefix "${CMAKE_INSTALL_PREFIX}/" ABSOLUTE)
+  get_filename_component(libdir "@CMAKE_INSTALL_LIBDIR@" ABSOLUTE BASE_DIR "${prefix}")
+  configure_file("@PROJECT_SOURCE_DIR@/cmake/liblwgrp.la.in"
+    "@PROJECT_BINARY_DIR@/package/liblwgrp.la" @ONLY)]] write_libtool_file @ONLY)
+install(CODE "${write_libtool_file}")
+install(FILES ${PROJECT_BINARY_DIR}/package/liblwgrp.la TYPE LIB)
+
 set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_GENERATOR TGZ)
 set(CPACK_SOURCE_GENERATOR TGZ)
