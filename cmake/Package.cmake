@@ -15,10 +15,18 @@ else()
 endif()
 install(TARGETS lwgrp lwgrp_shared EXPORT lwgrp-targets
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(DIRECTORY include/ TYPE INCLUDE)
 install(EXPORT lwgrp-targets NAMESPACE lwgrp:: DESTINATION ${package_dir})
 
+# The guard is in a header, so it holds however a program finds the library.
 lwgrp_mpi_family(mpi_family)
+lwgrp_mpi_guard(mpi_guard "${mpi_family}")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/lwgrp/api.h)
+file(READ include/lwgrp/api.h api)
+string(REPLACE "#include <mpi.h>\n" "#include <mpi.h>\n\n${mpi_guard}" api "${api}")
+file(GENERATE OUTPUT package/api.h CONTENT "${api}")
+install(DIRECTORY include/ TYPE INCLUDE PATTERN api.h EXCLUDE)
+install(FILES ${PROJECT_BINARY_DIR}/package/api.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/lwgrp)
+
 get_filename_component(mpi_suffix "${MPI_C_COMPILER}" EXT)
 get_filename_component(mpi_home "${MPI_C_COMPILER}/../.." ABSOLUTE)
 configure_file(cmake/lwgrp-config.cmake.in package/lwgrp-config.cmake @ONLY)

@@ -8,18 +8,35 @@ foreach(lwgrp_language C CXX)
   endif()
 endforeach()
 
-# Set `out` to the kind of MPI that was found. The two kinds' handles differ in size, so a mixture
-# would link and then crash.
+# Set `out` to preprocessor lines that follow <mpi.h> and refuse every family of MPI but `accepted`.
+# Handles and constants differ between families, so a mixture would link and then crash.
+function(lwgrp_mpi_guard out accepted)
+  # The first that matches counts: MPICH and Open MPI can each be used through the standard ABI.
+  set(families "the standard MPI ABI" "Open MPI" SimGrid MPICH "an unknown MPI")
+  set(directives "if defined(MPI_ABI_VERSION) && MPI_ABI_VERSION > 0" "elif defined(OPEN_MPI)"
+    "elif defined(SMPI_H)" "elif defined(MPICH_NAME)" else)
+  set(lines "")
+  foreach(family directive IN ZIP_LISTS families directives)
+    string(APPEND lines "#${directive}\n")
+    if(NOT "${family}" STREQUAL "${accepted}")
+      string(APPEND lines "#error \"lwgrp was built with ${accepted}, but this program uses "
+        "${family}. Build both with the same MPI.\"\n")
+    endif()
+  endforeach()
+  set(${out} "${lines}#endif\n" PARENT_SCOPE)
+endfunction()
+
+# Set `out` to the family of the MPI that was found. A guard that accepts nothing names it.
 function(lwgrp_mpi_family out)
-  include(CheckSourceCompiles)
   list(GET lwgrp_languages 0 language)
-  set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_${language})
-  set(CMAKE_REQUIRED_QUIET ON)
-  check_source_compiles(${language} "#include <mpi.h>\nint main(void) { return OPEN_MPI; }"
-    lwgrp_found_open_mpi)
-  if(lwgrp_found_open_mpi)
-    set(${out} "Open MPI" PARENT_SCOPE)
-  else()
-    set(${out} "an MPI other than Open MPI" PARENT_SCOPE)
+  string(TOLOWER ${language} extension)
+  set(directory "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/lwgrp-mpi")
+  lwgrp_mpi_guard(guard nothing)
+  file(WRITE "${directory}/family.${extension}" "#include <mpi.h>\n${guard}")
+  try_compile(lwgrp_compiled "${directory}" "${directory}/family.${extension}"
+    LINK_LIBRARIES MPI::MPI_${language} OUTPUT_VARIABLE output)
+  if(NOT output MATCHES "this program uses ([A-Za-z ]+)")
+    message(FATAL_ERROR "lwgrp cannot tell which MPI this is. The compiler said:\n${output}")
   endif()
+  set(${out} "${CMAKE_MATCH_1}" PARENT_SCOPE)
 endfunction()

@@ -1,5 +1,7 @@
 /** @file
  * What every other header needs: MPI's types, and the mark of a public name.
+ *
+ * The installed copy also refuses to compile with an MPI that does not match the library's.
  */
 #ifndef LWGRP_API_H
 #define LWGRP_API_H
