@@ -1,9 +1,10 @@
-# A user's project, which ./run copies out of the checkout with examples/hello.c beside it.
+# A user's project, which the scripts copy out of the checkout with examples/hello.c beside it.
 cmake_minimum_required(VERSION 3.20)
 project(consumer LANGUAGES ${LANGUAGES})
 
 if(ROUTE STREQUAL find_package)
-  find_package(lwgrp 2 REQUIRED)
+  set(PACKAGE lwgrp CACHE STRING "How the project spells the name")
+  find_package(${PACKAGE} 2 REQUIRED)
 elseif(ROUTE STREQUAL add_subdirectory)
   add_subdirectory(${FROM} lwgrp)
 else()

@@ -1,0 +1,83 @@
+# What the tests of an installed lwgrp share. Source it; it moves to a scratch directory.
+# shellcheck shell=bash
+
+# shellcheck source=scripts/lib.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../../scripts/lib.sh"
+
+CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+export CMAKE_BUILD_PARALLEL_LEVEL
+export MPIEXEC_TIMEOUT=120 # seconds; both launchers read it
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work" || exit
+mkdir project
+cp "$root/tests/consumer/CMakeLists.txt" "$root/examples/hello.c" project
+
+fail() {
+    echo "FAILED: $*" >&2
+    exit 1
+}
+
+# refuses TEXT COMMAND...: the command must fail and print the text, however it breaks the lines.
+refuses() {
+    local output
+    ! output=$("${@:2}" 2>&1) || fail "this was accepted: ${*:2}"
+    [[ $(tr -s ' \n' ' ' <<<"$output") == *"$1"* ]] || fail "expected '$1', but got: $output"
+}
+
+# says_hello BUILD COMMAND...: run examples/hello.c with the launcher that BUILD found. The output
+# shows one job of three; the wrong MPI's launcher would start three jobs of one.
+says_hello() {
+    launch "$1" -n 3 "${@:2}" | sort | diff - <(printf 'rank %s ranks\n' \
+        '0 is number 1 of the even' '1 is number 1 of the odd' '2 is number 2 of the even')
+}
+
+# configure_consumer NAME ROUTE LANGUAGES LIBRARY CMAKE_ARG...
+configure_consumer() {
+    cmake -S "$work/project" -B "$1" -DROUTE="$2" -DLANGUAGES="$3" -DLIBRARY="$4" "${@:5}" \
+        -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+}
+
+# consume, with the same arguments: also build the project and run it.
+consume() {
+    echo "$1: $2, $3, $4"
+    quietly configure_consumer "$@"
+    quietly cmake --build "$1"
+    says_hello "$1" "$1/hello"
+}
+
+needs_shared_library() {
+    grep -q 'NEEDED.*\[liblwgrp\.so\.[0-9]*\]' <<<"$(readelf -d "$1")"
+}
+
+# compile_by_pkg_config COMPILER LIBDIR: make ./hello.
+compile_by_pkg_config() {
+    local flags
+    read -ra flags <<<"$(PKG_CONFIG_PATH=$2/pkgconfig pkg-config --cflags --libs liblwgrp)"
+    "$1" "$work/project/hello.c" "${flags[@]}" -Wl,-rpath,"$2" -o hello
+}
+
+# run_tests NAME...: run each function test_NAME in a directory of its own, and go on after a
+# failure. Bash ignores `set -e` inside a command whose status is tested, so none is tested here.
+run_tests() {
+    local name start status verdict failed=0
+    for name; do
+        declare -F "test_$name" >/dev/null || fail "'$name' is not a test"
+    done
+    for name; do
+        start=$SECONDS verdict=ok
+        set +e
+        (
+            set -e
+            mkdir "$name"
+            cd "$name"
+            "test_$name"
+        )
+        status=$?
+        set -e
+        ((status == 0)) || verdict=FAILED failed=1
+        printf '%-28s %-6s %3d s\n' "$name" "$verdict" $((SECONDS - start))
+    done
+    return "$failed"
+}
