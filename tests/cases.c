@@ -7,6 +7,7 @@
 
 #include "support/affine.h"
 #include "support/entries.h"
+#include "support/layers.h"
 
 typedef void Attempt(const Entry *, const Shape *, Arguments *);
 
@@ -309,6 +310,30 @@ START_TEST(a_maximum_or_minimum_with_a_nan_is_nan_in_any_order)
 }
 END_TEST
 
+START_TEST(a_pack_that_stops_early_is_completed_or_reported)
+{
+    Shape shape = make_shape("create", 1);
+    const int in[4] = {-1, -1, job_rank, -job_rank};
+    int out[2 * MAX_RANKS + 2];
+    MPI_Datatype late;
+    MPI_Datatype spaced;
+    OK(MPI_Type_create_hindexed(1, (const int[]){2}, (const MPI_Aint[]){8}, MPI_INT, &late));
+    OK(MPI_Type_vector(2, 1, 2, MPI_INT, &spaced));
+    OK(MPI_Type_commit(&late));
+    OK(MPI_Type_commit(&spaced));
+    packs_short = true;
+    OK(lwgrp_comm_allgather(in, out, 1, late, &shape.comm));
+    for (int rank = 0; rank < job_size; rank++)
+        expect_eq(out[2 * rank + 3], -rank);
+    expect_error(lwgrp_comm_allgather(in, out, 1, spaced, &shape.comm), MPI_ERR_TYPE,
+                 "only~7~of 8");
+    packs_short = false;
+    OK(MPI_Type_free(&late));
+    OK(MPI_Type_free(&spaced));
+    free_shape(&shape);
+}
+END_TEST
+
 START_TEST(an_exscan_assumes_no_identity)
 {
     every_way("create shuffle", EXSCAN, true, scan_minima);
@@ -363,6 +388,7 @@ SUITE(MPI_THREAD_SINGLE, a_scan_joins_digits_in_rank_order, a_reduce_scatter_fol
       an_allgatherv_from_mpi_bottom_takes_addresses_as_displacements,
       a_long_bcast_sends_one_vector_to_plain_ints,
       an_allreduce_gives_all_members_the_same_bits_each_time, an_exscan_assumes_no_identity,
+      a_pack_that_stops_early_is_completed_or_reported,
       a_maximum_or_minimum_with_a_nan_is_nan_in_any_order,
       a_double_exscan_finds_the_nearest_member_on_both_sides,
       nobody_leaves_a_barrier_before_the_last_comes)

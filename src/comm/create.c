@@ -4,12 +4,16 @@
 #include "ring/ring.h"
 #include "sched/engine.h"
 
-static int duplicate(MPI_Comm comm, MPI_Comm *copy)
+static int duplicate(MPI_Comm comm, int size, MPI_Comm *copy)
 {
 #ifdef SMPI_H
     /* SimGrid has no MPI_Comm_idup. */
+    (void)size;
     return MPI_Comm_dup(comm, copy);
 #else
+    /* A lone member waits for nobody. In its session, MPICH 4.0 would crash in a test or wait. */
+    if (size == 1)
+        return MPI_Comm_dup(comm, copy);
     /* Another member may be waiting for one of this member's pending operations. */
     MPI_Request request = MPI_REQUEST_NULL;
     const int result = MPI_Comm_idup(comm, copy, &request);
@@ -23,7 +27,7 @@ static void make_root(lw_call *call, lw_family *family, bool verbose, lwgrp_comm
     lw_view *view = &call->task.whole;
     MPI_Comm parent = view->comm;
     MPI_Comm copy = MPI_COMM_NULL;
-    if (!lw_mpi_on_comm(error, duplicate(parent, &copy), "MPI_Comm_idup"))
+    if (!lw_mpi_on_comm(error, duplicate(parent, view->size, &copy), "MPI_Comm_idup"))
         return;
     view->comm = family->comm = copy;
     view->self.channel = LW_ROOT_CHANNEL;

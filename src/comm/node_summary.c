@@ -18,7 +18,8 @@ static lw_node_summary add(lw_node_summary a, lw_node_summary b)
     if (a.nodes == 0 || b.nodes == 0)
         return a.nodes == 0 ? b : a;
     /* A member that is alone has nothing to share, so any other obstacle says more. */
-    const bool b_says_more = b.obstacle != 0 && (a.obstacle == 0 || a.obstacle == LW_ALONE);
+    const bool b_says_more =
+        a.obstacle == 0 || (a.obstacle == LW_ALONE && b.obstacle != 0 && b.obstacle != LW_ALONE);
     return (lw_node_summary){a.nodes + b.nodes,
                              a.sharing + b.sharing,
                              a.fewest < b.fewest ? a.fewest : b.fewest,

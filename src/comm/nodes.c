@@ -13,6 +13,7 @@
 #include "comm/node_summary.h"
 #include "split/split.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -32,6 +33,7 @@ typedef struct {
     bool created; /* the caller has made a segment, which still has its name */
     lw_node *node;
     lw_node_summary summary;
+    lw_error late; /* is reported only at the end, so that the other members can finish */
 } set_up;
 
 typedef struct {
@@ -57,8 +59,10 @@ static void propose(lw_task *task, set_up *s)
         s->own.obstacle = LW_ALONE;
     else if (lw_node_ring_bytes(s->own.budget, size) == 0)
         s->own.obstacle = s->own.budget == 0 ? LW_TURNED_OFF : LW_BUDGET_TOO_SMALL;
-    else if (s->all)
-        s->node = lw_node_new(&task->error, task->view->comm, size, s->members.rank);
+    else
+        s->node = lw_node_new(&s->late, task->view->comm, size, s->members.rank);
+    if (s->late.code != LWGRP_SUCCESS)
+        s->own.obstacle = ENOMEM;
     if (s->node && s->members.rank == 0) {
         s->own.obstacle = lw_segment_create(&s->own.name);
         s->created = s->own.obstacle == 0;
@@ -109,7 +113,7 @@ static void decide(set_up *s)
 
 static lw_phase *summarise(lw_task *task, set_up *s)
 {
-    static const lw_fold adding = {.kernel = lw_add_node_summaries};
+    static const lw_fold adding = {.kernel = lw_add_node_summaries, .commutes = false};
     char *summary = (char *)&s->summary;
     return lw_reduce_wide(
         task, &(lw_reduce_args){
@@ -177,6 +181,8 @@ lw_node *lw_set_up_node(lw_call *call, bool verbose)
                   .algorithm = lw_choose_split(root, lw_thresholds[LW_SPLIT_SMALL].standard)}};
     if (name && lw_launch(call, NULL, begin, &s, sizeof s) && verbose)
         lw_print_node_summary(&s.summary, root->size);
+    if (lw_ok(call))
+        call->task.error = s.late;
     remove_name(&s);
     free(name);
     return s.node;

@@ -29,6 +29,41 @@ static void send_to_self(lw_error *error, lw_loopback self, const lw_data *to, c
     lw_narrow_release(&in);
 }
 
+/* MPICH 4.0 can stop a few bytes early, and report success, on a resized type that has no holes.
+ * Such a type's bytes lie in order, so this gives the place of the rest. */
+static void *rest_of(lw_error *error, const lw_data *data, int position)
+{
+    const lw_type *type = &data->type;
+    if (type->true_extent == (MPI_Aint)type->size &&
+        (data->count == 1 || type->extent == type->true_extent))
+        return lw_displace(data->buf, type->true_lb + position);
+    lw_record(error, MPI_ERR_TYPE, "MPI has packed or unpacked only %d of a datatype's %zu bytes",
+              position, lw_bytes(data));
+    return NULL;
+}
+
+static void pack_or_unpack(lw_error *error, MPI_Comm comm, const lw_data *to, const lw_data *from)
+{
+    const int bytes = (int)lw_bytes(from);
+    int position = 0;
+    if (to->type.dense)
+        lw_mpi_on_comm(error,
+                       MPI_Pack(from->buf, (int)from->count, from->type.handle, to->buf, bytes,
+                                &position, comm),
+                       "MPI_Pack");
+    else
+        lw_mpi_on_comm(
+            error,
+            MPI_Unpack(from->buf, bytes, &position, to->buf, (int)to->count, to->type.handle, comm),
+            "MPI_Unpack");
+    if (position >= bytes || error->code != LWGRP_SUCCESS)
+        return;
+    void *target = rest_of(error, to, position);
+    const void *source = rest_of(error, from, position);
+    if (target && source)
+        memcpy(target, source, (size_t)(bytes - position));
+}
+
 void lw_copy_data(lw_error *error, lw_loopback self, const lw_data *to, const lw_data *from)
 {
     const size_t bytes = lw_bytes(from);
@@ -37,17 +72,8 @@ void lw_copy_data(lw_error *error, lw_loopback self, const lw_data *to, const lw
     /* MPI_Pack is several times quicker on short data, but counts in ints and may take a null
      * MPI_BOTTOM for a missing buffer. */
     const bool packable = bytes <= INT_MAX && to->buf != MPI_BOTTOM && from->buf != MPI_BOTTOM;
-    int position = 0;
-    if (packable && to->type.dense)
-        lw_mpi_on_comm(error,
-                       MPI_Pack(from->buf, (int)from->count, from->type.handle, to->buf, (int)bytes,
-                                &position, self.comm),
-                       "MPI_Pack");
-    else if (packable && from->type.dense)
-        lw_mpi_on_comm(error,
-                       MPI_Unpack(from->buf, (int)bytes, &position, to->buf, (int)to->count,
-                                  to->type.handle, self.comm),
-                       "MPI_Unpack");
+    if (packable && (to->type.dense || from->type.dense))
+        pack_or_unpack(error, self.comm, to, from);
     else if (to->buf != from->buf || to->type.handle != from->type.handle)
         send_to_self(error, self, to, from);
 }

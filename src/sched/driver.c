@@ -13,7 +13,7 @@ static inline void step(lw_task *task, lw_phase *phase)
     phase->done = phase->step(task, phase, phase->turn++) == LW_DONE;
 }
 
-/* Take a phase through one round. Returns whether it has ended, and has posted nothing new. */
+/* Take a phase through one round. Returns whether it has ended, with nothing in flight. */
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as phases nest */
 static bool advance(lw_task *task, lw_phase *phase)
 {
@@ -31,7 +31,7 @@ static bool advance(lw_task *task, lw_phase *phase)
         /* An empty round counts too, and so does one whose messages went at once. Phases that run
          * side by side then post in the same order on all members. */
         if (!has_nested(phase))
-            return phase->done && task->posted == before;
+            return phase->done && task->posted == before && !task->lagging;
     }
 }
 
@@ -69,6 +69,7 @@ lw_transfer *lw_task_advance(lw_task *task)
         if (!task->phase)
             return NULL;
         task->lag = 0;
+        task->lagging = task->oldest;
         advance_outermost(task);
     }
 }

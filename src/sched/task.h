@@ -85,6 +85,7 @@ struct lwgrp_task {
     lw_poster poster;
     uint64_t posted;
     unsigned lag;  /* how many of the newest messages may stay in flight at the next step */
+    bool lagging;  /* messages of earlier steps are still in flight during this one */
     bool all_stop; /* all members are known to fail at this same point */
 
     /* In a non-blocking call. */

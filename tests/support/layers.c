@@ -8,6 +8,7 @@
 #include "ledger.h"
 
 int tag_limit;
+bool packs_short;
 atomic_long post_fuse;
 bool (*give_up)(void);
 
@@ -114,6 +115,15 @@ int MPI_Irecv(void *buf, int count, MPI_Datatype type, int from, int tag, MPI_Co
     if (error == MPI_SUCCESS)
         error = PMPI_Irecv(buf, count, type, from, tag, comm, request);
     ledger.requests += error == MPI_SUCCESS;
+    return error;
+}
+
+int MPI_Pack(const void *in, int count, MPI_Datatype type, void *out, int bytes, int *position,
+             MPI_Comm comm)
+{
+    const int error = PMPI_Pack(in, count, type, out, bytes, position, comm);
+    if (packs_short && *position > 0)
+        ((unsigned char *)out)[--*position] ^= 0xff;
     return error;
 }
 

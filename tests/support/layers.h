@@ -15,12 +15,15 @@ void choose_layer(void);
 /* Unless 0, this is MPI_TAG_UB. */
 extern int tag_limit;
 
+/* Whether MPI_Pack leaves out the last byte, as MPICH 4.0 sometimes does. */
+extern bool packs_short;
+
 /* When it blows, as in burn(), that send or receive fails with MPI_ERR_INTERN and is not posted. */
 extern atomic_long post_fuse;
 
-/* If set, a wait, test or probe that finds nothing done asks this, and on true fails with MPI_ERR_INTERN.
- * It ends a member whose peer will never answer. Sends are buffered meanwhile, since they cannot be
- * taken back, so the test must attach a buffer.
+/* If set, a wait, test or probe that finds nothing done asks this, and on true fails with
+ * MPI_ERR_INTERN. It ends a member whose peer will never answer. Sends are buffered meanwhile,
+ * since they cannot be taken back, so the test must attach a buffer.
  */
 extern bool (*give_up)(void);
 
