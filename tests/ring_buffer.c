@@ -35,7 +35,7 @@ static void *write_records(void *end)
         while (!(room = lw_ring_reserve(ring, bytes)))
             sched_yield();
         memset(room, record % 128, bytes);
-        lw_ring_publish(ring, lw_header_of(1, bytes, (uint32_t)record));
+        lw_ring_publish(ring, 1, bytes, (uint32_t)record);
     }
     return NULL;
 }

@@ -76,7 +76,7 @@ START_TEST(a_node_shares_memory_that_is_private_to_the_user_and_has_no_name)
 {
     expect_family(true,
                   "a family of 4 on 1 node, 4 members a node; shared memory is in use on 1 of "
-                  "1, with up to 768 KiB a process\n");
+                  "1, with up to 384 KiB a process\n");
     expect_eq(last_segment_mode & 0777, 0600);
     place_on_nodes("abbb");
     expect_family(job_rank > 0,
@@ -133,7 +133,7 @@ START_TEST(a_limit_on_the_size_of_files_does_not_end_the_job)
 {
     struct rlimit before;
     expect_eq(getrlimit(RLIMIT_FSIZE, &before), 0);
-    expect_eq(setrlimit(RLIMIT_FSIZE, &(struct rlimit){2 << 20, before.rlim_max}), 0);
+    expect_eq(setrlimit(RLIMIT_FSIZE, &(struct rlimit){1 << 20, before.rlim_max}), 0);
     expect_family(false, "process 2 cannot get it from the system: File too large");
     expect_eq(setrlimit(RLIMIT_FSIZE, &before), 0);
 }

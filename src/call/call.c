@@ -10,32 +10,37 @@
 /* Enough that short calls allocate nothing. */
 enum { ARENA_BYTES = 16 << 10 };
 
-static inline void run(lw_task *task)
+static bool run(lw_task *task)
 {
     alignas(max_align_t) char arena[ARENA_BYTES];
     if (lw_engine_busy())
         lw_engine_drain(task->group);
     lw_task_start(task, arena, sizeof arena);
-    for (lw_transfer *transfer; (transfer = lw_task_advance(task));)
-        for (lw_wait wait = {.task = task, .transfer = transfer}; !lw_transfer_done(transfer);)
-            lw_engine_turn(&wait);
+    for (lw_transfer *transfer; !lw_task_stopped(task) && (transfer = lw_task_advance(task));)
+        lw_engine_wait(task, transfer);
     lw_task_end(task, true);
+    return !lw_failed(task);
 }
 
-void lw_task_free(lw_task *task)
+static void release(lw_task *task)
 {
     if (task->held)
         lw_release_types(task);
-    if (lw_checking)
-        lw_end_use_of_id(task->group);
     lw_count_alive(LW_REQUESTS, -1);
     lw_group *group = task->group;
     lw_pool_give(task, task->bytes);
     lw_group_release(group);
 }
 
-/* Returns whether a copy has taken over the call's task. */
-static bool queue(lw_call *call, size_t size)
+void lw_task_free(lw_task *task)
+{
+    if (lw_checking)
+        lw_end_use_of_id(task->group);
+    release(task);
+}
+
+/* Returns whether the program now has a request. */
+__attribute__((noinline)) static bool queue(lw_call *call, size_t size)
 {
     typedef struct {
         lw_task task;
@@ -58,11 +63,11 @@ static bool queue(lw_call *call, size_t size)
 
     if (lw_engine_submit(task)) {
         *call->request = task;
-    } else {
-        original->error = task->error;
-        lw_task_free(task);
+        return true;
     }
-    return true;
+    original->error = task->error;
+    release(task);
+    return false;
 }
 
 static lw_phase *begin_with_check(lw_task *task, void *args)
@@ -70,26 +75,33 @@ static lw_phase *begin_with_check(lw_task *task, void *args)
     return lw_sequence(task, lw_agree(task, &task->signature, ""), task->after_check(task, args));
 }
 
-bool lw_launch(lw_call *call, const lw_call_signature *signature, lw_begin *begin, void *args,
-               size_t size)
+__attribute__((cold, noinline)) static bool
+launch_with_check(lw_call *call, const lw_call_signature *signature, size_t size)
 {
     lw_task *task = &call->task;
-    task->begin = begin;
-    task->args = args;
-    if (lw_checking && signature) {
+    if (signature) {
+        task->after_check = task->begin;
         task->begin = begin_with_check;
-        task->after_check = begin;
         task->signature = *signature;
     }
-    if (lw_checking && !lw_begin_use_of_id(&task->error, task->group, task->whole.size)) {
+    if (!lw_begin_use_of_id(&task->error, task->group, task->whole.size)) {
         lw_task_abandon(task);
         return false;
     }
     if (!call->request)
         run(task);
     else if (queue(call, size))
-        return lw_ok(call);
-    if (lw_checking)
-        lw_end_use_of_id(task->group);
+        return true;
+    lw_end_use_of_id(task->group);
     return lw_ok(call);
+}
+
+bool lw_launch(lw_call *call, const lw_call_signature *signature, lw_begin *begin, void *args,
+               size_t size)
+{
+    call->task.begin = begin;
+    call->task.args = args;
+    if (lw_checking)
+        return launch_with_check(call, signature, size);
+    return call->request ? queue(call, size) : run(&call->task);
 }

@@ -20,16 +20,22 @@ typedef struct {
     lw_place place; /* behind the view of a bare chain or ring */
 } lw_call;
 
-/* Open a call with no group. The layers above open theirs on top of it. */
-static inline bool lw_open(lw_call *call, const char *function)
+/* Set all that a new call needs, except its group and view. */
+static inline void lw_clear_call(lw_call *call, const char *function)
 {
     call->request = NULL;
     call->task.function = function;
-    call->task.whole = (lw_view){.comm = MPI_COMM_NULL};
-    call->task.group = NULL;
     call->task.conclude = NULL;
     call->task.held = NULL;
     lw_clear_error(&call->task.error);
+}
+
+/* Open a call with no group. The layers above open theirs on top of it. */
+static inline bool lw_open(lw_call *call, const char *function)
+{
+    lw_clear_call(call, function);
+    call->task.whole = (lw_view){.comm = MPI_COMM_NULL};
+    call->task.group = NULL;
     return lw_runtime_started() || lw_read_environment(&call->task.error);
 }
 
@@ -59,7 +65,7 @@ static inline int lw_close(lw_call *call)
     return lw_ok(call) ? LWGRP_SUCCESS : lw_raise(&task->error, task->function, task->whole.comm);
 }
 
-/* Free a queued task that has finished or never started. */
+/* Free a queued task that has finished. */
 void lw_task_free(lw_task *task);
 
 #endif

@@ -38,8 +38,7 @@ static int wait_all(int n, lwgrp_request requests[])
     for (int i = 0; i < n; i++) {
         if (!requests[i])
             continue;
-        for (lw_wait wait = {.group = requests[i]->group}; !lw_task_finished(requests[i]);)
-            lw_engine_turn(&wait);
+        lw_engine_wait_for_task(requests[i]);
         complete(&requests[i], &failure);
     }
     return report(failure);

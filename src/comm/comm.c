@@ -2,26 +2,42 @@
 
 #include "logring/logring.h"
 
+static inline void show(lw_call *call, const lwgrp_comm *comm, lw_node *node)
+{
+    lw_group *group = comm->group;
+    lw_view *view = &call->task.whole;
+    call->task.group = group;
+    view->comm = comm->ring.comm;
+    view->node = node;
+    view->size = comm->ring.group_size;
+    view->rank = comm->ring.group_rank;
+    view->self = (lw_peer){comm->ring.comm_rank, group->channel};
+    view->wraps = true;
+    for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++) {
+        view->addresses[side] = lw_group_addresses(group, side);
+        view->channels[side] = lw_group_channels(group, side);
+    }
+    view->place = NULL;
+    view->index = &group->index;
+}
+
+__attribute__((noinline)) static lw_call *open_without_family(lw_call *call, const char *function,
+                                                              const lwgrp_comm *comm)
+{
+    if (lw_open(call, function) && (comm || LW_REFUSE(call, MPI_ERR_COMM, "comm is NULL")) &&
+        comm->group) {
+        show(call, comm, lw_node_of(comm->ring.comm));
+        lw_use_public_tag(call);
+    }
+    return call;
+}
+
 lw_call *lw_on_comm(lw_call *call, const char *function, const lwgrp_comm *comm)
 {
-    if (!lw_open(call, function) || !(comm || LW_REFUSE(call, MPI_ERR_COMM, "comm is NULL")) ||
-        !comm->group)
-        return call;
-    lw_group *group = comm->group;
-    call->task.group = group;
-    call->task.whole = (lw_view){
-        .comm = comm->ring.comm,
-        .node = group->family ? group->family->node : lw_node_of(comm->ring.comm),
-        .size = comm->ring.group_size,
-        .rank = comm->ring.group_rank,
-        .self = {comm->ring.comm_rank, group->channel},
-        .wraps = true,
-        .addresses = {lw_group_addresses(group, LW_LEFT), lw_group_addresses(group, LW_RIGHT)},
-        .channels = {lw_group_channels(group, LW_LEFT), lw_group_channels(group, LW_RIGHT)},
-        .index = &group->index,
-    };
-    if (!group->family)
-        lw_use_public_tag(call);
+    if (!comm || !comm->group || !comm->group->family)
+        return open_without_family(call, function, comm);
+    lw_clear_call(call, function);
+    show(call, comm, comm->group->family->node);
     return call;
 }
 

@@ -1,7 +1,5 @@
 #include "data/describe.h"
 
-#include "data/builtin.h"
-
 typedef struct {
     int combiner;
     int integers, addresses, types;
@@ -69,14 +67,8 @@ static bool in_order(lw_error *error, MPI_Datatype handle, const envelope *e)
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): through in_order() */
-bool lw_describe(lw_error *error, MPI_Datatype handle, lw_type *type)
+bool lw_describe_other(lw_error *error, MPI_Datatype handle, lw_type *type)
 {
-    const lw_type *builtin = lw_builtin_type(handle);
-    if (builtin) {
-        *type = *builtin;
-        return true;
-    }
-
     envelope e;
     if (!lw_measure(error, handle, type) || !open_envelope(error, handle, &e))
         return false;

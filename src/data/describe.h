@@ -2,9 +2,19 @@
 #ifndef LW_DATA_DESCRIBE_H
 #define LW_DATA_DESCRIBE_H
 
-#include "data/type.h"
+#include "data/builtin.h"
+
+bool lw_describe_other(lw_error *error, MPI_Datatype handle, lw_type *type);
 
 /* Describe any datatype but MPI_DATATYPE_NULL. */
-bool lw_describe(lw_error *error, MPI_Datatype handle, lw_type *type);
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the type is built */
+static inline bool lw_describe(lw_error *error, MPI_Datatype handle, lw_type *type)
+{
+    const lw_type *builtin = lw_builtin_type(handle);
+    if (!builtin)
+        return lw_describe_other(error, handle, type);
+    *type = *builtin;
+    return true;
+}
 
 #endif

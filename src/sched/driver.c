@@ -2,17 +2,6 @@
 
 #include "sched/message.h"
 
-static bool has_nested(const lw_phase *phase)
-{
-    return phase->nested[0] || phase->nested[1];
-}
-
-static inline void step(lw_task *task, lw_phase *phase)
-{
-    task->view = phase->view;
-    phase->done = phase->step(task, phase, phase->turn++) == LW_DONE;
-}
-
 /* Take a phase through one round. Returns whether it has ended, with nothing in flight. */
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as phases nest */
 static bool advance(lw_task *task, lw_phase *phase)
@@ -21,16 +10,16 @@ static bool advance(lw_task *task, lw_phase *phase)
         for (int i = 0; i < 2; i++)
             if (phase->nested[i] && advance(task, phase->nested[i]))
                 phase->nested[i] = NULL;
-        if (has_nested(phase) || lw_failed(task))
+        if (lw_has_nested(phase) || lw_failed(task))
             return false;
         if (phase->done)
             return true;
 
         const uint64_t before = task->posted;
-        step(task, phase);
+        lw_step_phase(task, phase);
         /* An empty round counts too, and so does one whose messages went at once. Phases that run
          * side by side then post in the same order on all members. */
-        if (!has_nested(phase))
+        if (!lw_has_nested(phase))
             return phase->done && task->posted == before && !task->lagging;
     }
 }
@@ -39,16 +28,16 @@ static bool advance(lw_task *task, lw_phase *phase)
 static void advance_outermost(lw_task *task)
 {
     lw_phase *phase = task->phase;
-    if (!has_nested(phase))
-        step(task, phase);
-    if (has_nested(phase))
+    if (!lw_has_nested(phase))
+        lw_step_phase(task, phase);
+    if (lw_has_nested(phase))
         advance(task, phase);
-    if (phase->done && !has_nested(phase))
+    if (phase->done && !lw_has_nested(phase))
         task->phase = NULL;
 }
 
 /* A failed task lets its sends finish if it can, since their receivers may well succeed. */
-static void cancel(lw_task *task, bool sends_too)
+__attribute__((cold)) static void cancel(lw_task *task, bool sends_too)
 {
     for (lw_message *m = task->oldest; m; m = m->newer)
         if (sends_too || m->transfer.receives)

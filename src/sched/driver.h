@@ -11,7 +11,19 @@ static inline bool lw_check_not_broken(lw_task *task)
                    "an earlier operation on this group failed part-way; it can only be freed");
 }
 
-/* Make the first phase. The arena is aligned for any type, and its size is a multiple of that. */
+static inline bool lw_has_nested(const lw_phase *phase)
+{
+    return phase->nested[0] || phase->nested[1];
+}
+
+static inline void lw_step_phase(lw_task *task, lw_phase *phase)
+{
+    task->view = phase->view;
+    phase->done = phase->step(task, phase, phase->turn++) == LW_DONE;
+}
+
+/* Make the first phase and take its first step, which is all that many short calls need. The arena
+ * is aligned for any type, and its size is a multiple of that. */
 static inline void lw_task_start(lw_task *task, char *arena, size_t bytes)
 {
     task->view = &task->whole;
@@ -21,8 +33,16 @@ static inline void lw_task_start(lw_task *task, char *arena, size_t bytes)
     task->oldest = task->spare = NULL;
     task->poster = (lw_poster){0};
     task->posted = task->lag = 0;
-    task->all_stop = false;
-    task->phase = lw_check_not_broken(task) ? task->begin(task, task->args) : NULL;
+    task->lagging = task->all_stop = false;
+    lw_phase *phase = lw_check_not_broken(task) ? task->begin(task, task->args) : NULL;
+    if (phase && !lw_failed(task))
+        lw_step_phase(task, phase);
+    task->phase = phase && phase->done && !lw_has_nested(phase) ? NULL : phase;
+}
+
+static inline bool lw_task_stopped(const lw_task *task)
+{
+    return !task->phase && !task->oldest;
 }
 
 /* Step until there is a transfer to wait for. NULL when the task has stopped, well or badly, with

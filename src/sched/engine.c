@@ -30,7 +30,7 @@ static void add(atomic_size_t *counter, int change)
 /* Returns whether the task has stopped. If not, the transport will hand it back. */
 static bool run(lw_task *task)
 {
-    for (lw_transfer *transfer; (transfer = lw_task_advance(task));)
+    for (lw_transfer *transfer; !lw_task_stopped(task) && (transfer = lw_task_advance(task));)
         if (lw_transfer_watch(transfer, task))
             return false;
     return true;
@@ -89,6 +89,13 @@ bool lw_engine_submit(lw_task *task)
     return accepted;
 }
 
+static void run_ready_tasks(void)
+{
+    for (lw_task *task; (task = lw_next_owner());)
+        while (task && run(task))
+            task = finish(task, false);
+}
+
 /* Returns whether anything moved. */
 static inline bool poll(const lw_wait *wait, bool may_block, bool visit_mpi)
 {
@@ -112,9 +119,7 @@ static inline bool poll(const lw_wait *wait, bool may_block, bool visit_mpi)
         lw_task_interrupt(task, &error);
 
     if (busy) {
-        while ((task = lw_next_owner()))
-            while (task && run(task))
-                task = finish(task, false);
+        run_ready_tasks();
         lw_unlock(&mutex);
     }
     return moved;
@@ -126,10 +131,27 @@ void lw_engine_turn(lw_wait *wait)
     const bool may_block = !lw_threaded && !wait->must_return;
     if (poll(wait, may_block, ++wait->turns % POLLS_BETWEEN_VISITS_TO_MPI == 0)) {
         wait->idle_polls = 0;
-    } else if (lw_should_yield(++wait->idle_polls)) {
+    } else if (++wait->idle_polls >= lw_patience()) {
         lw_yield();
         wait->idle_polls = 0;
     }
+}
+
+void lw_engine_wait(lw_task *task, lw_transfer *transfer)
+{
+    if (!lw_threaded && lw_transport_glance(transfer, lw_patience()))
+        return;
+    for (lw_wait wait = {.task = task, .transfer = transfer}; !lw_transfer_done(transfer);)
+        lw_engine_turn(&wait);
+}
+
+void lw_engine_wait_for_task(const lw_task *task)
+{
+    if (!lw_threaded && !lw_task_finished(task) &&
+        lw_transport_glance(&task->group->last->next->oldest->transfer, lw_patience()))
+        run_ready_tasks();
+    for (lw_wait wait = {.group = task->group}; !lw_task_finished(task);)
+        lw_engine_turn(&wait);
 }
 
 /* A thread that tests in a loop must not keep the locks from the others. */

@@ -39,6 +39,10 @@ typedef struct {
  * O(1), besides the work that it gets done. */
 void lw_engine_turn(lw_wait *wait);
 
+/* Turn until a blocking task's transfer is done, or until a pending task has finished. */
+void lw_engine_wait(lw_task *task, lw_transfer *transfer);
+void lw_engine_wait_for_task(const lw_task *task);
+
 /* Advance a pending task as far as it goes without waiting, and a share of the others. */
 void lw_engine_test(const lw_task *task);
 

@@ -7,10 +7,10 @@
 
 extern atomic_uint lw_polls_before_yield;
 
-/* Whether a wait should yield after this many polls in a row that found nothing. */
-static inline bool lw_should_yield(unsigned idle_polls)
+/* How many polls in a row may find nothing before a wait yields. */
+static inline unsigned lw_patience(void)
 {
-    return idle_polls >= atomic_load_explicit(&lw_polls_before_yield, memory_order_relaxed);
+    return atomic_load_explicit(&lw_polls_before_yield, memory_order_relaxed);
 }
 
 void lw_yield(void);

@@ -31,7 +31,7 @@ static inline void free_message(lw_task *task, lw_message *m)
     }
 }
 
-static void refuse_length(lw_task *task, const lw_transfer *t)
+__attribute__((cold)) static void refuse_length(lw_task *task, const lw_transfer *t)
 {
     const bool too_long = t->length > t->payload.bytes;
     lw_record(&task->error, too_long ? MPI_ERR_TRUNCATE : MPI_ERR_COUNT,
@@ -110,13 +110,32 @@ __attribute__((noinline)) static lw_message *post_packed(lw_task *task, bool rec
                 NULL);
 }
 
-void lw_send(lw_task *task, lw_peer to, const void *packed, size_t bytes)
+/* The short path is written once, and compiled twice: here for any size and with locks, and in the
+ * callers for one slot and one thread, where it calls nothing. */
+__attribute__((noinline)) static void send_any(lw_task *task, lw_peer to, const void *packed,
+                                               size_t bytes)
 {
     lw_pipe *pipe = pipe_to(task, to);
     if (pipe && !lw_failed(task) && lw_send_now(pipe, to.channel, packed, bytes))
         task->posted++;
     else
         post_packed(task, false, pipe, to, packed, bytes);
+}
+
+static inline lw_pipe *pipe_for_one_slot(const lw_task *task, lw_peer peer, size_t bytes)
+{
+    return bytes <= LW_SLOT_BYTES && !lw_threaded && !lw_failed(task)
+               ? lw_pipe_by_arithmetic(task->whole.node, peer.address)
+               : NULL;
+}
+
+void lw_send(lw_task *task, lw_peer to, const void *packed, size_t bytes)
+{
+    lw_pipe *pipe = pipe_for_one_slot(task, to, bytes);
+    if (pipe && lw_pipe_send_now(pipe, to.channel, packed, bytes))
+        task->posted++;
+    else
+        send_any(task, to, packed, bytes);
 }
 
 static inline bool receive_now(lw_task *task, lw_pipe *pipe, const lw_payload *room)
@@ -127,11 +146,22 @@ static inline bool receive_now(lw_task *task, lw_pipe *pipe, const lw_payload *r
     return received;
 }
 
-void lw_recv(lw_task *task, lw_peer from, void *packed, size_t bytes)
+__attribute__((noinline)) static void recv_any(lw_task *task, lw_peer from, void *packed,
+                                               size_t bytes)
 {
     lw_pipe *pipe = pipe_to(task, from);
     if (!receive_now(task, pipe, &(lw_payload){.buf = packed, .bytes = bytes}))
         post_packed(task, true, pipe, source(task, from), packed, bytes);
+}
+
+void lw_recv(lw_task *task, lw_peer from, void *packed, size_t bytes)
+{
+    lw_pipe *pipe = pipe_for_one_slot(task, from, bytes);
+    if (pipe && lw_pipe_receive_now(pipe, task->view->self.channel,
+                                    &(lw_payload){.buf = packed, .bytes = bytes}))
+        task->posted++;
+    else
+        recv_any(task, from, packed, bytes);
 }
 
 void lw_send_to_mailbox(lw_task *task, int address, const void *packed, size_t bytes)

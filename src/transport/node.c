@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* Longer rings only push the program's data out of the cache. */
-enum { LARGEST_RING = 256 << 10 };
+enum { LARGEST_RING = 128 << 10 };
 
 /* All families of a process together may hold this many times what one may, in so many nodes. */
 enum { BUDGETS = 8, MOST_NODES = 64 };
@@ -67,8 +67,8 @@ int lw_node_attach(lw_node *node, const lw_segment_name *name, size_t ring_bytes
         return result;
 
     node->first_address = node->pipes[0].address;
-    node->consecutive =
-        node->pipes[node->members - 1].address - node->first_address == node->members - 1;
+    if (node->pipes[node->members - 1].address - node->first_address == node->members - 1)
+        node->consecutive = (unsigned)node->members;
     for (int member = 0; member < node->members; member++)
         if (member != node->own)
             node->pipes[member] = lw_pipe_over(ring_between(node, node->own, member),

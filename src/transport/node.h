@@ -29,16 +29,21 @@ lw_node *lw_node_of(MPI_Comm comm);
 
 lw_pipe *lw_node_search(lw_node *node, int address);
 
-/* The pipe to an address, or NULL if messages to it go through MPI. The node may be NULL. */
-static inline lw_pipe *lw_pipe_to(lw_node *node, int address)
+/* As lw_pipe_to(), but NULL too if the node's addresses have gaps. */
+static inline lw_pipe *lw_pipe_by_arithmetic(lw_node *node, int address)
 {
     if (!node)
         return NULL;
-    if (!node->consecutive)
-        return lw_node_search(node, address);
-    const int member = address - node->first_address;
-    return member >= 0 && member < node->members && member != node->own ? &node->pipes[member]
-                                                                        : NULL;
+    const unsigned member = (unsigned)address - (unsigned)node->first_address;
+    return member < node->consecutive && member != (unsigned)node->own ? &node->pipes[member]
+                                                                       : NULL;
+}
+
+/* The pipe to an address, or NULL if messages to it go through MPI. The node may be NULL. */
+static inline lw_pipe *lw_pipe_to(lw_node *node, int address)
+{
+    return node && !node->consecutive ? lw_node_search(node, address)
+                                      : lw_pipe_by_arithmetic(node, address);
 }
 
 #endif

@@ -24,7 +24,7 @@ typedef enum {
     OFFERED,   /* in the table, by its offer */
     ACCEPTED,  /* in pipe->sends */
     SENDING,   /* first in pipe->sends */
-    POSTED,    /* in the table, by its channel */
+    POSTED,    /* in the table by its channel, or pipe->only */
     ACCEPTING, /* in pipe->accepts */
     AWAITING,  /* in the table, by the offer that it has accepted */
     RECEIVING, /* pipe->arriving */
@@ -73,6 +73,13 @@ static inline lw_transfer *take_from_table(const lw_pipe *pipe, key_kind kind, u
     return (lw_transfer *)lw_dequeue(table, queue);
 }
 
+static inline void move_only_to_table(lw_pipe *pipe)
+{
+    if (pipe->only)
+        add_to_table(pipe->only, BY_CHANNEL, (uint32_t)pipe->only->channel, POSTED);
+    pipe->only = NULL;
+}
+
 static void complete(lw_transfer *t)
 {
     t->pipe->pending--;
@@ -82,7 +89,7 @@ static void complete(lw_transfer *t)
 
 lw_pipe lw_pipe_over(char *out, char *in, size_t ring_bytes, int address, lw_node *node)
 {
-    enum { LONGEST_WHOLE = 4096, LONGEST_PIECE = 16 << 10 };
+    enum { LONGEST_WHOLE = 4096, LONGEST_PIECE = 8 << 10 };
     lw_pipe pipe = {.out = lw_ring_at(out, ring_bytes),
                     .in = lw_ring_at(in, ring_bytes),
                     .address = address,
@@ -101,7 +108,7 @@ static bool write_record(lw_pipe *pipe, unsigned kind, uint32_t number, const vo
     char *room = lw_ring_reserve(&pipe->out, bytes);
     if (room) {
         lw_copy_bytes(room, data, bytes);
-        lw_ring_publish(&pipe->out, lw_header_of(kind, bytes, number));
+        lw_ring_publish(&pipe->out, kind, bytes, number);
     }
     return room;
 }
@@ -245,6 +252,7 @@ static bool read_first_record(lw_error *error, lw_pipe *pipe, lw_header header, 
     announcement a = {lw_header_bytes(header), 0};
     if (kind != WHOLE)
         memcpy(&a, data, sizeof a);
+    move_only_to_table(pipe);
     lw_transfer *t = take_from_table(pipe, BY_CHANNEL, channel, POSTED, POSTED);
     if (!t)
         t = kind == OFFER ? new_unexpected(error, pipe, channel, 0, UNEXPECTED_OFFER)
@@ -331,6 +339,13 @@ void lw_pipe_post(lw_transfer *transfer)
         polled = pipe;
     }
     transfer->shared.moved = 0;
+    if (transfer->receives && pipe->pending == 1 && pipe->unexpected == 0 &&
+        transfer->payload.bytes <= pipe->longest_whole) {
+        transfer->shared.stage = POSTED;
+        pipe->only = transfer;
+        return;
+    }
+    move_only_to_table(pipe);
     if (transfer->receives) {
         post_receive(pipe, transfer);
     } else {
@@ -345,6 +360,7 @@ void lw_pipe_cancel(lw_transfer *transfer)
 {
     lw_pipe *pipe = transfer->pipe;
     lw_queues *table = &pipe->node->table;
+    move_only_to_table(pipe);
     switch (transfer->shared.stage) {
     case UNSENT:
     case ACCEPTED:
@@ -373,6 +389,19 @@ static lw_pipe *next_busy(lw_pipe **link)
     return *link;
 }
 
+bool lw_pipe_await_only(lw_pipe *pipe, unsigned times)
+{
+    lw_transfer *t = pipe->only;
+    const char *data = lw_ring_data(&pipe->in, t->payload.bytes);
+    for (; times > 1 && !lw_ring_peek(&pipe->in); times--)
+        __builtin_prefetch(data); /* so that it comes together with the header */
+    if (!lw_pipe_take(pipe, t->channel, &t->payload))
+        return false;
+    pipe->only = NULL;
+    complete(t);
+    return true;
+}
+
 bool lw_pipes_poll(lw_error *error)
 {
     bool moved = false;
@@ -382,7 +411,8 @@ bool lw_pipes_poll(lw_error *error)
 
         const lw_header header = pipe->pending > 0 ? lw_ring_peek(&pipe->in) : 0;
         if (header)
-            moved |= read_record(error, pipe, header);
+            moved |=
+                (pipe->only && lw_pipe_await_only(pipe, 1)) || read_record(error, pipe, header);
     }
     return moved;
 }

@@ -15,6 +15,7 @@ typedef struct lw_pipe {
     lw_transfer_list sends;   /* that have records to write */
     lw_transfer_list accepts; /* receives that have yet to answer an offer */
     lw_transfer *arriving;    /* where the pieces of the incoming stream go, or NULL */
+    lw_transfer *only; /* a short receive that is alone on the pipe, and so not in the table */
     size_t longest_piece, longest_whole;
     size_t pending;    /* transfers that are not done */
     size_t unexpected; /* messages in the table that no receive has met */
@@ -30,7 +31,7 @@ typedef struct lw_pipe {
 struct lw_node {
     int members, own;
     int first_address;
-    bool consecutive; /* the members' addresses have no gaps */
+    unsigned consecutive; /* how many members there are, or 0 if their addresses have gaps */
     MPI_Comm comm;
     struct lw_node *next; /* among the nodes of this process that are in use */
     char *memory;
@@ -49,26 +50,36 @@ lw_pipe lw_pipe_over(char *out, char *in, size_t ring_bytes, int address, lw_nod
 /* Send at once, with no transfer, if the message is short and nothing is in its way. */
 static inline bool lw_pipe_send_now(lw_pipe *pipe, int channel, const void *data, size_t bytes)
 {
-    if (bytes > pipe->longest_whole || pipe->sends.first || pipe->out.hold_back)
+    if ((bytes > LW_SLOT_BYTES && bytes > pipe->longest_whole) || pipe->sends.first ||
+        pipe->out.hold_back)
         return false;
     char *room = lw_ring_reserve(&pipe->out, bytes);
     if (!room)
         return false;
-    lw_copy_bytes(room, data, bytes);
-    lw_ring_publish(&pipe->out, lw_header_of(LW_WHOLE_MESSAGE, bytes, (uint32_t)channel));
+    if (bytes <= LW_SLOT_BYTES)
+        lw_copy_few_bytes(room, data, bytes);
+    else
+        memcpy(room, data, bytes);
+    lw_ring_publish(&pipe->out, LW_WHOLE_MESSAGE, bytes, (uint32_t)channel);
     return true;
 }
 
-/* Receive at once, with no transfer, if just this message is next in the ring. */
-static inline bool lw_pipe_receive_now(lw_pipe *pipe, int channel, const lw_payload *room)
+/* Take the next record if it is just this message. */
+static inline bool lw_pipe_take(lw_pipe *pipe, int channel, const lw_payload *room)
 {
     const size_t bytes = room->bytes;
-    if (bytes > pipe->longest_whole || pipe->pending > 0 || pipe->unexpected > 0 ||
-        lw_ring_peek(&pipe->in) != lw_header_of(LW_WHOLE_MESSAGE, bytes, (uint32_t)channel))
+    if (lw_ring_peek(&pipe->in) != lw_header_of(LW_WHOLE_MESSAGE, bytes, (uint32_t)channel))
         return false;
     lw_payload_fill(room, 0, lw_ring_data(&pipe->in, bytes), bytes);
     lw_ring_finish(&pipe->in, bytes);
     return true;
+}
+
+/* Receive at once, with no transfer, if the message has come and nothing is in its way. */
+static inline bool lw_pipe_receive_now(lw_pipe *pipe, int channel, const lw_payload *room)
+{
+    return (room->bytes <= LW_SLOT_BYTES || room->bytes <= pipe->longest_whole) &&
+           (pipe->pending | pipe->unexpected) == 0 && lw_pipe_take(pipe, channel, room);
 }
 
 void lw_pipe_post(lw_transfer *transfer);
@@ -78,6 +89,9 @@ void lw_pipe_cancel(lw_transfer *transfer);
 
 /* How many transfers are not done, on all pipes. */
 extern size_t lw_pipes_pending;
+
+/* Look up to `times` times for the message of pipe->only. Returns whether that is now done. */
+bool lw_pipe_await_only(lw_pipe *pipe, unsigned times);
 
 /* Write and read a record on each pipe that has a pending transfer. Returns whether any moved.
  * Without memory for an unexpected message it records that, and the message stays in its ring. */

@@ -39,15 +39,17 @@ static_assert(sizeof(lw_slot) == LW_LINE && sizeof(lw_ring_finished) <= LW_LINE,
 
 /* What one of the two processes knows of a ring. */
 typedef struct {
-    lw_slot *slots;
-    char *area;
+    lw_slot *slot;                   /* of the next record */
+    uint64_t lap;                    /* counts from 1, modulo 256 */
+    uint64_t slots_used, bytes_used; /* by this end, ever */
+    /* How far these may go before the writer looks at what is finished, or the reader reports. */
+    uint64_t slot_limit, byte_limit;
+    lw_slot *first_slot;
+    char *area; /* follows the last slot */
     lw_ring_finished *finished;
-    unsigned slot_bits;
-    uint32_t area_bytes;
-    uint32_t offset;                         /* of the next data in the area */
-    bool hold_back;                          /* as the writer last saw it */
-    uint64_t slots_used, bytes_used;         /* by this end, ever */
-    uint64_t slots_finished, bytes_finished; /* as last seen by the writer, or said by the reader */
+    uint32_t slots, area_bytes;
+    uint32_t offset; /* of the next data in the area */
+    bool hold_back;  /* as the writer last saw it */
 } lw_ring_end;
 
 /* A header without its lap. `kind` is from 1 to 255, so it is never 0. */
@@ -77,15 +79,14 @@ static inline uint32_t lw_header_number(lw_header header)
 static inline lw_ring_end lw_ring_at(char *memory, size_t bytes)
 {
     assert(bytes >= LW_SMALLEST_RING && bytes <= UINT32_MAX && bytes % LW_LINE == 0);
-    unsigned slot_bits = 0;
-    while ((size_t)2 * LW_LINE << slot_bits <= bytes / 8)
-        slot_bits++;
-    const size_t slot_bytes = (size_t)LW_LINE << slot_bits;
-    return (lw_ring_end){.slots = (lw_slot *)memory,
-                         .area = memory + slot_bytes,
+    const size_t slots = bytes / 8 / LW_LINE;
+    return (lw_ring_end){.slot = (lw_slot *)memory,
+                         .lap = 1,
+                         .first_slot = (lw_slot *)memory,
+                         .area = memory + slots * LW_LINE,
                          .finished = (lw_ring_finished *)(memory + bytes - LW_LINE),
-                         .slot_bits = slot_bits,
-                         .area_bytes = (uint32_t)(bytes - slot_bytes - LW_LINE)};
+                         .slots = (uint32_t)slots,
+                         .area_bytes = (uint32_t)(bytes - (slots + 1) * LW_LINE)};
 }
 
 /* The most data in one record. With no more than this, a writer always finds room in the end. */
@@ -95,21 +96,11 @@ static inline size_t lw_ring_longest(const lw_ring_end *ring)
     return (quarter < LW_LONGEST_RECORD ? quarter : LW_LONGEST_RECORD) / LW_LINE * LW_LINE;
 }
 
-static inline lw_slot *lw_ring_slot(const lw_ring_end *ring)
-{
-    return &ring->slots[ring->slots_used & (((uint64_t)1 << ring->slot_bits) - 1)];
-}
-
-static inline uint8_t lw_ring_lap(const lw_ring_end *ring)
-{
-    return (uint8_t)((ring->slots_used >> ring->slot_bits) + 1);
-}
-
 /* Where the data of the next record lies, if it has this size. */
 static inline char *lw_ring_data(const lw_ring_end *ring, size_t bytes)
 {
     if (bytes <= LW_SLOT_BYTES)
-        return lw_ring_slot(ring)->data;
+        return ring->slot->data;
     return ring->area + (ring->offset + bytes <= ring->area_bytes ? ring->offset : 0);
 }
 
@@ -126,6 +117,10 @@ static inline uint32_t lw_ring_span(const lw_ring_end *ring, size_t bytes)
 static inline void lw_ring_pass(lw_ring_end *ring, size_t bytes)
 {
     ring->slots_used++;
+    if ((char *)++ring->slot == ring->area) {
+        ring->slot = ring->first_slot;
+        ring->lap = (uint8_t)(ring->lap + 1);
+    }
     if (bytes > LW_SLOT_BYTES) {
         const uint32_t span = lw_ring_span(ring, bytes);
         ring->bytes_used += span;
@@ -138,15 +133,18 @@ static inline void lw_ring_pass(lw_ring_end *ring, size_t bytes)
 /* For the writer: learn what the reader has finished. */
 static inline void lw_ring_refresh(lw_ring_end *ring)
 {
-    ring->slots_finished = atomic_load_explicit(&ring->finished->slots, memory_order_acquire);
-    ring->bytes_finished = atomic_load_explicit(&ring->finished->bytes, memory_order_acquire);
+    ring->slot_limit =
+        atomic_load_explicit(&ring->finished->slots, memory_order_acquire) + ring->slots;
+    ring->byte_limit =
+        atomic_load_explicit(&ring->finished->bytes, memory_order_acquire) + ring->area_bytes;
     ring->hold_back = atomic_load_explicit(&ring->finished->hold_back, memory_order_relaxed);
 }
 
 static inline bool lw_ring_fits(const lw_ring_end *ring, size_t bytes)
 {
-    return (ring->slots_used - ring->slots_finished) >> ring->slot_bits == 0 &&
-           ring->bytes_used + lw_ring_span(ring, bytes) - ring->bytes_finished <= ring->area_bytes;
+    return ring->slots_used < ring->slot_limit &&
+           (bytes <= LW_SLOT_BYTES ||
+            ring->bytes_used + lw_ring_span(ring, bytes) <= ring->byte_limit);
 }
 
 /* For the writer: where to put a record's data, or NULL if the ring is full. */
@@ -161,18 +159,18 @@ static inline char *lw_ring_reserve(lw_ring_end *ring, size_t bytes)
 }
 
 /* For the writer: hand over the record whose data it has put there. */
-static inline void lw_ring_publish(lw_ring_end *ring, lw_header header)
+static inline void lw_ring_publish(lw_ring_end *ring, unsigned kind, size_t bytes, uint32_t number)
 {
-    atomic_store_explicit(&lw_ring_slot(ring)->header, header | lw_ring_lap(ring),
+    atomic_store_explicit(&ring->slot->header, lw_header_of(kind, bytes, number) | ring->lap,
                           memory_order_release);
-    lw_ring_pass(ring, lw_header_bytes(header));
+    lw_ring_pass(ring, bytes);
 }
 
 /* For the reader: the next record's header, or 0 if it has not come. */
 static inline lw_header lw_ring_peek(const lw_ring_end *ring)
 {
     const uint64_t word =
-        atomic_load_explicit(&lw_ring_slot(ring)->header, memory_order_acquire) ^ lw_ring_lap(ring);
+        atomic_load_explicit(&ring->slot->header, memory_order_acquire) ^ ring->lap;
     return (uint8_t)word == 0 ? word : 0;
 }
 
@@ -180,10 +178,10 @@ static inline lw_header lw_ring_peek(const lw_ring_end *ring)
 static inline void lw_ring_finish(lw_ring_end *ring, size_t bytes)
 {
     lw_ring_pass(ring, bytes);
-    if (4 * (ring->slots_used - ring->slots_finished) >> ring->slot_bits > 0 ||
-        4 * (ring->bytes_used - ring->bytes_finished) >= ring->area_bytes) {
-        ring->slots_finished = ring->slots_used;
-        ring->bytes_finished = ring->bytes_used;
+    if (ring->slots_used >= ring->slot_limit ||
+        (bytes > LW_SLOT_BYTES && ring->bytes_used >= ring->byte_limit)) {
+        ring->slot_limit = ring->slots_used + ring->slots / 4;
+        ring->byte_limit = ring->bytes_used + ring->area_bytes / 4;
         atomic_store_explicit(&ring->finished->bytes, ring->bytes_used, memory_order_release);
         atomic_store_explicit(&ring->finished->slots, ring->slots_used, memory_order_release);
     }

@@ -96,8 +96,10 @@ static inline void lw_payload_fill(const lw_payload *to, size_t at, const char *
 {
     if (bytes == 0)
         return;
-    if (!to->kernel)
-        lw_copy_bytes(to->buf + at, data, bytes);
+    if (!to->kernel && bytes <= 64)
+        lw_copy_few_bytes(to->buf + at, data, bytes);
+    else if (!to->kernel)
+        memcpy(to->buf + at, data, bytes);
     else if (to->arrives_left)
         to->kernel(to->buf + at, data, to->operand + at, bytes);
     else

@@ -59,6 +59,14 @@ void *lw_next_owner(void);
  * anything moved. If `may_block` and all is up to MPI, it waits there until something does. */
 bool lw_transport_poll(lw_error *error, lw_transfer *awaited, bool may_block);
 
+/* For a single thread: if a short receive is all that is pending in shared memory, watch its cache
+ * line for a moment. That notices the message sooner than a poll. Returns whether it is done. */
+static inline bool lw_transport_glance(lw_transfer *awaited, unsigned times)
+{
+    return awaited->pipe && awaited->pipe->only == awaited && lw_pipes_pending == 1 &&
+           lw_pipe_await_only(awaited->pipe, times);
+}
+
 /* How many polls in a row it takes to have tested every watched transfer. */
 size_t lw_transport_polls_for_all(void);
 

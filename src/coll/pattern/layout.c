@@ -1,13 +1,5 @@
 #include "coll/pattern/layout.h"
 
-lw_data lw_typed_block_of(lw_error *error, const lw_layout *layout, int rank)
-{
-    lw_data block = {.buf = lw_displace(layout->buf, lw_block_displacement(layout, rank)),
-                     .count = lw_block_count(layout, rank)};
-    lw_describe(error, layout->types[rank], &block.type);
-    return block;
-}
-
 lw_blocks lw_blocks_of(lw_task *task, const lw_layout *layout)
 {
     const int size = task->view->size;
@@ -56,6 +48,22 @@ static bool check_blocks(lw_call *call, const lw_layout *layout, const lw_names 
     return lw_check_bytes(call, names->buf, layout->buf, sum->bytes, layout->type.true_lb + lowest);
 }
 
+/* Whether all blocks are of everyday sizes, so that nothing can overflow and none needs a check of
+ * its own. If so, this gives their total size. */
+static inline bool are_plain(const lw_layout *layout, int size, uint64_t *bytes)
+{
+    const lw_arrays *arrays = &layout->arrays;
+    const MPI_Aint extent = layout->type.extent;
+    if (!arrays->counts || !layout->buf || layout->buf == MPI_IN_PLACE || extent < 0 ||
+        extent > INT_MAX || layout->type.size > INT_MAX)
+        return false;
+    uint64_t elements = 0;
+    for (int rank = 0; rank < size && elements <= INT_MAX; rank++)
+        elements += (unsigned)arrays->counts[rank];
+    *bytes = elements * layout->type.size;
+    return elements <= INT_MAX;
+}
+
 static bool check_typed_blocks(lw_call *call, const lw_layout *layout, const lw_names *names,
                                sizes *sum)
 {
@@ -94,8 +102,9 @@ static const void *either(const void *narrow, const void *wide)
     return narrow ? narrow : wide;
 }
 
-bool lw_check_varied(lw_call *call, lw_layout *layout, const lw_names *names,
-                     lw_call_signature *signature)
+__attribute__((noinline)) static bool check_each_block(lw_call *call, lw_layout *layout,
+                                                       const lw_names *names,
+                                                       lw_call_signature *signature)
 {
     const lw_arrays *arrays = &layout->arrays;
     sizes sum = {0};
@@ -112,4 +121,16 @@ bool lw_check_varied(lw_call *call, lw_layout *layout, const lw_names *names,
         signature->digest = sum.digest;
     }
     return lw_ok(call) && (!layout->types || !call->request || hold_types(call, layout));
+}
+
+bool lw_check_varied(lw_call *call, lw_layout *layout, const lw_names *names,
+                     lw_call_signature *signature)
+{
+    uint64_t bytes = 0;
+    if (lw_checking || names->types || (names->displs && !layout->arrays.displs) ||
+        !are_plain(layout, call->task.whole.size, &bytes))
+        return check_each_block(call, layout, names, signature);
+    if (signature)
+        signature->bytes = bytes;
+    return true;
 }

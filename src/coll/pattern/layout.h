@@ -53,17 +53,17 @@ static inline MPI_Aint lw_block_displacement(const lw_layout *layout, int rank)
     return layout->arrays.wide_displs ? layout->arrays.wide_displs[rank] : 0;
 }
 
-lw_data lw_typed_block_of(lw_error *error, const lw_layout *layout, int rank);
-
 static inline lw_data lw_block_of(lw_error *error, const lw_layout *layout, int rank)
 {
     const MPI_Count count = lw_block_count(layout, rank);
     /* An empty block's displacement, and its own type, may be anything. */
     if (count == 0)
         return (lw_data){layout->buf, 0, layout->type};
-    if (layout->types)
-        return lw_typed_block_of(error, layout, rank);
-    return lw_elements(layout->buf, &layout->type, lw_block_displacement(layout, rank), count);
+    if (!layout->types)
+        return lw_elements(layout->buf, &layout->type, lw_block_displacement(layout, rank), count);
+    lw_type type;
+    lw_describe(error, layout->types[rank], &type);
+    return (lw_data){lw_displace(layout->buf, lw_block_displacement(layout, rank)), count, type};
 }
 
 static inline void lw_send_block(lw_task *task, lw_peer to, const lw_layout *layout, int rank)
