@@ -17,11 +17,11 @@ if(lwgrp_has_no_lto)
   target_compile_options(lwgrp_objects PRIVATE -fno-lto)
 endif()
 
-# GCC's generic x86 tuning clears structs with `rep stos`, a third of a short call's own time.
-# This changes the choice of instructions, not the set of CPUs that can run them.
-check_c_compiler_flag(-mtune=skylake lwgrp_has_mtune)
-if(lwgrp_has_mtune AND NOT CMAKE_C_FLAGS MATCHES "-m(arch|tune)=")
-  target_compile_options(lwgrp_objects PRIVATE -mtune=skylake)
+# On x86, GCC clears and copies small structs with `rep` instructions, which are slow to start on
+# every processor, and add a tenth to a short call.
+check_c_compiler_flag(-mstringop-strategy=libcall lwgrp_has_stringop_strategy)
+if(lwgrp_has_stringop_strategy)
+  target_compile_options(lwgrp_objects PRIVATE -mstringop-strategy=libcall)
 endif()
 
 # ThreadSanitizer is not yet running when the loader picks among the clones.

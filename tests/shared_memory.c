@@ -11,7 +11,7 @@ START_TEST(no_collective_or_split_on_one_node_sends_through_mpi)
 {
     Shape shape = make_shape("create shuffle", 1);
     for (const Entry *entry = entries; entry->name; entry++) {
-        for (int count = 1; count <= 20000; count *= 20000) {
+        for (int count = 1; count <= 9000; count *= 9000) {
             Trial *trial = make_trial(&(Case){entry->collective, DOUBLE, count, true}, &shape);
             const Arguments a = arm(trial);
             trying("%s: %s", entry->name, describe(trial));

@@ -6,7 +6,9 @@
 
 #include <string.h>
 
-/* memcpy for up to 64 bytes, where calling the real one would take longer than the copy. */
+enum { LW_FEW_BYTES = 64 };
+
+/* memcpy for up to that many bytes, where calling the real one would take longer than the copy. */
 static inline void lw_copy_few_bytes(char *to, const char *from, size_t bytes)
 {
     if (bytes > 16) {

@@ -1,29 +1,25 @@
 #include "data/kernels.h"
 
+#include "data/widest.h"
+
 #include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
-#ifdef LW_TARGET_CLONES
-#define WIDEST __attribute__((target_clones("avx2", "default")))
-#else
-#define WIDEST
-#endif
-
 /* No iteration depends on another, even when out is an operand, and the pragma says so. */
-#define KERNEL(name, T, result)                                                           \
-    WIDEST static void name(void *out, const void *left, const void *right, size_t bytes) \
-    {                                                                                     \
-        typedef __attribute__((aligned(1), may_alias)) T unaligned;                       \
-        const size_t count = bytes / sizeof(T);                                           \
-        _Pragma("omp simd") for (size_t i = 0; i < count; i++)                            \
-        {                                                                                 \
-            const T a = ((const unaligned *)left)[i];                                     \
-            const T b = ((const unaligned *)right)[i];                                    \
-            const T c = (T)(result);                                                      \
-            ((unaligned *)out)[i] = c;                                                    \
-        }                                                                                 \
+#define KERNEL(name, T, result)                                                              \
+    LW_WIDEST static void name(void *out, const void *left, const void *right, size_t bytes) \
+    {                                                                                        \
+        typedef __attribute__((aligned(1), may_alias)) T unaligned;                          \
+        const size_t count = bytes / sizeof(T);                                              \
+        _Pragma("omp simd") for (size_t i = 0; i < count; i++)                               \
+        {                                                                                    \
+            const T a = ((const unaligned *)left)[i];                                        \
+            const T b = ((const unaligned *)right)[i];                                       \
+            const T c = (T)(result);                                                         \
+            ((unaligned *)out)[i] = c;                                                       \
+        }                                                                                    \
     }
 
 /* A NaN beats every number, so the result does not depend on the order of the operands. */

@@ -89,7 +89,7 @@ static void complete(lw_transfer *t)
 
 lw_pipe lw_pipe_over(char *out, char *in, size_t ring_bytes, int address, lw_node *node)
 {
-    enum { LONGEST_WHOLE = 4096, LONGEST_PIECE = 8 << 10 };
+    enum { LONGEST_WHOLE = 4096, LONGEST_PIECE = 16 << 10 };
     lw_pipe pipe = {.out = lw_ring_at(out, ring_bytes),
                     .in = lw_ring_at(in, ring_bytes),
                     .address = address,
@@ -107,7 +107,7 @@ static bool write_record(lw_pipe *pipe, unsigned kind, uint32_t number, const vo
 {
     char *room = lw_ring_reserve(&pipe->out, bytes);
     if (room) {
-        lw_copy_bytes(room, data, bytes);
+        lw_copy_shared(room, data, bytes);
         lw_ring_publish(&pipe->out, kind, bytes, number);
     }
     return room;

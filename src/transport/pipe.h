@@ -56,10 +56,7 @@ static inline bool lw_pipe_send_now(lw_pipe *pipe, int channel, const void *data
     char *room = lw_ring_reserve(&pipe->out, bytes);
     if (!room)
         return false;
-    if (bytes <= LW_SLOT_BYTES)
-        lw_copy_few_bytes(room, data, bytes);
-    else
-        memcpy(room, data, bytes);
+    lw_copy_shared(room, data, bytes);
     lw_ring_publish(&pipe->out, LW_WHOLE_MESSAGE, bytes, (uint32_t)channel);
     return true;
 }

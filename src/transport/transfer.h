@@ -4,6 +4,7 @@
 
 #include "base/queues.h"
 #include "data/copy.h"
+#include "transport/streaming.h"
 
 #include <stdatomic.h>
 
@@ -91,19 +92,31 @@ static inline bool lw_transfer_done(const lw_transfer *transfer)
     return atomic_load_explicit(&transfer->done, memory_order_acquire);
 }
 
+/* Copy into or out of a ring. */
+static inline void lw_copy_shared(char *to, const char *from, size_t bytes)
+{
+    if (bytes <= LW_FEW_BYTES)
+        lw_copy_few_bytes(to, from, bytes);
+    else
+        lw_stream_copy(to, from, bytes);
+}
+
 /* Put bytes that have arrived at their offset in a receive's room. */
 static inline void lw_payload_fill(const lw_payload *to, size_t at, const char *data, size_t bytes)
 {
     if (bytes == 0)
         return;
-    if (!to->kernel && bytes <= 64)
-        lw_copy_few_bytes(to->buf + at, data, bytes);
-    else if (!to->kernel)
-        memcpy(to->buf + at, data, bytes);
-    else if (to->arrives_left)
-        to->kernel(to->buf + at, data, to->operand + at, bytes);
+    char *out = to->buf + at;
+    if (!to->kernel) {
+        lw_copy_shared(out, data, bytes);
+        return;
+    }
+    const char *left = to->arrives_left ? data : to->operand + at;
+    const char *right = to->arrives_left ? to->operand + at : data;
+    if (bytes <= LW_FEW_BYTES)
+        to->kernel(out, left, right, bytes);
     else
-        to->kernel(to->buf + at, to->operand + at, data, bytes);
+        lw_stream_fold(to->kernel, out, left, right, bytes);
 }
 
 #endif

@@ -9,8 +9,11 @@ static lw_algorithm choose(const lw_view *view, const lw_fold *fold, size_t byte
 {
     if (lw_prefers_gathered(view, fold, bytes))
         return LW_GATHERED;
-    return view->size <= 2 || bytes < lw_limit(LW_ALLREDUCE_LONG) ? LW_RECURSIVE
-                                                                  : LW_SCATTER_ALLGATHER;
+    /* Two members send the same bytes either way, and save only half of the fold. */
+    if (view->size <= 2)
+        return fold->commutes && bytes / 16 >= lw_limit(LW_ALLREDUCE_LONG) ? LW_SCATTER_ALLGATHER
+                                                                           : LW_RECURSIVE;
+    return bytes < lw_limit(LW_ALLREDUCE_LONG) ? LW_RECURSIVE : LW_SCATTER_ALLGATHER;
 }
 
 static lw_phase *gathered(lw_task *task, const lw_reduce_args *vector)
