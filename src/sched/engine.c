@@ -68,9 +68,10 @@ static bool start_first(lw_task *task)
     lw_task_start(task, task->arena, ARENA_BYTES);
     if (!run(task))
         return true;
-    const bool failed = lw_failed(task);
-    finish(task, true);
-    return !failed;
+    /* An error that came with a message belongs to the wait, however early that message was. */
+    const bool refused = lw_failed(task) && task->posted == 0;
+    finish(task, refused);
+    return !refused;
 }
 
 bool lw_engine_submit(lw_task *task)
