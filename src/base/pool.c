@@ -1,80 +1,58 @@
 #include "base/pool.h"
 
-#include "base/lock.h"
-
 #include <stdlib.h>
 
-enum { STEP = 256, LARGEST = 32 << 10, MOST_KEPT = 4 << 20 };
+struct lw_pool lw_pool;
 
-typedef struct free_block {
-    struct free_block *next;
-} free_block;
-
-static free_block *lists[LARGEST / STEP + 1]; /* by size, in steps */
-static size_t kept_bytes;
 static size_t holders;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
-static size_t steps_in(size_t bytes)
-{
-    return (bytes + STEP - 1) / STEP;
-}
-
 static void empty(void)
 {
-    for (size_t steps = 0; kept_bytes > 0; steps++) {
-        while (lists[steps]) {
-            free_block *block = lists[steps];
-            lists[steps] = block->next;
-            kept_bytes -= steps * STEP;
-            free(block);
-        }
-    }
+    for (size_t steps = 0; steps <= LW_POOL_LARGEST / LW_POOL_STEP; steps++)
+        while (lw_pool.lists[steps])
+            free(lw_pool_pop(steps));
 }
 
-void *lw_pool_take(lw_error *error, size_t bytes)
+void *lw_pool_take_or_allocate(lw_error *error, size_t bytes)
 {
-    if (bytes > LARGEST)
+    if (bytes > LW_POOL_LARGEST)
         return lw_malloc(error, bytes);
-    const size_t steps = steps_in(bytes);
     lw_lock(&mutex);
-    free_block *block = lists[steps];
-    if (block) {
-        lists[steps] = block->next;
-        kept_bytes -= steps * STEP;
-    }
+    void *block = lw_pool_pop(lw_pool_steps(bytes));
     lw_unlock(&mutex);
-    return block ? block : lw_malloc(error, steps * STEP);
+    return block ? block : lw_malloc(error, lw_pool_steps(bytes) * LW_POOL_STEP);
 }
 
-void lw_pool_give(void *block, size_t bytes)
+void lw_pool_keep_or_free(void *block, size_t bytes)
 {
-    if (bytes > LARGEST) {
-        free(block);
-        return;
+    bool kept = false;
+    if (bytes <= LW_POOL_LARGEST) {
+        lw_lock(&mutex);
+        kept = lw_pool_push(block, lw_pool_steps(bytes));
+        /* A full pool starts again, which drops the sizes that the program has stopped using. */
+        if (!kept && holders > 0)
+            empty();
+        lw_unlock(&mutex);
     }
-    const size_t steps = steps_in(bytes);
-    lw_lock(&mutex);
-    ((free_block *)block)->next = lists[steps];
-    lists[steps] = block;
-    kept_bytes += steps * STEP;
-    /* Starting again also drops the sizes that the program has stopped using. */
-    if (holders == 0 || kept_bytes > MOST_KEPT)
-        empty();
-    lw_unlock(&mutex);
+    if (!kept)
+        free(block);
 }
 
 void lw_pool_hold(void)
 {
     lw_lock(&mutex);
-    holders++;
+    if (holders++ == 0)
+        lw_pool.room = LW_POOL_MOST_KEPT;
     lw_unlock(&mutex);
 }
 
 void lw_pool_release(void)
 {
     lw_lock(&mutex);
-    if (--holders == 0)
+    if (--holders == 0) {
         empty();
+        lw_pool.room = 0;
+    }
     lw_unlock(&mutex);
 }

@@ -68,21 +68,15 @@ static bool check_other_pair(lw_call *call, lw_operator which, const lw_type *ty
                      lw_operator_name(which), name);
 }
 
-bool lw_check_fold(lw_call *call, MPI_Datatype type, MPI_Op op, lw_fold *fold,
-                   lw_call_signature *signature)
+bool lw_check_other_fold(lw_call *call, MPI_Datatype type, MPI_Op op, lw_fold *fold,
+                         lw_call_signature *signature)
 {
-    const lw_type *builtin = lw_builtin_type(type);
-    if (builtin)
-        fold->type = *builtin;
-    else if (!describe(call, type, &fold->type))
+    if (!describe(call, type, &fold->type))
         return false;
     fold->op = op;
     const lw_operator which = lw_builtin_operator(op);
     if (which < LW_OPERATORS) {
-        fold->kernel = lw_kernels[fold->type.scalar][which];
-        fold->commutes = true;
-        fold->streams = fold->kernel && fold->type.fits_pieces;
-        signature->operation = (int)which;
+        lw_use_builtin_operator(fold, which, signature);
         return (fold->type.operators & 1 << which) || check_other_pair(call, which, &fold->type);
     }
 

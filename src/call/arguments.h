@@ -38,9 +38,31 @@ static inline bool lw_check_type(lw_call *call, MPI_Datatype handle, lw_type *ty
     return true;
 }
 
-/* Describes an operation and the type that it is applied to, and names it in signature. */
-bool lw_check_fold(lw_call *call, MPI_Datatype type, MPI_Op op, lw_fold *fold,
-                   lw_call_signature *signature);
+bool lw_check_other_fold(lw_call *call, MPI_Datatype type, MPI_Op op, lw_fold *fold,
+                         lw_call_signature *signature);
+
+static inline void lw_use_builtin_operator(lw_fold *fold, lw_operator which,
+                                           lw_call_signature *signature)
+{
+    fold->kernel = lw_kernels[fold->type.scalar][which];
+    fold->commutes = true;
+    fold->streams = fold->kernel && fold->type.fits_pieces;
+    signature->operation = (int)which;
+}
+
+/* Describes an operation and the type that it is applied to, and names it in the signature. */
+static inline bool lw_check_fold(lw_call *call, MPI_Datatype type, MPI_Op op, lw_fold *fold,
+                                 lw_call_signature *signature)
+{
+    const lw_type *builtin = lw_builtin_type(type);
+    const lw_operator which = lw_builtin_operator(op);
+    if (!builtin || !(builtin->operators & 1 << which))
+        return lw_check_other_fold(call, type, op, fold, signature);
+    fold->type = *builtin;
+    fold->op = op;
+    lw_use_builtin_operator(fold, which, signature);
+    return true;
+}
 
 /* Whether `blocks` times `count` elements have a size that fits. */
 static inline bool lw_count_fits(MPI_Count count, int blocks, const lw_type *type)

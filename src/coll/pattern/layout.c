@@ -1,11 +1,11 @@
 #include "coll/pattern/layout.h"
 
-lw_blocks lw_blocks_of(lw_task *task, const lw_layout *layout)
+lw_blocks lw_varied_blocks_of(lw_task *task, const lw_layout *layout)
 {
     const int size = task->view->size;
-    size_t *starts = layout->varied ? lw_alloc(task, ((size_t)size + 1) * sizeof *starts) : NULL;
+    size_t *starts = lw_alloc(task, ((size_t)size + 1) * sizeof *starts);
     if (!starts)
-        return lw_equal_blocks(size, (size_t)layout->count * layout->type.size);
+        return lw_equal_blocks(size, 0);
     starts[0] = 0;
     for (int rank = 0; rank < size; rank++)
         starts[rank + 1] = starts[rank] + (size_t)lw_block_count(layout, rank) * layout->type.size;

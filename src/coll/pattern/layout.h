@@ -78,8 +78,15 @@ static inline void lw_recv_block(lw_task *task, lw_peer from, const lw_layout *l
     lw_recv_data(task, from, &block);
 }
 
+lw_blocks lw_varied_blocks_of(lw_task *task, const lw_layout *layout);
+
 /* The blocks' sizes, end to end. Not for a layout with a type a block. */
-lw_blocks lw_blocks_of(lw_task *task, const lw_layout *layout);
+static inline lw_blocks lw_blocks_of(lw_task *task, const lw_layout *layout)
+{
+    return layout->varied
+               ? lw_varied_blocks_of(task, layout)
+               : lw_equal_blocks(task->view->size, (size_t)layout->count * layout->type.size);
+}
 
 /* The names of a layout's arguments. A NULL `displs` means that the blocks lie end to end. */
 typedef struct {

@@ -71,7 +71,7 @@ static lw_next step(lw_task *task, void *state, int turn)
                        LW_MORE);
 }
 
-static lw_phase *begin(lw_task *task, void *args)
+lw_phase *lw_begin_reduction(lw_task *task, void *args)
 {
     lw_reduction *r = args;
     const size_t size = r->fold.type.size;
@@ -88,9 +88,4 @@ static lw_phase *begin(lw_task *task, void *args)
     if (passes == 1 && r->vectors == 1 && r->fold.type.dense)
         return run_vector(task, r, &r->vector[0]);
     return LW_PHASE(task, slabs, step, .r = r, .slab = (r->count - 1) / passes + 1);
-}
-
-void lw_launch_reduction(lw_call *call, const lw_call_signature *signature, lw_reduction *r)
-{
-    lw_launch(call, signature, begin, r, sizeof *r);
 }

@@ -84,6 +84,12 @@ static inline bool lw_add_vector(lw_call *call, lw_reduction *r, lw_reduce_buffe
             lw_check_bytes(call, buffers.recv_name, vector.out, bytes, true_lb));
 }
 
-void lw_launch_reduction(lw_call *call, const lw_call_signature *signature, lw_reduction *r);
+lw_begin lw_begin_reduction;
+
+static inline void lw_launch_reduction(lw_call *call, const lw_call_signature *signature,
+                                       lw_reduction *r)
+{
+    lw_launch(call, signature, lw_begin_reduction, r, sizeof *r);
+}
 
 #endif

@@ -67,11 +67,6 @@ const lw_tree *lw_plan_tree(lw_task *task, int root, lw_tree_shape shape, bool o
     return tree;
 }
 
-bool lw_send_alone(size_t bytes)
-{
-    return bytes >= 2 * lw_limit(LW_LATENCY);
-}
-
 typedef struct {
     lw_phase phase;
     const lw_tree *tree;
