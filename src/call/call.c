@@ -13,9 +13,11 @@ enum { ARENA_BYTES = 16 << 10 };
 static bool run(lw_task *task)
 {
     alignas(max_align_t) char arena[ARENA_BYTES];
-    if (lw_engine_busy())
+    lw_short_round short_round;
+    const bool alone = !lw_engine_busy();
+    if (!alone)
         lw_engine_drain(task->group);
-    lw_task_start(task, arena, sizeof arena);
+    lw_task_start(task, arena, sizeof arena, alone && !lw_threaded ? &short_round : NULL);
     for (lw_transfer *transfer; !lw_task_stopped(task) && (transfer = lw_task_advance(task));)
         lw_engine_wait(task, transfer);
     lw_task_end(task, true);

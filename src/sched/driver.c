@@ -1,6 +1,10 @@
 #include "sched/driver.h"
 
-#include "sched/message.h"
+/* For a phase whose last round, if it had one, is over. */
+static inline bool has_ended(const lw_phase *phase)
+{
+    return phase->done && !lw_has_nested(phase);
+}
 
 /* Take a phase through one round. Returns whether it has ended, with nothing in flight. */
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as phases nest */
@@ -8,7 +12,8 @@ static bool advance(lw_task *task, lw_phase *phase)
 {
     for (;;) {
         for (int i = 0; i < 2; i++)
-            if (phase->nested[i] && advance(task, phase->nested[i]))
+            if (phase->nested[i] &&
+                (has_ended(phase->nested[i]) || advance(task, phase->nested[i])))
                 phase->nested[i] = NULL;
         if (lw_has_nested(phase) || lw_failed(task))
             return false;
@@ -32,7 +37,7 @@ static void advance_outermost(lw_task *task)
         lw_step_phase(task, phase);
     if (lw_has_nested(phase))
         advance(task, phase);
-    if (phase->done && !lw_has_nested(phase))
+    if (has_ended(phase))
         task->phase = NULL;
 }
 
@@ -60,6 +65,8 @@ lw_transfer *lw_task_advance(lw_task *task)
         task->lag = 0;
         task->lagging = task->oldest;
         advance_outermost(task);
+        if (task->collected > 0)
+            lw_end_short_round(task);
     }
 }
 

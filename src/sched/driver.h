@@ -2,7 +2,7 @@
 #ifndef LW_SCHED_DRIVER_H
 #define LW_SCHED_DRIVER_H
 
-#include "sched/task.h"
+#include "sched/message.h"
 
 static inline bool lw_check_not_broken(lw_task *task)
 {
@@ -23,9 +23,13 @@ static inline void lw_step_phase(lw_task *task, lw_phase *phase)
 }
 
 /* Make the first phase and take its first step, which is all that many short calls need. The arena
- * is aligned for any type, and its size is a multiple of that. */
-static inline void lw_task_start(lw_task *task, char *arena, size_t bytes)
+ * is aligned for any type, and its size is a multiple of that. short_round is NULL unless the task
+ * may block in MPI. */
+static inline void lw_task_start(lw_task *task, char *arena, size_t bytes,
+                                 lw_short_round *short_round)
 {
+    task->short_round = short_round;
+    task->collected = 0;
     task->view = &task->whole;
     task->scratch = (lw_scratch){0};
     task->scratch.next = arena;
@@ -35,8 +39,10 @@ static inline void lw_task_start(lw_task *task, char *arena, size_t bytes)
     task->posted = task->lag = 0;
     task->lagging = task->all_stop = false;
     lw_phase *phase = lw_check_not_broken(task) ? task->begin(task, task->args) : NULL;
-    if (phase && !lw_failed(task))
+    if (phase && !phase->done && !lw_failed(task))
         lw_step_phase(task, phase);
+    if (task->collected > 0)
+        lw_end_short_round(task);
     task->phase = phase && phase->done && !lw_has_nested(phase) ? NULL : phase;
 }
 

@@ -45,7 +45,7 @@ static lw_task *finish(lw_task *task, bool retriable)
     if (next) {
         group->last->next = next;
         next->arena = task->arena;
-        lw_task_start(next, next->arena, ARENA_BYTES);
+        lw_task_start(next, next->arena, ARENA_BYTES, NULL);
     } else {
         group->last = NULL;
         lw_pool_give(task->arena, ARENA_BYTES);
@@ -65,7 +65,7 @@ static bool start_first(lw_task *task)
     }
     task->group->last = task->next = task;
     add(&lw_busy_groups, 1);
-    lw_task_start(task, task->arena, ARENA_BYTES);
+    lw_task_start(task, task->arena, ARENA_BYTES, NULL);
     if (!run(task))
         return true;
     /* An error that came with a message belongs to the wait, however early that message was. */

@@ -31,27 +31,33 @@ static inline void free_message(lw_task *task, lw_message *m)
     }
 }
 
-__attribute__((cold)) static void refuse_length(lw_task *task, const lw_transfer *t)
+__attribute__((cold)) static void refuse_length(lw_task *task, int address, size_t length,
+                                                size_t expected)
 {
-    const bool too_long = t->length > t->payload.bytes;
+    const bool too_long = length > expected;
     lw_record(&task->error, too_long ? MPI_ERR_TRUNCATE : MPI_ERR_COUNT,
               "a message of %zu bytes came from address %d, where %s%zu were expected; the "
               "members' counts or datatypes differ, and LWGRP_CHECK=1 says how",
-              t->length, t->address, too_long ? "only " : "", t->payload.bytes);
+              length, address, too_long ? "only " : "", expected);
+}
+
+static inline void fold_landed(lw_task *task, const lw_folding *f, size_t bytes)
+{
+    lw_combine_from(task, f->fold, f->side, f->out, f->operand, f->landing, bytes);
 }
 
 void lw_retire_oldest(lw_task *task)
 {
     lw_message *m = task->oldest;
     const lw_transfer *t = &m->transfer;
-    const lw_folding *f = &m->folding;
+
     task->oldest = m->newer;
     if (lw_mpi_on_comm(&task->error, t->result, t->receives ? "a receive" : "a send") &&
         !lw_failed(task)) {
         if (t->length != t->payload.bytes)
-            refuse_length(task, t);
-        else if (f->fold)
-            lw_combine_from(task, f->fold, f->side, f->out, f->operand, f->landing, t->length);
+            refuse_length(task, t->address, t->length, t->payload.bytes);
+        else if (m->folding.fold)
+            fold_landed(task, &m->folding, t->length);
         else if (m->unpack_to)
             lw_unpack(task, m->unpack_to, t->payload.buf);
     }
@@ -61,8 +67,8 @@ void lw_retire_oldest(lw_task *task)
 
 /* Through MPI, `typed` may give the data in the caller's own datatype. Returns the message, to
  * which the caller may add what follows its arrival, or NULL after an error. */
-static inline lw_message *post(lw_task *task, bool receives, lw_pipe *pipe, lw_peer peer,
-                               const lw_payload *payload, const lw_data *typed)
+static inline lw_message *start(lw_task *task, bool receives, lw_pipe *pipe, lw_peer peer,
+                                const lw_payload *payload, const lw_data *typed)
 {
     lw_message *m = lw_failed(task) ? NULL : new_message(task);
     if (!m)
@@ -89,6 +95,66 @@ static inline lw_message *post(lw_task *task, bool receives, lw_pipe *pipe, lw_p
     *(task->oldest ? &task->newest->newer : &task->oldest) = m;
     task->newest = m;
     return m;
+}
+
+/* Turn the collected messages into transfers, since the round has others that cannot wait. */
+__attribute__((noinline)) static void start_collected(lw_task *task)
+{
+    const lw_short_round *round = task->short_round;
+    const int count = task->collected;
+    task->collected = 0;
+    task->posted -= (uint64_t)count;
+    for (int i = 0; i < count; i++) {
+        const lw_short_message *s = &round->messages[i];
+        lw_message *m = start(task, s->receives, NULL, (lw_peer){s->address, s->channel},
+                              &(lw_payload){.buf = s->buf, .bytes = (size_t)s->bytes}, NULL);
+        if (m && round->foldings[i].fold)
+            m->folding = round->foldings[i];
+    }
+}
+
+static inline lw_message *post(lw_task *task, bool receives, lw_pipe *pipe, lw_peer peer,
+                               const lw_payload *payload, const lw_data *typed)
+{
+    if (task->collected > 0)
+        start_collected(task);
+    return start(task, receives, pipe, peer, payload, typed);
+}
+
+/* Add a message through MPI to the short round, if it belongs there. Returns the place for its
+ * fold, or NULL if it does not. */
+static inline lw_folding *collect(lw_task *task, bool receives, lw_peer peer, const void *packed,
+                                  size_t bytes)
+{
+    lw_short_round *round = task->short_round;
+    if (!round || bytes > LW_ROUND_LONGEST || task->oldest ||
+        task->collected == LW_ROUND_MESSAGES || lw_failed(task))
+        return NULL;
+    const int i = task->collected++;
+    task->posted++;
+    round->messages[i] =
+        (lw_short_message){(void *)packed, (int)bytes, peer.address, peer.channel, receives, bytes};
+    round->foldings[i].fold = NULL;
+    return &round->foldings[i];
+}
+
+void lw_end_short_round(lw_task *task)
+{
+    if (task->lag > 0 || lw_failed(task)) {
+        start_collected(task);
+        return;
+    }
+    lw_short_round *round = task->short_round;
+    const int count = task->collected;
+    task->collected = 0;
+    lw_mpi_run_round(&task->error, task->whole.comm, count, round->messages);
+    for (int i = 0; i < count && !lw_failed(task); i++) {
+        const lw_short_message *m = &round->messages[i];
+        if (m->length != (size_t)m->bytes)
+            refuse_length(task, m->address, m->length, (size_t)m->bytes);
+        else if (round->foldings[i].fold)
+            fold_landed(task, &round->foldings[i], m->length);
+    }
 }
 
 static inline lw_pipe *pipe_to(const lw_task *task, lw_peer peer)
@@ -118,7 +184,7 @@ __attribute__((noinline)) static void send_any(lw_task *task, lw_peer to, const 
     lw_pipe *pipe = pipe_to(task, to);
     if (pipe && !lw_failed(task) && lw_send_now(pipe, to.channel, packed, bytes))
         task->posted++;
-    else
+    else if (pipe || !collect(task, false, to, packed, bytes))
         post_packed(task, false, pipe, to, packed, bytes);
 }
 
@@ -140,8 +206,7 @@ void lw_send(lw_task *task, lw_peer to, const void *packed, size_t bytes)
 
 static inline bool receive_now(lw_task *task, lw_pipe *pipe, const lw_payload *room)
 {
-    const bool received =
-        pipe && !lw_failed(task) && lw_receive_now(pipe, task->view->self.channel, room);
+    const bool received = !lw_failed(task) && lw_receive_now(pipe, task->view->self.channel, room);
     task->posted += received;
     return received;
 }
@@ -150,7 +215,8 @@ __attribute__((noinline)) static void recv_any(lw_task *task, lw_peer from, void
                                                size_t bytes)
 {
     lw_pipe *pipe = pipe_to(task, from);
-    if (!receive_now(task, pipe, &(lw_payload){.buf = packed, .bytes = bytes}))
+    if (pipe ? !receive_now(task, pipe, &(lw_payload){.buf = packed, .bytes = bytes})
+             : !collect(task, true, source(task, from), packed, bytes))
         post_packed(task, true, pipe, source(task, from), packed, bytes);
 }
 
@@ -210,7 +276,7 @@ static inline bool independent(const lw_task *task, const char *out, size_t byte
         if (t->receives || (overlaps && !lw_transfer_done(t)))
             return false;
     }
-    return true;
+    return task->collected == 0;
 }
 
 void lw_recv_fold(lw_task *task, lw_peer from, const lw_folding *folding, size_t bytes)
@@ -222,6 +288,12 @@ void lw_recv_fold(lw_task *task, lw_peer from, const lw_folding *folding, size_t
                                  folding->side == LW_LEFT};
         if (!receive_now(task, pipe, &room))
             post(task, true, pipe, source(task, from), &room, NULL);
+        return;
+    }
+    lw_folding *later =
+        pipe ? NULL : collect(task, true, source(task, from), folding->landing, bytes);
+    if (later) {
+        *later = *folding;
         return;
     }
     lw_message *m = post_packed(task, true, pipe, source(task, from), folding->landing, bytes);

@@ -3,12 +3,15 @@
  * Two members may be neighbours at several distances, and their messages match in order. So both
  * ends post in one order. Sends go before receives, since another member is waiting for them.
  *
- * A message that can go or come at once does so while it is posted, and is never in flight.
+ * Short messages take a *short path*, on which they need no transfer. Through shared memory, one
+ * that can go or come at once does so while it is posted. Through MPI, a task that may block
+ * collects a round of them and hands it over whole.
  */
 #ifndef LW_SCHED_MESSAGE_H
 #define LW_SCHED_MESSAGE_H
 
 #include "sched/fold.h"
+#include "transport/mpi_round.h"
 
 void lw_send(lw_task *task, lw_peer to, const void *packed, size_t bytes);
 void lw_recv(lw_task *task, lw_peer from, void *packed, size_t bytes);
@@ -74,7 +77,7 @@ typedef struct lw_message {
 /* How many messages the task has posted from the oldest in flight on. */
 static inline uint64_t lw_in_flight(const lw_task *task)
 {
-    return task->oldest ? task->posted - task->oldest->number : 0;
+    return task->oldest ? task->posted - task->oldest->number : (uint64_t)task->collected;
 }
 
 /* For a phase that keeps a window of messages in flight. If more than `most` are, this returns
@@ -86,6 +89,15 @@ static inline bool lw_window_is_full(lw_task *task, unsigned most)
     task->lag = most;
     return true;
 }
+
+/* The messages that a task has collected. While there are any, it has none in flight. */
+typedef struct lw_short_round {
+    lw_short_message messages[LW_ROUND_MESSAGES];
+    lw_folding foldings[LW_ROUND_MESSAGES];
+} lw_short_round;
+
+/* For the driver, after each round of steps that has collected any. */
+void lw_end_short_round(lw_task *task);
 
 /* For the driver: check and finish the oldest message, whose transfer is done. */
 void lw_retire_oldest(lw_task *task);

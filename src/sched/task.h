@@ -82,6 +82,8 @@ struct lwgrp_task {
     char *arena_end;
     struct lw_message *oldest, *newest; /* of the messages in flight */
     struct lw_message *spare;
+    struct lw_short_round *short_round; /* NULL unless the task may block in MPI */
+    int collected;                      /* messages in that round */
     lw_poster poster;
     uint64_t posted;
     unsigned lag;  /* how many of the newest messages may stay in flight at the next step */
@@ -151,6 +153,14 @@ static inline lw_next lw_run_both(void *state, lw_phase *first, lw_phase *second
 static inline lw_next lw_run(void *state, lw_phase *nested, lw_next then)
 {
     return lw_run_both(state, nested, NULL, then);
+}
+
+/* A phase that runs two phases, round for round. */
+static inline lw_phase *lw_side_by_side(lw_task *task, lw_phase *first, lw_phase *second)
+{
+    if (!first || !second)
+        return first ? first : second;
+    return lw_keep(task, &(lw_phase){.nested = {first, second}, .done = true}, sizeof(lw_phase));
 }
 
 /* A phase that runs one phase and then another. */

@@ -1,33 +1,11 @@
 #include "transport/mpi.h"
 
 #include "data/narrow.h"
-
-#include <stdlib.h>
+#include "transport/mpi_rules.h"
 
 /* The watched transfers form a cycle, and this is the next to be tested. */
 static lw_transfer *watched;
 size_t lw_mpi_watched;
-
-/* Whether a send should wait for its receive.
- *
- * MPI stores short messages for a receiver that is busy elsewhere, without a limit. So about once
- * in each INTERVAL bytes a send is synchronous, which stops a sender that runs ahead. The gaps are
- * random, so that no pattern of calls can keep one receiver from ever getting such a send. */
-static bool must_synchronise(size_t bytes)
-{
-    enum { INTERVAL = 256 << 10, ENVELOPE = 256 };
-    /* Threads may lose each other's updates, which only changes a gap. */
-    static atomic_size_t allowed = INTERVAL;
-    static atomic_uint state;
-    const size_t left = atomic_load_explicit(&allowed, memory_order_relaxed);
-    if (bytes + ENVELOPE <= left) {
-        atomic_store_explicit(&allowed, left - bytes - ENVELOPE, memory_order_relaxed);
-        return false;
-    }
-    const unsigned random = atomic_fetch_add(&state, 0x9e3779b9U);
-    atomic_store_explicit(&allowed, INTERVAL / 2 + (random >> 8) % INTERVAL, memory_order_relaxed);
-    return true;
-}
 
 static int start(lw_transfer *t, lw_narrow n)
 {
@@ -35,7 +13,7 @@ static int start(lw_transfer *t, lw_narrow n)
     MPI_Request *request = &t->mpi.request;
     if (t->receives)
         return MPI_Irecv(buf, n.count, n.type, t->address, t->channel, t->mpi.comm, request);
-    if (must_synchronise(t->payload.bytes))
+    if (lw_must_synchronise(t->payload.bytes))
         return MPI_Issend(buf, n.count, n.type, t->address, t->channel, t->mpi.comm, request);
     return MPI_Isend(buf, n.count, n.type, t->address, t->channel, t->mpi.comm, request);
 }
@@ -50,15 +28,6 @@ bool lw_mpi_post(lw_error *error, lw_transfer *transfer)
         lw_mpi_on_comm(error, start(transfer, n), transfer->receives ? "MPI_Irecv" : "MPI_Isend");
     lw_narrow_release(&n);
     return started;
-}
-
-bool lw_mpi_must_probe(MPI_Comm comm)
-{
-    const lw_handler_kind kind = lw_handler_of(comm);
-    if (kind != LW_RETURNS)
-        return kind == LW_USERS_OWN;
-    return !lw_world_running() || lw_handler_of(MPI_COMM_WORLD) != LW_RETURNS ||
-           lw_handler_of(MPI_COMM_SELF) != LW_RETURNS;
 }
 
 void lw_mpi_watch(lw_transfer *transfer)
@@ -118,34 +87,14 @@ static void complete(lw_transfer *t, int result)
     lw_transfer_complete(t);
 }
 
-static size_t packed_length(const MPI_Status *status)
-{
-    MPI_Count bytes = 0;
-    MPI_Get_elements_x(status, MPI_PACKED, &bytes);
-    return (size_t)bytes;
-}
-
 static void complete_request(lw_transfer *t, int result, const MPI_Status *status)
 {
     if (t->receives && result == MPI_SUCCESS) {
         int count = 0;
         MPI_Get_count(status, t->mpi.type, &count);
-        t->length = count == t->mpi.count ? t->payload.bytes : packed_length(status);
+        t->length = count == t->mpi.count ? t->payload.bytes : lw_length_of(status);
     }
     complete(t, result);
-}
-
-/* Take a message that is too long out of the way, so that its sender can go on. */
-static void drop(const lw_transfer *t, const MPI_Status *status)
-{
-    lw_error error = {0};
-    void *bin = lw_malloc(&error, t->length);
-    lw_narrow n = lw_narrow_count(&error, (MPI_Count)t->length, MPI_PACKED);
-    if (error.code == LWGRP_SUCCESS)
-        MPI_Recv(bin, n.count, n.type, status->MPI_SOURCE, t->channel, t->mpi.comm,
-                 MPI_STATUS_IGNORE);
-    lw_narrow_release(&n);
-    free(bin);
 }
 
 static bool probe(lw_transfer *t)
@@ -155,11 +104,11 @@ static bool probe(lw_transfer *t)
     const int result = MPI_Iprobe(t->address, t->channel, t->mpi.comm, &found, &status);
     if (result == MPI_SUCCESS && !found)
         return false;
-    t->length = result == MPI_SUCCESS ? packed_length(&status) : 0;
+    t->length = result == MPI_SUCCESS ? lw_length_of(&status) : 0;
     stop_watching(t);
     stop_probing(t);
     if (t->length > t->payload.bytes)
-        drop(t, &status);
+        lw_drop_message(t->mpi.comm, &status);
     if (result != MPI_SUCCESS || t->length > t->payload.bytes) {
         complete(t, result);
         return true;

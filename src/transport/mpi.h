@@ -7,13 +7,6 @@
 /* Start a send or receive. It needs no lock. On false it has recorded why it has not started. */
 bool lw_mpi_post(lw_error *error, lw_transfer *transfer);
 
-/* Whether receives on comm must learn a message's length first, by lw_mpi_post_probing().
- *
- * If a message is too long, MPI libraries call the wrong error handler, or call the right one and
- * then report success. That does harm unless comm's handler stops the job or all handlers return.
- * It needs no lock. */
-bool lw_mpi_must_probe(MPI_Comm comm);
-
 /* Start a receive that probes. `earlier` is the poster's latest such receive, or NULL. */
 void lw_mpi_post_probing(lw_transfer *transfer, lw_transfer *earlier);
 

@@ -2,6 +2,7 @@
 
 #include "transport/channel.h"
 #include "transport/mpi.h"
+#include "transport/mpi_rules.h"
 
 pthread_mutex_t lw_transport_mutex = PTHREAD_MUTEX_INITIALIZER;
 
@@ -13,7 +14,7 @@ bool lw_transfer_post(lw_error *error, lw_poster *poster, lw_transfer *transfer)
     transfer->owner = NULL;
     if (!transfer->pipe) {
         if (transfer->receives && poster->mode == LW_NOT_ASKED)
-            poster->mode = lw_mpi_must_probe(transfer->mpi.comm) ? LW_PROBES : LW_RECEIVES_DIRECTLY;
+            poster->mode = lw_must_probe(transfer->mpi.comm) ? LW_PROBES : LW_RECEIVES_DIRECTLY;
         if (!transfer->receives || poster->mode != LW_PROBES)
             return lw_mpi_post(error, transfer);
     }

@@ -87,5 +87,8 @@ lw_phase *lw_begin_reduction(lw_task *task, void *args)
     const int passes = lw_slabs(bytes);
     if (passes == 1 && r->vectors == 1 && r->fold.type.dense)
         return run_vector(task, r, &r->vector[0]);
+    if (passes == 1 && r->fold.type.dense && !crossed(r, 0) && !crossed(r, 1))
+        return lw_side_by_side(task, run_vector(task, r, &r->vector[0]),
+                               run_vector(task, r, &r->vector[1]));
     return LW_PHASE(task, slabs, step, .r = r, .slab = (r->count - 1) / passes + 1);
 }

@@ -1,0 +1,103 @@
+/* The last message of a round can use MPI's blocking call, which needs no request. */
+#include "transport/mpi_round.h"
+
+#include "transport/mpi_rules.h"
+
+#include <assert.h>
+
+static inline void note_length(lw_short_message *m, const MPI_Status *status)
+{
+    int bytes = 0;
+    MPI_Get_count(status, MPI_PACKED, &bytes);
+    m->length = (size_t)bytes;
+}
+
+/* The requests of a round that have been started, and their messages. */
+typedef struct {
+    int count;
+    MPI_Request requests[LW_ROUND_MESSAGES];
+    lw_short_message *messages[LW_ROUND_MESSAGES];
+} started;
+
+static inline int start(lw_short_message *m, MPI_Comm comm, bool synchronous, started *all)
+{
+    MPI_Request *request = &all->requests[all->count];
+    const int result =
+        m->receives ? MPI_Irecv(m->buf, m->bytes, MPI_PACKED, m->address, m->channel, comm, request)
+                    : (synchronous ? MPI_Issend : MPI_Isend)(m->buf, m->bytes, MPI_PACKED,
+                                                             m->address, m->channel, comm, request);
+    if (result == MPI_SUCCESS)
+        all->messages[all->count++] = m;
+    return result;
+}
+
+static inline int receive_now(lw_short_message *m, MPI_Comm comm)
+{
+    MPI_Status status;
+    const int result =
+        MPI_Recv(m->buf, m->bytes, MPI_PACKED, m->address, m->channel, comm, &status);
+    if (result == MPI_SUCCESS)
+        note_length(m, &status);
+    return result;
+}
+
+__attribute__((noinline)) static int probe_and_receive(lw_short_message *m, MPI_Comm comm)
+{
+    MPI_Status status;
+    const int result = MPI_Probe(m->address, m->channel, comm, &status);
+    if (result != MPI_SUCCESS)
+        return result;
+    m->address = status.MPI_SOURCE;
+    m->length = lw_length_of(&status);
+    if (m->length <= (size_t)m->bytes)
+        return receive_now(m, comm);
+    lw_drop_message(comm, &status);
+    return MPI_SUCCESS;
+}
+
+static inline void finish(lw_error *error, started *all)
+{
+    for (int i = 0; i < all->count; i++) {
+        MPI_Status status;
+        lw_short_message *m = all->messages[i];
+        if (!m->receives) {
+            lw_mpi_on_comm(error, MPI_Wait(&all->requests[i], MPI_STATUS_IGNORE), "a send");
+            continue;
+        }
+        if (error->code != LWGRP_SUCCESS)
+            MPI_Cancel(&all->requests[i]);
+        if (lw_mpi_on_comm(error, MPI_Wait(&all->requests[i], &status), "a receive"))
+            note_length(m, &status);
+    }
+}
+
+void lw_mpi_run_round(lw_error *error, MPI_Comm comm, int count, lw_short_message messages[])
+{
+    assert(count <= LW_ROUND_MESSAGES);
+    lw_short_message *const end = messages + count;
+    lw_short_message *last_receive = NULL;
+    int result = MPI_SUCCESS;
+    started all;
+    all.count = 0;
+    for (lw_short_message *m = messages; m < end && result == MPI_SUCCESS; m++) {
+        if (m->receives) {
+            last_receive = m;
+            continue;
+        }
+        const bool synchronous = lw_must_synchronise((size_t)m->bytes);
+        result = m + 1 == end && !last_receive && !synchronous
+                     ? MPI_Send(m->buf, m->bytes, MPI_PACKED, m->address, m->channel, comm)
+                     : start(m, comm, synchronous, &all);
+    }
+    if (lw_mpi_on_comm(error, result, "MPI_Send") && last_receive) {
+        const bool probes = lw_must_probe(comm);
+        for (lw_short_message *m = messages; m < last_receive && result == MPI_SUCCESS; m++)
+            if (m->receives)
+                result = probes ? probe_and_receive(m, comm) : start(m, comm, false, &all);
+        if (result == MPI_SUCCESS)
+            result =
+                probes ? probe_and_receive(last_receive, comm) : receive_now(last_receive, comm);
+        lw_mpi_on_comm(error, result, "MPI_Recv");
+    }
+    finish(error, &all);
+}
