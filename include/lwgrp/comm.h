@@ -7,7 +7,8 @@
  *
  * A group made by a build_from function, and all that descend from it, are *borrowed*. They travel
  * on the caller's communicator, which must stay alive, and on which the program must not use
- * #LWGRP_MSG_TAG_0 or MPI_ANY_TAG while their calls run.
+ * #LWGRP_MSG_TAG_0 or MPI_ANY_TAG while their calls run. They need MPI's order of messages, so the
+ * communicator must not have the hint mpi_assert_allow_overtaking.
  *
  * A group is *indexed* when each member can name every other's address. Groups made from an MPI
  * communicator are, and so are ranges, lists and dups of an indexed group. The result of a split
@@ -32,9 +33,10 @@ typedef struct lwgrp_comm {
 
 /** Make a private group of all of a communicator's processes.
  *
- * Collective over @p comm, which may be freed afterwards. Costs one MPI communicator, which
- * inherits the error handler and is freed with the last group of the family. MPI_COMM_NULL gives
- * the null group.
+ * Collective over @p comm, which may be freed afterwards. Costs one duplicate of it, which
+ * inherits the error handler, and for which MPI calls the copy callbacks of the program's
+ * attributes. Also finds the members on each node and gives them shared memory, where that can be
+ * had; see lwgrp/settings.h. MPI_COMM_NULL gives the null group.
  */
 LWGRP_API int lwgrp_comm_create(MPI_Comm comm, lwgrp_comm *out);
 
@@ -56,7 +58,11 @@ LWGRP_API int lwgrp_comm_copy(const lwgrp_comm *comm, lwgrp_comm *out);
  */
 LWGRP_API int lwgrp_comm_dup(const lwgrp_comm *comm, lwgrp_comm *out);
 
-/** Release a handle and make it null. Local; NULL is ignored, and pending operations go on. */
+/** Release a handle and make it null. Local; NULL is ignored, and pending operations go on.
+ *
+ * The last free of a private family calls MPI_Comm_free on its duplicate, and so the delete
+ * callbacks of the program's attributes.
+ */
 LWGRP_API int lwgrp_comm_free(lwgrp_comm *comm);
 
 /** The caller's rank, or -1 in the null group. Local. */

@@ -1,17 +1,17 @@
 /** @file
  * How errors are reported.
  *
- * An error is raised through the error handler of the group's communicator, or of MPI_COMM_SELF
- * when there is no group. By default the job stops, after the library has printed a message that
- * names the function, the argument and its value. Under MPI_ERRORS_RETURN the call returns the
- * class:
+ * An error is raised once, through the error handler of the group's communicator, or of
+ * MPI_COMM_SELF when there is no group. By default the job stops, after the library has printed a
+ * message that names the function, the argument and its value. Under MPI_ERRORS_RETURN the call
+ * returns the class:
  *
  * | Class            | Cause |
  * |------------------|-------|
  * | MPI_ERR_ARG      | a bad bin, colour, stride, id or setting; a NULL array or output |
  * | MPI_ERR_BUFFER   | a NULL buffer, or MPI_IN_PLACE where MPI does not allow it |
  * | MPI_ERR_COMM     | a NULL group; an intercommunicator; an i call on a borrowed group |
- * | MPI_ERR_COUNT    | a negative count, or more bytes than an address can span |
+ * | MPI_ERR_COUNT    | a negative or impossibly large count; less data came than was expected |
  * | MPI_ERR_GROUP    | the group is not indexed |
  * | MPI_ERR_NO_MEM   | an allocation failed |
  * | MPI_ERR_OP       | the operation does not fit the datatype or the algorithm |

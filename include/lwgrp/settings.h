@@ -4,6 +4,10 @@
  * Two environment variables are read at the first call, and must be alike on all members:
  * LWGRP_TUNE, which holds a string for lwgrp_tune(), and LWGRP_CHECK, which when 1 makes members
  * compare their arguments before each collective.
+ *
+ * lwgrp_comm_create() reads two more, each time. Members share memory when their host names and
+ * their LWGRP_NODE are equal. With LWGRP_VERBOSE=1, rank 0 prints the nodes that were found, and
+ * whether they share memory. The setting "shared=0" turns shared memory off for later families.
  */
 #ifndef LWGRP_SETTINGS_H
 #define LWGRP_SETTINGS_H

@@ -45,9 +45,9 @@
 
 #define NEVER_NAN(value) false
 
-#define ORDER_KERNELS(tag, T, is_nan)                        \
-    KERNEL(max_##tag, T, (a > b) | (is_nan(a) != 0) ? a : b) \
-    KERNEL(min_##tag, T, (a < b) | (is_nan(a) != 0) ? a : b)
+#define ORDER_KERNELS(tag, T, is_nan)                          \
+    KERNEL(max_##tag, T, ((a > b) | (is_nan(a) != 0)) ? a : b) \
+    KERNEL(min_##tag, T, ((a < b) | (is_nan(a) != 0)) ? a : b)
 
 #define LOCATION_KERNELS(tag, T, Index, is_nan)            \
     LOCATION_KERNEL(minloc_##tag, T, Index, b < a, is_nan) \

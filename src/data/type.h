@@ -27,10 +27,10 @@ enum { LW_PIECE_UNIT = 192 };
 
 typedef struct {
     MPI_Datatype handle;
+    lw_scalar scalar;
     size_t size;
     MPI_Aint extent;
     MPI_Aint true_lb, true_extent;
-    lw_scalar scalar;
     uint16_t operators;
     bool dense;
     bool derived;

@@ -1,10 +1,10 @@
 /* The bin split of a chain or ring, and the joining of a chain's ends, which is one too.
  *
- * The scan form is one tally of all bins. The radix form splits on a few bits of the bin, and then
+ * The scan form counts all bins at once. The radix form splits on a few bits of the bin, and then
  * splits the result on the next few, so its arrays stay short however many bins there are.
  */
+#include "ring/bin_counts.h"
 #include "ring/ring.h"
-#include "ring/tally.h"
 
 enum { RADIX_BITS = 6 };
 

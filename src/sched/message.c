@@ -103,14 +103,16 @@ __attribute__((noinline)) static void start_collected(lw_task *task)
     const lw_short_round *round = task->short_round;
     const int count = task->collected;
     task->collected = 0;
-    task->posted -= (uint64_t)count;
+    const uint64_t posted = task->posted;
     for (int i = 0; i < count; i++) {
+        task->posted = round->numbers[i];
         const lw_short_message *s = &round->messages[i];
         lw_message *m = start(task, s->receives, NULL, (lw_peer){s->address, s->channel},
                               &(lw_payload){.buf = s->buf, .bytes = (size_t)s->bytes}, NULL);
         if (m && round->foldings[i].fold)
             m->folding = round->foldings[i];
     }
+    task->posted = posted;
 }
 
 static inline lw_message *post(lw_task *task, bool receives, lw_pipe *pipe, lw_peer peer,
@@ -131,7 +133,7 @@ static inline lw_folding *collect(lw_task *task, bool receives, lw_peer peer, co
         task->collected == LW_ROUND_MESSAGES || lw_failed(task))
         return NULL;
     const int i = task->collected++;
-    task->posted++;
+    round->numbers[i] = task->posted++;
     round->messages[i] =
         (lw_short_message){(void *)packed, (int)bytes, peer.address, peer.channel, receives, bytes};
     round->foldings[i].fold = NULL;

@@ -74,10 +74,19 @@ typedef struct lw_message {
     lw_folding folding;       /* unless its fold is NULL */
 } lw_message;
 
+/* The messages that a task has collected. While there are any, it has none in flight. */
+typedef struct lw_short_round {
+    lw_short_message messages[LW_ROUND_MESSAGES];
+    lw_folding foldings[LW_ROUND_MESSAGES];
+    uint64_t numbers[LW_ROUND_MESSAGES]; /* messages that went at once may lie between them */
+} lw_short_round;
+
 /* How many messages the task has posted from the oldest in flight on. */
 static inline uint64_t lw_in_flight(const lw_task *task)
 {
-    return task->oldest ? task->posted - task->oldest->number : (uint64_t)task->collected;
+    if (task->collected > 0)
+        return task->posted - task->short_round->numbers[0];
+    return task->oldest ? task->posted - task->oldest->number : 0;
 }
 
 /* For a phase that keeps a window of messages in flight. If more than `most` are, this returns
@@ -89,12 +98,6 @@ static inline bool lw_window_is_full(lw_task *task, unsigned most)
     task->lag = most;
     return true;
 }
-
-/* The messages that a task has collected. While there are any, it has none in flight. */
-typedef struct lw_short_round {
-    lw_short_message messages[LW_ROUND_MESSAGES];
-    lw_folding foldings[LW_ROUND_MESSAGES];
-} lw_short_round;
 
 /* For the driver, after each round of steps that has collected any. */
 void lw_end_short_round(lw_task *task);

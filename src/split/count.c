@@ -1,4 +1,4 @@
-/* A member notes the standing of each record of its column within its window. Running the column's
+/* A member notes the place of each record of its column within its window. Running the column's
  * gather backwards adds up the notes at their owners.
  *
  * Window entry a and column entry b, counted from the right, are a + bm places apart, plus a

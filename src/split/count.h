@@ -1,4 +1,4 @@
-/* Finding a record's standing among all records by counting, with no sort across members. */
+/* Finding a record's place among all records by counting, with no sort across members. */
 #ifndef LW_SPLIT_COUNT_H
 #define LW_SPLIT_COUNT_H
 
@@ -18,7 +18,7 @@ typedef struct {
     lw_nearest nearest[2];
 } lw_split_counts;
 
-/* Find the standing of the caller's own record among those that the windows hold. */
+/* Find the place of the caller's own record among those that the windows hold. */
 lw_phase *lw_count(lw_task *task, const lw_survey *survey, lw_split_counts *counts);
 
 #endif

@@ -1,7 +1,7 @@
 /* The two-level bin split.
  *
  * Each local group reduces, for each bin, its first member in group order to its leader. The
- * leaders tally the bins and broadcast what they saw. The local groups split, and each new leader
+ * leaders count the bins and broadcast what they saw. The local groups split, and each new leader
  * reads its place in the new level 2 from that broadcast. Only the leaders send between local
  * groups, until the new leaders link up.
  *
@@ -11,11 +11,11 @@
 #include "coll/bcast/bcast.h"
 #include "coll/reduce/reduce.h"
 #include "logring/logring.h"
+#include "ring/bin_counts.h"
 #include "ring/link.h"
-#include "ring/tally.h"
 #include "split/split.h"
 
-/* The count in the first tally that a leader without a level 2 broadcasts. */
+/* The first count that a leader without a level 2 broadcasts. */
 enum { NO_LEVEL_2 = -1 };
 
 typedef struct {

@@ -1,6 +1,7 @@
 /* A segment has one part for each member, which holds the rings that this member reads. */
 #include "transport/node.h"
 
+#include "base/choices.h"
 #include "transport/transport.h"
 
 #include <stdlib.h>
@@ -44,7 +45,9 @@ lw_node *lw_node_new(lw_error *error, MPI_Comm comm, int members, int own)
 
 static int map(lw_node *node, const lw_segment_name *name, size_t budget)
 {
-    if (nodes_in_use == MOST_NODES || bytes_in_use + lw_node_part_bytes(node) > BUDGETS * budget)
+    const size_t standard = lw_thresholds[LW_SHARED].standard;
+    if (nodes_in_use == MOST_NODES ||
+        bytes_in_use + lw_node_part_bytes(node) > BUDGETS * (budget > standard ? budget : standard))
         return LW_TOO_MANY_FAMILIES;
     const int result =
         lw_segment_map(name, lw_node_part_bytes(node), node->members, node->own, &node->memory);

@@ -57,7 +57,7 @@ static void add_to_table(lw_transfer *t, key_kind kind, uint32_t number, stage n
 {
     lw_queues *table = &t->pipe->node->table;
     const uint64_t key = key_of(t->pipe, kind, number);
-    t->shared.stage = now;
+    t->shared.stage = (int)now;
     lw_enqueue(table, lw_queue_of(table, key), key, &t->entry);
 }
 
@@ -191,7 +191,8 @@ static lw_transfer *new_unexpected(lw_error *error, lw_pipe *pipe, uint32_t chan
     lw_transfer *message = lw_pool_take(error, sizeof *message + room);
     if (!message)
         return NULL;
-    *message = (lw_transfer){.payload = {(char *)(message + 1), room}, .pipe = pipe};
+    *message =
+        (lw_transfer){.payload = {.buf = (char *)(message + 1), .bytes = room}, .pipe = pipe};
     add_to_table(message, BY_CHANNEL, channel, now);
     pipe->unexpected++;
     pipe->node->unexpected_bytes += unexpected_size(message);

@@ -323,7 +323,7 @@ bool suits(const Trial *t, const Entry *entry)
 
 static void *ignored(Trial *t)
 {
-    static void *unreadable;
+    static _Thread_local void *unreadable;
     if (!unreadable)
         unreadable = mmap(NULL, 1 << 16, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     return draw(&t->own, 2) ? unreadable : NULL;

@@ -1,6 +1,6 @@
 /* The double exscan over bins, from which every bin split on a chain or ring follows. */
-#ifndef LW_RING_TALLY_H
-#define LW_RING_TALLY_H
+#ifndef LW_RING_BIN_COUNTS_H
+#define LW_RING_BIN_COUNTS_H
 
 #include "sched/task.h"
 
@@ -9,10 +9,10 @@ typedef struct {
     lw_peer nearest; /* its address is MPI_PROC_NULL where there is none */
 } lw_bin_count;
 
-/* Scratch memory for `bins` empty tallies. */
+/* Scratch memory for `bins` empty counts. */
 lw_bin_count *lw_empty_bin_counts(lw_task *task, size_t bins);
 
-/* Each member enters one member or none in each bin. seen is 2 * bins empty tallies, and gets
+/* Each member enters one member or none in each bin. seen is 2 * bins empty counts, and gets
  * those of the members to the left and then those to the right. */
 lw_phase *lw_count_bins(lw_task *task, int bins, const lw_bin_count *own, lw_bin_count *seen);
 

@@ -5,7 +5,7 @@
  *
  * Cost: ceil(log2 P) rounds of two messages, each of 12 bytes a bin.
  */
-#include "ring/tally.h"
+#include "ring/bin_counts.h"
 
 #include "sched/message.h"
 
@@ -13,7 +13,7 @@ typedef struct {
     lw_phase phase;
     size_t bins;
     const lw_bin_count *own;
-    lw_bin_count *seen[2], *in[2], *out[2]; /* by the side that the tallies tell of */
+    lw_bin_count *seen[2], *in[2], *out[2]; /* by the side that the counts tell of */
 } scan;
 
 static lw_bin_count join(lw_bin_count near, lw_bin_count far)
@@ -64,10 +64,10 @@ static lw_next step(lw_task *task, void *state, int level)
 
 lw_bin_count *lw_empty_bin_counts(lw_task *task, size_t bins)
 {
-    lw_bin_count *tallies = lw_alloc(task, bins * sizeof *tallies);
-    for (size_t bin = 0; tallies && bin < bins; bin++)
-        tallies[bin] = (lw_bin_count){.nearest.address = MPI_PROC_NULL};
-    return tallies;
+    lw_bin_count *counts = lw_alloc(task, bins * sizeof *counts);
+    for (size_t bin = 0; counts && bin < bins; bin++)
+        counts[bin] = (lw_bin_count){.nearest.address = MPI_PROC_NULL};
+    return counts;
 }
 
 lw_phase *lw_count_bins(lw_task *task, int bins, const lw_bin_count *own, lw_bin_count *seen)
