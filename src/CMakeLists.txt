@@ -10,6 +10,10 @@ set_target_properties(lwgrp_objects PROPERTIES
   INTERPROCEDURAL_OPTIMIZATION OFF)
 target_compile_options(lwgrp_objects PRIVATE -fopenmp-simd)
 
+if(LWGRP_COVERAGE)
+  target_compile_options(lwgrp_objects PRIVATE --coverage -fprofile-update=atomic -Og)
+endif()
+
 # `ld -r` and objcopy, below, cannot work on a compiler's intermediate code, and Clang 14's
 # link-time optimiser crashes on cloned functions. This comes after CFLAGS, so it overrides -flto.
 check_c_compiler_flag(-fno-lto lwgrp_has_no_lto)
