@@ -14,6 +14,7 @@ static bool run(lw_task *task)
 {
     alignas(max_align_t) char arena[ARENA_BYTES];
     lw_short_round short_round;
+    task->queued = false;
     const bool alone = !lw_engine_busy();
     if (!alone)
         lw_engine_drain(task->group);
@@ -57,6 +58,7 @@ __attribute__((noinline)) static bool queue(lw_call *call, size_t size)
     }
     lw_task *task = memcpy(&copy->task, original, offsetof(lw_task, args));
     task->args = memcpy(copy->args, original->args, size);
+    task->queued = true;
     task->bytes = sizeof *copy + size;
     lw_clear_error(&task->error);
     original->held = NULL;

@@ -22,10 +22,10 @@ static lw_next step(lw_task *task, void *state, int turn)
     (void)turn;
     for (int level = 0; level < levels; level++)
         for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
-            lw_send_to(task, side, level, &a->pending.self, sizeof(lw_peer));
+            lw_recv_from(task, side, level, &a->place.far[side][level], sizeof(lw_peer));
     for (int level = 0; level < levels; level++)
         for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
-            lw_recv_from(task, side, level, &a->place.far[side][level], sizeof(lw_peer));
+            lw_send_to(task, side, level, &a->pending.self, sizeof(lw_peer));
     return LW_DONE;
 }
 

@@ -54,11 +54,11 @@ static lw_next step(lw_task *task, void *state, int level)
     if (level == lw_levels(view->size))
         return LW_DONE;
     for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
-        if (lw_reaches(view, lw_opposite(side), level))
-            pass_on(task, s, side, level);
-    for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
         if (lw_reaches(view, side, level))
             lw_recv_from(task, side, level, s->in[side], (s->bins + 1) * sizeof(lw_bin_count));
+    for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
+        if (lw_reaches(view, lw_opposite(side), level))
+            pass_on(task, s, side, level);
     return LW_MORE;
 }
 

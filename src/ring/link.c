@@ -7,12 +7,12 @@ void lw_link_round(lw_task *task, int level)
     if (!place || place->known > level + 1 || level + 1 >= lw_levels(view->size))
         return;
     place->known = level + 2;
-    if (lw_reaches(view, LW_LEFT, level) && lw_reaches(view, LW_RIGHT, level))
-        for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
-            lw_send_to(task, side, level, &place->far[lw_opposite(side)][level], sizeof(lw_peer));
     for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
         if (lw_reaches(view, side, level + 1))
             lw_recv_from(task, side, level, &place->far[side][level + 1], sizeof(lw_peer));
+    if (lw_reaches(view, LW_LEFT, level) && lw_reaches(view, LW_RIGHT, level))
+        for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
+            lw_send_to(task, side, level, &place->far[lw_opposite(side)][level], sizeof(lw_peer));
 }
 
 static lw_next step(lw_task *task, void *state, int level)

@@ -1,6 +1,5 @@
 #include "sched/message.h"
 
-#include "base/pool.h"
 #include "transport/channel.h"
 
 /* Messages come from the far end of the arena, where no rewind reaches them. */
@@ -12,19 +11,19 @@ static inline lw_message *new_message(lw_task *task)
     } else if (sizeof *m <= (size_t)(task->arena_end - task->scratch.next)) {
         task->arena_end -= sizeof *m;
         m = (lw_message *)task->arena_end;
-        m->pooled = false;
+        m->on_heap = false;
     } else {
-        m = lw_pool_take(&task->error, sizeof *m);
+        m = lw_task_malloc(task, sizeof *m);
         if (m)
-            m->pooled = true;
+            m->on_heap = true;
     }
     return m;
 }
 
 static inline void free_message(lw_task *task, lw_message *m)
 {
-    if (m->pooled) {
-        lw_pool_give(m, sizeof *m);
+    if (m->on_heap) {
+        lw_task_free_block(task, m, sizeof *m);
     } else {
         m->newer = task->spare;
         task->spare = m;

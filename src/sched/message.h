@@ -1,7 +1,8 @@
 /* Posting a round's messages, at any size and in any number.
  *
  * Two members may be neighbours at several distances, and their messages match in order. So both
- * ends post in one order. Sends go before receives, since another member is waiting for them.
+ * ends post in one order. A lone send goes before its receive, since another member is waiting for
+ * it. Several sends go after theirs, so that early messages find their place.
  *
  * Short messages take a *short path*, on which they need no transfer. Through shared memory, one
  * that can go or come at once does so while it is posted. Through MPI, a task that may block
@@ -69,7 +70,7 @@ typedef struct lw_message {
     alignas(max_align_t) lw_transfer transfer;
     struct lw_message *newer;
     uint64_t number; /* among those that the task has posted */
-    bool pooled;
+    bool on_heap;
     const lw_data *unpack_to; /* or NULL */
     lw_folding folding;       /* unless its fold is NULL */
 } lw_message;

@@ -11,10 +11,12 @@
 #define LW_SCHED_TASK_H
 
 #include "base/choices.h"
+#include "base/pool.h"
 #include "group/group.h"
 #include "transport/transport.h"
 
 #include <stdalign.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct lwgrp_task lw_task;
@@ -76,6 +78,7 @@ struct lwgrp_task {
 
     /* How far it has come. */
     void *args;
+    bool queued;         /* it belongs to a non-blocking call */
     const lw_view *view; /* that of the phase that is being stepped or made */
     lw_phase *phase;
     lw_scratch scratch;
@@ -102,6 +105,21 @@ struct lwgrp_task {
 static inline bool lw_failed(const lw_task *task)
 {
     return task->error.code != LWGRP_SUCCESS;
+}
+
+/* Heap memory for a task's own use. Only non-blocking calls need the pool to allocate nothing,
+ * since a blocking call has a large arena on the stack. */
+static inline void *lw_task_malloc(lw_task *task, size_t bytes)
+{
+    return task->queued ? lw_pool_take(&task->error, bytes) : lw_malloc(&task->error, bytes);
+}
+
+static inline void lw_task_free_block(const lw_task *task, void *block, size_t bytes)
+{
+    if (task->queued)
+        lw_pool_give(block, bytes);
+    else
+        free(block);
 }
 
 void *lw_alloc_heap(lw_task *task, size_t bytes);

@@ -46,11 +46,11 @@ static void exchange(lw_task *task, mailbox *s)
     const int first = task->view->rank - c->rank;
     const int entries = 2 * lw_levels(c->size);
     for (int i = 0; i < entries; i++)
-        lw_send(task, member(first + lw_rank_at(c->rank, c->size, (lw_side)(i % 2), i / 2)),
-                &c->peer, sizeof(lw_peer));
-    for (int i = 0; i < entries; i++)
         lw_recv(task, member(first + lw_rank_at(c->rank, c->size, (lw_side)(i % 2), i / 2)),
                 &s->served[i], sizeof(lw_peer));
+    for (int i = 0; i < entries; i++)
+        lw_send(task, member(first + lw_rank_at(c->rank, c->size, (lw_side)(i % 2), i / 2)),
+                &c->peer, sizeof(lw_peer));
 }
 
 static lw_next step(lw_task *task, void *state, int turn)

@@ -1,4 +1,4 @@
-/* The last message of a round can use MPI's blocking call, which needs no request. */
+/* A round's only send or only receive can use MPI's blocking call, which needs no request. */
 #include "transport/mpi_round.h"
 
 #include "transport/mpi_rules.h"
@@ -71,32 +71,42 @@ static inline void finish(lw_error *error, started *all)
     }
 }
 
+static inline int send_all(MPI_Comm comm, int count, lw_short_message messages[], started *all)
+{
+    int result = MPI_SUCCESS;
+    for (lw_short_message *m = messages; m < messages + count && result == MPI_SUCCESS; m++) {
+        if (m->receives)
+            continue;
+        const bool synchronous = lw_must_synchronise((size_t)m->bytes);
+        result = count == 1 && !synchronous
+                     ? MPI_Send(m->buf, m->bytes, MPI_PACKED, m->address, m->channel, comm)
+                     : start(m, comm, synchronous, all);
+    }
+    return result;
+}
+
 void lw_mpi_run_round(lw_error *error, MPI_Comm comm, int count, lw_short_message messages[])
 {
     assert(count <= LW_ROUND_MESSAGES);
     lw_short_message *const end = messages + count;
-    lw_short_message *last_receive = NULL;
+    int receives = 0;
+    for (const lw_short_message *m = messages; m < end; m++)
+        receives += m->receives;
+    const bool receives_first = receives > 1 && !lw_must_probe(comm);
+
     int result = MPI_SUCCESS;
     started all;
     all.count = 0;
-    for (lw_short_message *m = messages; m < end && result == MPI_SUCCESS; m++) {
-        if (m->receives) {
-            last_receive = m;
-            continue;
-        }
-        const bool synchronous = lw_must_synchronise((size_t)m->bytes);
-        result = m + 1 == end && !last_receive && !synchronous
-                     ? MPI_Send(m->buf, m->bytes, MPI_PACKED, m->address, m->channel, comm)
-                     : start(m, comm, synchronous, &all);
-    }
-    if (lw_mpi_on_comm(error, result, "MPI_Send") && last_receive) {
-        const bool probes = lw_must_probe(comm);
-        for (lw_short_message *m = messages; m < last_receive && result == MPI_SUCCESS; m++)
+    for (lw_short_message *m = messages; receives_first && m < end && result == MPI_SUCCESS; m++)
+        if (m->receives)
+            result = start(m, comm, false, &all);
+    if (lw_mpi_on_comm(error, result, "MPI_Irecv") &&
+        lw_mpi_on_comm(error, send_all(comm, count, messages, &all), "MPI_Send") && receives > 0 &&
+        !receives_first) {
+        const bool probes = receives > 1 || lw_must_probe(comm);
+        for (lw_short_message *m = messages; m < end && result == MPI_SUCCESS; m++)
             if (m->receives)
-                result = probes ? probe_and_receive(m, comm) : start(m, comm, false, &all);
-        if (result == MPI_SUCCESS)
-            result =
-                probes ? probe_and_receive(last_receive, comm) : receive_now(last_receive, comm);
+                result = probes ? probe_and_receive(m, comm) : receive_now(m, comm);
         lw_mpi_on_comm(error, result, "MPI_Recv");
     }
     finish(error, &all);

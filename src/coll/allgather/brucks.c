@@ -18,6 +18,13 @@ typedef struct {
     char *all; /* where a rotated block buffer is copied in the end */
 } allgather;
 
+static inline void receive(lw_task *task, const allgather *s, int n, const lw_piece pieces[])
+{
+    for (const lw_piece *p = pieces; p < pieces + n && task->view->rank != s->holder; p++)
+        lw_recv_blocks(task, p->side, p->level + s->line.shift, &s->buffer,
+                       (int64_t)s->line.own + p->first, p->count);
+}
+
 static void post_round(lw_task *task, const allgather *s, int round)
 {
     const lw_view *view = task->view;
@@ -31,13 +38,14 @@ static void post_round(lw_task *task, const allgather *s, int round)
 
     lw_piece pieces[LW_MOST_PIECES];
     const int n = lw_pieces(s->buffer.blocks.count, s->line.radix, round, pieces);
+    if (n > 1)
+        receive(task, s, n, pieces);
     for (const lw_piece *p = pieces; p < pieces + n; p++)
         if (lw_wrap((int64_t)view->rank - p->hop, view->size) != s->holder)
             lw_send_blocks(task, lw_opposite(p->side), p->level + s->line.shift, &source,
                            own + p->first - p->hop, p->count);
-    for (const lw_piece *p = pieces; p < pieces + n && view->rank != s->holder; p++)
-        lw_recv_blocks(task, p->side, p->level + s->line.shift, &s->buffer, own + p->first,
-                       p->count);
+    if (n == 1)
+        receive(task, s, n, pieces);
 }
 
 static lw_next step(lw_task *task, void *state, int round)

@@ -63,10 +63,10 @@ static void post_round(lw_task *task, const halving *s, int round, bool first)
     const int64_t own = s->line.own;
     lw_piece pieces[LW_MOST_PIECES];
     const int n = lw_pieces(s->in.blocks.count, s->line.radix, round, pieces);
+    visit(task, s, round, RECEIVE);
     for (const lw_piece *p = pieces; p < pieces + n; p++)
         lw_send_blocks(task, p->side, p->level + s->line.shift, first ? &s->in : &s->partial,
                        own + p->first, p->count);
-    visit(task, s, round, RECEIVE);
     /* What the first piece does not cover starts from the caller's own operands. */
     if (first)
         lw_copy_blocks(&s->partial, &s->in, own + pieces[0].first - pieces[0].hop + pieces[0].count,
