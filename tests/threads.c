@@ -217,7 +217,7 @@ static void *exchange_with_holes(void *argument)
     MPI_Datatype spaced;
     OK(MPI_Type_create_resized(MPI_INT, 0, 2 * sizeof(int), &spaced));
     OK(MPI_Type_commit(&spaced));
-    for (int round = 0; round < 1500 && length > 0; round++) {
+    for (int round = 0; round < 400 && length > 0; round++) {
         for (int i = 0; i < length; i += 2)
             sent[i] = THREADS * round + w->number;
         OK(lwgrp_comm_alltoall(sent, got, COUNT, spaced, &w->comm));

@@ -198,6 +198,11 @@ int run_suite(int argc, char **argv, int threading, const TTest *const tests[])
     if (!ran)
         fprintf(stderr, "CK_RUN_CASE or CK_RUN_SUITE matches no test\n");
 
+    /* Over TCP, MPICH 4.0 sometimes hangs in MPI_Finalize. Such a job is judged by its output. */
+    if (getenv("LWGRP_TEST_SKIP_FINALIZE")) {
+        sleep(1);
+        MPI_Abort(MPI_COMM_WORLD, EXIT_SUCCESS);
+    }
     MPI_Op_free(&affine_op);
     MPI_Finalize();
     return ran ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -236,3 +236,20 @@ int MPI_Recv(void *buf, int count, MPI_Datatype type, int from, int tag, MPI_Com
     const int error = MPI_Irecv(buf, count, type, from, tag, comm, &request);
     return error ? error : MPI_Wait(&request, status);
 }
+
+/* Another thread may come between the two halves, and this lets it. */
+int MPI_Sendrecv(const void *send, int count, MPI_Datatype type, int to, int tag, void *recv,
+                 int recv_count, MPI_Datatype recv_type, int from, int recv_tag, MPI_Comm comm,
+                 MPI_Status *status)
+{
+    int level = MPI_THREAD_SINGLE;
+    MPI_Request request;
+    PMPI_Query_thread(&level);
+    if (level < MPI_THREAD_MULTIPLE)
+        return PMPI_Sendrecv(send, count, type, to, tag, recv, recv_count, recv_type, from,
+                             recv_tag, comm, status);
+    int error = PMPI_Irecv(recv, recv_count, recv_type, from, recv_tag, comm, &request);
+    sched_yield();
+    error = error ? error : PMPI_Send(send, count, type, to, tag, comm);
+    return error ? error : PMPI_Wait(&request, status);
+}
