@@ -106,7 +106,9 @@ variants(FILES collectives splits stress IN probing SIZES 3)
 variants(FILES collectives IN synchronous delayed tiny SIZES 2)
 variants(FILES differential IN tiny SIZES 3)
 variants(FILES requests isolation IN synchronous delayed dealt tiny SIZES 3)
-variants(FILES lengths bad_collectives IN mpi SIZES 3)
+set(leaks LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/mpi-leaks.supp)
+variants(FILES lengths IN mpi SIZES 3 ENVIRONMENT ${leaks})
+variants(FILES bad_collectives IN mpi SIZES 3)
 variants(FILES lengths IN tiny SIZES 3)
 variants(FILES kernels IN mpi SIZES 2)
 foreach(case a_sender_cannot_flood_a_member_that_is_busy_in_mpi
@@ -119,7 +121,6 @@ variants(FILES threads IN synchronous delayed checked tiny SIZES 2 LABELS thread
 variants(FILES thread_stress IN dealt tiny probing SIZES 3 LABELS threads)
 suite(checking SIZES 3 6 ENVIRONMENT LWGRP_CHECK=1)
 
-set(leaks LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/mpi-leaks.supp)
 set(mixed LWGRP_TEST_NODES=aab)
 suite(failures SIZES 3 ENVIRONMENT ${leaks})
 variants(FILES failures IN mpi mixed tiny SIZES 3 ENVIRONMENT ${leaks})
