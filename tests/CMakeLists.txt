@@ -133,6 +133,11 @@ suite(shared_memory AS shared_memory.tcp SIZES 2 ENVIRONMENT
   LWGRP_TEST_SKIP_FINALIZE=1)
 set_tests_properties(shared_memory.tcp.2 PROPERTIES PASS_REGULAR_EXPRESSION " s  a_wait_lets_mpi")
 
+include(messages.cmake OPTIONAL)
+include(progress.cmake OPTIONAL)
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/bindings)
+  add_subdirectory(bindings)
+endif()
 add_subdirectory(programs)
 add_subdirectory(examples)
 
