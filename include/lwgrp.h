@@ -26,6 +26,7 @@
 #include "lwgrp/request.h"
 #include "lwgrp/ring.h"
 #include "lwgrp/settings.h"
+#include "lwgrp/sparse.h"
 #include "lwgrp/version.h"
 
 #endif

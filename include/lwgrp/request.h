@@ -3,7 +3,8 @@
  *
  * Pending operations advance only inside this library: in any call that waits or tests, blocking
  * collectives among them, and in lwgrp_progress(). A program that must wait for its own MPI
- * requests meanwhile calls lwgrp_wait_mpi().
+ * requests meanwhile calls lwgrp_wait_mpi() or lwgrp_request_adopt(). One that blocks elsewhere,
+ * as in another library's collective, needs lwgrp_progress_thread().
  *
  * A completed request becomes #LWGRP_REQUEST_NULL, whether its operation succeeded or not. A call
  * that completes several raises the first error among them. All these calls are local, and under
@@ -42,6 +43,25 @@ LWGRP_API int lwgrp_waitany(int n, lwgrp_request requests[], int *index);
  */
 LWGRP_API int lwgrp_waitsome(int n, lwgrp_request requests[], int *outcount, int indices[]);
 
+/** Complete all of @p n operations that have finished, which may be none.
+ *
+ * @param outcount  how many were completed, or MPI_UNDEFINED if all are null
+ * @param indices   their places
+ */
+LWGRP_API int lwgrp_testsome(int n, lwgrp_request requests[], int *outcount, int indices[]);
+
+/** Take over one of the program's MPI requests, so that the calls above can mix both kinds.
+ *
+ * If the MPI operation fails, MPI itself calls the error handler, and the call that completes
+ * @p request returns the error's class.
+ *
+ * @param mpi_request  not a persistent one. It becomes MPI_REQUEST_NULL, unless this call fails.
+ *                     If it is null already, @p request is null too and @p status is empty.
+ * @param status       filled in when @p request completes; may be MPI_STATUS_IGNORE
+ */
+LWGRP_API int lwgrp_request_adopt(MPI_Request *mpi_request, MPI_Status *status,
+                                  lwgrp_request *request);
+
 /** Advance all pending operations as far as they go without waiting. */
 LWGRP_API int lwgrp_progress(void);
 
@@ -50,5 +70,17 @@ LWGRP_API int lwgrp_progress(void);
  * @param statuses  an array of @p n, or MPI_STATUSES_IGNORE
  */
 LWGRP_API int lwgrp_wait_mpi(int n, MPI_Request requests[], MPI_Status *statuses);
+
+/** Start (@p on is not 0) or stop a thread of the library's that advances pending operations.
+ *
+ * The thread sleeps while none is pending, and ends by itself at MPI_Finalize. Starting it twice,
+ * or stopping it when there is none, does nothing. LWGRP_PROGRESS=thread in the environment starts
+ * it at the first call that is given a communicator.
+ *
+ * It needs MPI_THREAD_MULTIPLE; without that, starting it is MPI_ERR_OTHER. User-defined operations
+ * may run on it. A program that uses sessions completes its requests before MPI_Session_finalize,
+ * as MPI demands, and the thread then makes no more calls to MPI.
+ */
+LWGRP_API int lwgrp_progress_thread(int on);
 
 #endif

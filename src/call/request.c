@@ -3,25 +3,37 @@
 #include "sched/engine.h"
 
 /* Of the requests that a call completes, the first that failed, whose error it raises. */
-typedef lw_task *first_failure;
+typedef lwgrp_request first_failure;
 
-static void complete(lwgrp_request *request, first_failure *failure)
+static void free_request(lwgrp_request request)
 {
-    lw_task *task = *request;
-    *request = LWGRP_REQUEST_NULL;
-    if (task->error.code != LWGRP_SUCCESS && !*failure)
-        *failure = task;
+    lw_light_request *light = lw_light_of(request);
+    if (light)
+        light->kind->free(light);
     else
-        lw_task_free(task);
+        lw_task_free(request);
 }
 
-/* The task holds its group, and so the communicator with the error handler, until it is freed. */
-static int report(first_failure task)
+static void complete(lwgrp_request *handle, first_failure *failure)
 {
-    if (!task)
+    lwgrp_request request = *handle;
+    const lw_light_request *light = lw_light_of(request);
+    *handle = LWGRP_REQUEST_NULL;
+    if ((light ? light->failed : lw_failed(request)) && !*failure)
+        *failure = request;
+    else
+        free_request(request);
+}
+
+/* A request holds its group, and so the communicator with the error handler, until it is freed. */
+static int report(first_failure request)
+{
+    if (!request)
         return LWGRP_SUCCESS;
-    const int code = lw_raise(&task->error, task->function, task->whole.comm);
-    lw_task_free(task);
+    lw_light_request *light = lw_light_of(request);
+    const int code = light ? light->kind->raise(light)
+                           : lw_raise(&request->error, request->function, request->whole.comm);
+    free_request(request);
     return code;
 }
 
@@ -38,7 +50,7 @@ static int wait_all(int n, lwgrp_request requests[])
     for (int i = 0; i < n; i++) {
         if (!requests[i])
             continue;
-        lw_engine_wait_for_task(requests[i]);
+        lw_engine_wait_for_request(requests[i]);
         complete(&requests[i], &failure);
     }
     return report(failure);
@@ -50,10 +62,10 @@ static int test_all(int n, lwgrp_request requests[], int *flag)
     bool tested = false;
     *flag = 1;
     for (int i = 0; i < n && *flag; i++) {
-        if (requests[i] && !lw_task_finished(requests[i])) {
+        if (requests[i] && !lw_request_finished(requests[i])) {
             lw_engine_test(requests[i]);
             tested = true;
-            *flag = lw_task_finished(requests[i]);
+            *flag = lw_request_finished(requests[i]);
         }
     }
     if (!tested && lw_engine_busy())
@@ -61,28 +73,36 @@ static int test_all(int n, lwgrp_request requests[], int *flag)
     return *flag ? wait_all(n, requests) : LWGRP_SUCCESS;
 }
 
+/* Complete up to `most` requests that have finished. Returns one that has not, or the null request.
+ */
+static lwgrp_request complete_finished(int n, lwgrp_request requests[], int most, int *count,
+                                       int indices[], first_failure *failure)
+{
+    lwgrp_request pending = LWGRP_REQUEST_NULL;
+    *count = 0;
+    for (int i = 0; i < n && *count < most; i++) {
+        if (requests[i] && lw_request_finished(requests[i])) {
+            complete(&requests[i], failure);
+            indices[(*count)++] = i;
+        } else if (requests[i]) {
+            pending = requests[i];
+        }
+    }
+    if (!pending && *count == 0)
+        *count = MPI_UNDEFINED;
+    return pending;
+}
+
 /* Complete at least one request and at most `most`. */
 static int wait_some(int n, lwgrp_request requests[], int most, int *count, int indices[])
 {
     first_failure failure = NULL;
-    lw_wait wait = {0};
-    *count = 0;
     for (;;) {
         const size_t seen = lw_finished_so_far();
-        for (int i = 0; i < n && *count < most; i++) {
-            if (!requests[i])
-                continue;
-            wait.group = requests[i]->group;
-            if (lw_task_finished(requests[i])) {
-                complete(&requests[i], &failure);
-                indices[(*count)++] = i;
-            }
-        }
-        if (!wait.group)
-            *count = MPI_UNDEFINED;
+        lwgrp_request pending = complete_finished(n, requests, most, count, indices, &failure);
         if (*count != 0)
             return report(failure);
-        while (lw_finished_so_far() == seen)
+        for (lw_wait wait = lw_wait_for(pending); lw_finished_so_far() == seen;)
             lw_engine_turn(&wait);
     }
 }
@@ -126,20 +146,37 @@ int lwgrp_waitany(int n, lwgrp_request requests[], int *index)
     return wait_some(n, requests, 1, &count, index);
 }
 
+static bool open_on_some(lw_call *call, const char *function, int n, const lwgrp_request requests[],
+                         const int *outcount, const int indices[])
+{
+    return open_on(call, function, "requests", n, requests) &&
+           lw_given(call, "outcount", outcount) && (n == 0 || lw_given(call, "indices", indices));
+}
+
 int lwgrp_waitsome(int n, lwgrp_request requests[], int *outcount, int indices[])
 {
     lw_call call;
-    if (!open_on(&call, __func__, "requests", n, requests) ||
-        !lw_given(&call, "outcount", outcount) || (n > 0 && !lw_given(&call, "indices", indices)))
+    if (!open_on_some(&call, __func__, n, requests, outcount, indices))
         return lw_close(&call);
     return wait_some(n, requests, n, outcount, indices);
+}
+
+int lwgrp_testsome(int n, lwgrp_request requests[], int *outcount, int indices[])
+{
+    lw_call call;
+    first_failure failure = NULL;
+    if (!open_on_some(&call, __func__, n, requests, outcount, indices))
+        return lw_close(&call);
+    lw_engine_test_many((size_t)n);
+    complete_finished(n, requests, n, outcount, indices, &failure);
+    return report(failure);
 }
 
 int lwgrp_progress(void)
 {
     lw_call call;
     if (lw_open(&call, __func__) && lw_runtime_started())
-        lw_engine_test_all();
+        lw_engine_test_many(SIZE_MAX);
     return lw_close(&call);
 }
 

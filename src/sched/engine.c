@@ -15,7 +15,7 @@ enum { ARENA_BYTES = 3 << 10 };
 
 enum { POLLS_BETWEEN_VISITS_TO_MPI = 64 };
 
-atomic_size_t lw_busy_groups, lw_finished_tasks;
+atomic_size_t lw_busy_count, lw_finished_count;
 
 /* A thread that holds it may take the transport's lock. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -49,10 +49,10 @@ static lw_task *finish(lw_task *task, bool retriable)
     } else {
         group->last = NULL;
         lw_pool_give(task->arena, ARENA_BYTES);
-        add(&lw_busy_groups, -1);
+        add(&lw_busy_count, -1);
     }
     atomic_store_explicit(&task->finished, true, memory_order_release);
-    add(&lw_finished_tasks, 1);
+    add(&lw_finished_count, 1);
     return next;
 }
 
@@ -64,7 +64,7 @@ static bool start_first(lw_task *task)
         return false;
     }
     task->group->last = task->next = task;
-    add(&lw_busy_groups, 1);
+    add(&lw_busy_count, 1);
     lw_task_start(task, task->arena, ARENA_BYTES, NULL);
     if (!run(task))
         return true;
@@ -90,11 +90,39 @@ bool lw_engine_submit(lw_task *task)
     return accepted;
 }
 
-static void run_ready_tasks(void)
+/* Returns whether the request has finished. If not, the transport will hand it back. */
+static bool run_light(lw_light_request *request)
 {
-    for (lw_task *task; (task = lw_next_owner());)
-        while (task && run(task))
-            task = finish(task, false);
+    while ((request->awaited = request->kind->advance(request)))
+        if (lw_transfer_watch(request->awaited, lw_handle_of(request)))
+            return false;
+    return true;
+}
+
+lwgrp_request lw_engine_submit_light(lw_light_request *request)
+{
+    lw_lock(&mutex);
+    const bool finished = run_light(request);
+    atomic_init(&request->finished, finished);
+    if (!finished)
+        add(&lw_busy_count, 1);
+    lw_unlock(&mutex);
+    return lw_handle_of(request);
+}
+
+static void run_ready(void)
+{
+    for (lwgrp_request owner; (owner = lw_next_owner());) {
+        lw_light_request *light = lw_light_of(owner);
+        if (!light) {
+            for (lw_task *task = owner; task && run(task);)
+                task = finish(task, false);
+        } else if (run_light(light)) {
+            add(&lw_busy_count, -1);
+            atomic_store_explicit(&light->finished, true, memory_order_release);
+            add(&lw_finished_count, 1);
+        }
+    }
 }
 
 /* Returns whether anything moved. */
@@ -108,6 +136,8 @@ static inline bool poll(const lw_wait *wait, bool may_block, bool visit_mpi)
         if (wait->group && wait->group->last) {
             task = wait->group->last->next;
             transfer = &task->oldest->transfer;
+        } else if (wait->light && !transfer) {
+            transfer = wait->light->awaited;
         }
     }
 
@@ -118,9 +148,11 @@ static inline bool poll(const lw_wait *wait, bool may_block, bool visit_mpi)
         lw_transport_help_others(&error);
     if (error.code != LWGRP_SUCCESS && task)
         lw_task_interrupt(task, &error);
+    else if (error.code != LWGRP_SUCCESS && wait->light && transfer)
+        wait->light->kind->interrupt(wait->light, &error);
 
     if (busy) {
-        run_ready_tasks();
+        run_ready();
         lw_unlock(&mutex);
     }
     return moved;
@@ -138,20 +170,36 @@ void lw_engine_turn(lw_wait *wait)
     }
 }
 
-void lw_engine_wait(lw_task *task, lw_transfer *transfer)
+static inline void wait_for_transfer(lw_task *task, lw_light_request *light, lw_transfer *transfer)
 {
     if (!lw_threaded && lw_transport_glance(transfer, lw_patience()))
         return;
-    for (lw_wait wait = {.task = task, .transfer = transfer}; !lw_transfer_done(transfer);)
+    lw_wait wait = {.transfer = transfer, .task = task, .light = light};
+    while (!lw_transfer_done(transfer))
         lw_engine_turn(&wait);
 }
 
-void lw_engine_wait_for_task(const lw_task *task)
+void lw_engine_wait(lw_task *task, lw_transfer *transfer)
 {
-    if (!lw_threaded && !lw_task_finished(task) &&
-        lw_transport_glance(&task->group->last->next->oldest->transfer, lw_patience()))
-        run_ready_tasks();
-    for (lw_wait wait = {.group = task->group}; !lw_task_finished(task);)
+    wait_for_transfer(task, NULL, transfer);
+}
+
+void lw_engine_run_light(lw_light_request *request)
+{
+    for (lw_transfer *transfer; (transfer = request->kind->advance(request));)
+        wait_for_transfer(NULL, request, transfer);
+}
+
+void lw_engine_wait_for_request(lwgrp_request request)
+{
+    if (lw_request_finished(request))
+        return;
+    lw_wait wait = lw_wait_for(request);
+    if (!lw_threaded && lw_transport_glance(wait.light ? wait.light->awaited
+                                                       : &wait.group->last->next->oldest->transfer,
+                                            lw_patience()))
+        run_ready();
+    while (!lw_request_finished(request))
         lw_engine_turn(&wait);
 }
 
@@ -162,24 +210,31 @@ static void end_test(bool moved)
         lw_yield();
 }
 
-void lw_engine_test(const lw_task *task)
+void lw_engine_test(lwgrp_request request)
 {
+    const lw_wait wait = lw_wait_for(request);
     bool moved = false;
-    while (poll(&(lw_wait){.group = task->group}, false, true)) {
+    while (poll(&wait, false, true)) {
         moved = true;
-        if (lw_task_finished(task))
+        if (lw_request_finished(request))
             break;
     }
     end_test(moved);
 }
 
-void lw_engine_test_all(void)
+static size_t polls_for(size_t count)
+{
+    const size_t for_all = lw_transport_polls_for_all();
+    return count < for_all ? count : for_all;
+}
+
+void lw_engine_test_many(size_t count)
 {
     bool moved = false;
-    for (size_t left = lw_transport_polls_for_all(); left > 0 && lw_engine_busy(); left--) {
+    for (size_t left = polls_for(count); left > 0 && lw_engine_busy(); left--) {
         if (poll(&(lw_wait){0}, false, true)) {
             moved = true;
-            left = lw_transport_polls_for_all() + 1;
+            left = polls_for(count) + 1;
         }
     }
     end_test(moved);
