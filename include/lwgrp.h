@@ -22,6 +22,7 @@
 #include "lwgrp/errors.h"
 #include "lwgrp/logchain.h"
 #include "lwgrp/logring.h"
+#include "lwgrp/messages.h"
 #include "lwgrp/nonblocking.h"
 #include "lwgrp/request.h"
 #include "lwgrp/ring.h"
