@@ -1,22 +1,14 @@
 /** @file
- * Talking to a few members of a large group, with no index.
+ * The sparse exchange: sending to a few members of a large group, with no index.
  *
- * These calls find members by routing along the neighbours. Their memory and their work follow the
- * number of partners, and nothing in them is O(P).
+ * Parcels find their receivers along the neighbours. A member's memory and work follow the parcels
+ * that it sends, forwards and receives, and nothing is O(P).
  */
 #ifndef LWGRP_SPARSE_H
 #define LWGRP_SPARSE_H
 
 #include "comm.h"
 #include "request.h"
-
-/** Let the caller send to the @p n listed ranks, and them to it, in a group that is not indexed.
- *
- * Collective over a private group; at most q rounds, and O(1) memory for each connected member.
- * Lists may differ, repeat ranks or be empty. Calls add up, and hold for all handles of the group.
- * In an indexed group every member can be reached already, so nothing is sent.
- */
-LWGRP_API int lwgrp_comm_connect(lwgrp_comm *comm, int n, const int ranks[]);
 
 /** Data for one member, or from one. */
 typedef struct lwgrp_parcel {
