@@ -1,4 +1,4 @@
-/* The collectives, on doubles, with sums as the reduction and rank 0 as the root.
+/* The collectives, on doubles, with sums as the reduction.
  *
  * Element i of rank r's input is (r + 1) * 2^20 + i + n, in the call with serial number n. So every
  * result has an exact closed form, against which both sides are checked, and the result of an
@@ -60,7 +60,7 @@ static const struct call calls[] = {
                     .batched = true},
 };
 
-enum { ROOT = 0, RANK_STEP = 1 << 20 };
+enum { RANK_STEP = 1 << 20 };
 
 /* What one call of a batch has for itself. */
 struct buffers {
@@ -148,7 +148,7 @@ static void close_collective(void *state)
 /* How many blocks of the caller's send buffer the call reads. */
 static int input_blocks(const struct state *s)
 {
-    const bool is_root = s->team->rank == ROOT;
+    const bool is_root = s->team->rank == s->team->root;
     switch (s->kind) {
     case BCAST:
         return is_root;
@@ -189,15 +189,15 @@ static int start_and_wait(const struct state *s, const double *send, double *rec
 static int run_lwgrp(const struct state *s, double *send, double *recv)
 {
     const lwgrp_comm *group = &s->team->group;
-    const int n = s->count;
+    const int n = s->count, root = s->team->root;
     MPI_Datatype type = MPI_DOUBLE;
     switch (s->kind) {
     case BARRIER:
         return lwgrp_comm_barrier(group);
     case BCAST:
-        return lwgrp_comm_bcast(s->team->rank == ROOT ? send : recv, n, type, ROOT, group);
+        return lwgrp_comm_bcast(s->team->rank == root ? send : recv, n, type, root, group);
     case REDUCE:
-        return lwgrp_comm_reduce(send, recv, n, type, MPI_SUM, ROOT, group);
+        return lwgrp_comm_reduce(send, recv, n, type, MPI_SUM, root, group);
     case ALLREDUCE:
         return lwgrp_comm_allreduce(send, recv, n, type, MPI_SUM, group);
     case SCAN:
@@ -211,13 +211,13 @@ static int run_lwgrp(const struct state *s, double *send, double *recv)
     case REDUCE_SCATTER:
         return lwgrp_comm_reduce_scatter(send, recv, s->counts, type, MPI_SUM, group);
     case GATHER:
-        return lwgrp_comm_gather(send, recv, n, type, ROOT, group);
+        return lwgrp_comm_gather(send, recv, n, type, root, group);
     case GATHERV:
-        return lwgrp_comm_gatherv(send, n, recv, s->counts, s->displs, type, ROOT, group);
+        return lwgrp_comm_gatherv(send, n, recv, s->counts, s->displs, type, root, group);
     case SCATTER:
-        return lwgrp_comm_scatter(send, recv, n, type, ROOT, group);
+        return lwgrp_comm_scatter(send, recv, n, type, root, group);
     case SCATTERV:
-        return lwgrp_comm_scatterv(send, s->counts, s->displs, recv, n, type, ROOT, group);
+        return lwgrp_comm_scatterv(send, s->counts, s->displs, recv, n, type, root, group);
     case ALLGATHER:
         return lwgrp_comm_allgather(send, recv, n, type, group);
     case ALLGATHERV:
@@ -239,15 +239,15 @@ static int run_lwgrp(const struct state *s, double *send, double *recv)
 static int run_peer(const struct state *s, double *send, double *recv)
 {
     MPI_Comm comm = s->team->comm;
-    const int n = s->count;
+    const int n = s->count, root = s->team->root;
     MPI_Datatype type = MPI_DOUBLE;
     switch (s->kind) {
     case BARRIER:
         return MPI_Barrier(comm);
     case BCAST:
-        return MPI_Bcast(s->team->rank == ROOT ? send : recv, n, type, ROOT, comm);
+        return MPI_Bcast(s->team->rank == root ? send : recv, n, type, root, comm);
     case REDUCE:
-        return MPI_Reduce(send, recv, n, type, MPI_SUM, ROOT, comm);
+        return MPI_Reduce(send, recv, n, type, MPI_SUM, root, comm);
     case ALLREDUCE:
         return MPI_Allreduce(send, recv, n, type, MPI_SUM, comm);
     case SCAN:
@@ -262,13 +262,13 @@ static int run_peer(const struct state *s, double *send, double *recv)
     case REDUCE_SCATTER:
         return MPI_Reduce_scatter(send, recv, s->counts, type, MPI_SUM, comm);
     case GATHER:
-        return MPI_Gather(send, n, type, recv, n, type, ROOT, comm);
+        return MPI_Gather(send, n, type, recv, n, type, root, comm);
     case GATHERV:
-        return MPI_Gatherv(send, n, type, recv, s->counts, s->displs, type, ROOT, comm);
+        return MPI_Gatherv(send, n, type, recv, s->counts, s->displs, type, root, comm);
     case SCATTER:
-        return MPI_Scatter(send, n, type, recv, n, type, ROOT, comm);
+        return MPI_Scatter(send, n, type, recv, n, type, root, comm);
     case SCATTERV:
-        return MPI_Scatterv(send, s->counts, s->displs, type, recv, n, type, ROOT, comm);
+        return MPI_Scatterv(send, s->counts, s->displs, type, recv, n, type, root, comm);
     case ALLGATHER:
         return MPI_Allgather(send, n, type, recv, n, type, comm);
     case ALLGATHERV:
@@ -306,15 +306,15 @@ struct source {
 
 static struct source source_of(const struct state *s, int block)
 {
-    const int rank = s->team->rank, size = s->team->size;
+    const int rank = s->team->rank, size = s->team->size, root = s->team->root;
     const struct source none = {0};
     switch (s->kind) {
     case BARRIER:
         return none;
     case BCAST:
-        return rank == ROOT ? none : (struct source){ROOT, ROOT + 1, 0};
+        return rank == root ? none : (struct source){root, root + 1, 0};
     case REDUCE:
-        return rank == ROOT ? (struct source){0, size, 0} : none;
+        return rank == root ? (struct source){0, size, 0} : none;
     case ALLREDUCE:
     case IALLREDUCE:
         return (struct source){0, size, 0};
@@ -328,10 +328,10 @@ static struct source source_of(const struct state *s, int block)
         return block == 0 ? (struct source){0, size, s->displs[rank]} : none;
     case GATHER:
     case GATHERV:
-        return rank == ROOT ? (struct source){block, block + 1, 0} : none;
+        return rank == root ? (struct source){block, block + 1, 0} : none;
     case SCATTER:
     case SCATTERV:
-        return block == 0 ? (struct source){ROOT, ROOT + 1, s->displs[rank]} : none;
+        return block == 0 ? (struct source){root, root + 1, s->displs[rank]} : none;
     case ALLGATHER:
     case ALLGATHERV:
         return (struct source){block, block + 1, 0};

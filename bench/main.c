@@ -7,6 +7,19 @@
 
 /* Each function returns whether all results were right, as far as this process knows. */
 
+/* Under the settings in force, which it then takes back. */
+static bool run_trial(const struct options *options, const struct trial *trial)
+{
+    const struct figures figures = measure(trial, options->repetitions);
+    lwgrp_tune("");
+    if (!speaks())
+        return true;
+    const bool right = report_verdict(trial, &figures);
+    if (right)
+        report_figures(options, trial, &figures);
+    return right;
+}
+
 static bool run_algorithms(const struct options *options, struct trial trial)
 {
     bool right = true;
@@ -14,14 +27,13 @@ static bool run_algorithms(const struct options *options, struct trial trial)
         if (!algorithm_selected(options->algorithms, trial.algorithm))
             continue;
         force_algorithm(trial.call, trial.algorithm);
-        const struct figures figures = measure(&trial, options->repetitions);
-        lwgrp_tune("");
-        if (!speaks())
-            continue;
-        if (report_verdict(&trial, &figures))
-            report_figures(options, &trial, &figures);
-        else
-            right = false;
+        right &= run_trial(options, &trial);
+    }
+    if (options->with_flat && trial.family == &collectives) {
+        trial.algorithm = "flat";
+        trial.with_peer = false;
+        lwgrp_tune("levels=1");
+        right &= run_trial(options, &trial);
     }
     return right;
 }
@@ -97,6 +109,9 @@ int main(int argc, char **argv)
             continue;
         struct team team;
         team_create((enum layout)layout, options.with_peer, &team);
+        team.root = options.root;
+        if (!options.cold)
+            team_warm_up(&team);
         for (int f = 0; f < FAMILIES; f++)
             right &= run_family(&options, &team, families[f]);
         team_free(&team);

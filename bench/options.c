@@ -30,9 +30,13 @@ static const char usage[] =
     "  --live N           how many groups the live calls keep at once (default: 1000000)\n"
     "  --repetitions N    default: 10 to 400, by size; 30 back to back; 1 for live calls and\n"
     "                     under SimGrid\n"
+    "  --root RANK        of the calls that have one (default: 0)\n"
     "  --no-peer          time lwgrp alone\n"
+    "  --flat             also time each collective with levels=1, as the algorithm \"flat\"\n"
+    "  --cold             leave out the one long call that a group makes before any is timed\n"
     "  --csv              print CSV instead of a table\n"
     "  --label TEXT       what to call the MPI library in the output\n"
+    "  --placement TEXT   what to call the placement of ranks on nodes in the output\n"
     "  --quiet            print no progress on stderr\n"
     "  --help             print this\n"
     "\n"
@@ -52,14 +56,32 @@ static const char usage[] =
 
 enum { LARGEST_SIZE = 1 << 30, LARGEST_NUMBER = 100000000 };
 
-static int parse_number(const char *option, const char *text)
+static int parse_between(const char *option, const char *text, int least, int most)
 {
     char *end;
     const long value = strtol(text, &end, 10);
-    if (*end || value < 1 || value > LARGEST_NUMBER)
-        refuse("--%s is '%s', but must be a whole number from 1 to %d", option, text,
-               LARGEST_NUMBER);
+    if (*end || !*text || value < least || value > most)
+        refuse("--%s is '%s', but must be a whole number from %d to %d", option, text, least, most);
     return (int)value;
+}
+
+static int parse_number(const char *option, const char *text)
+{
+    return parse_between(option, text, 1, LARGEST_NUMBER);
+}
+
+static int parse_root(const char *text)
+{
+    int ranks;
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    return parse_between("root", text, 0, ranks - 1);
+}
+
+static const char *parse_label(const char *option, const char *text)
+{
+    if (text[strcspn(text, ",\"\r\n")] || !*text)
+        refuse("--%s is '%s', but must be some text without commas or quotes", option, text);
+    return text;
 }
 
 /* Read one size and step past it; 0 if there is none. */
@@ -195,9 +217,19 @@ static void apply(int letter, const char *word, struct options *options)
         options->repetitions = parse_number("repetitions", optarg);
         break;
     case 'b':
-        if (optarg[strcspn(optarg, ",\"\r\n")] || !*optarg)
-            refuse("--label is '%s', but must be some text without commas or quotes", optarg);
-        options->label = optarg;
+        options->label = parse_label("label", optarg);
+        break;
+    case 'p':
+        options->placement = parse_label("placement", optarg);
+        break;
+    case 'o':
+        options->root = parse_root(optarg);
+        break;
+    case 'f':
+        options->with_flat = true;
+        break;
+    case 'd':
+        options->cold = true;
         break;
     case 'n':
         options->with_peer = false;
@@ -231,6 +263,10 @@ void parse_options(int argc, char **argv, struct options *options)
         {"live", required_argument, NULL, 'v'},
         {"repetitions", required_argument, NULL, 'r'},
         {"label", required_argument, NULL, 'b'},
+        {"placement", required_argument, NULL, 'p'},
+        {"root", required_argument, NULL, 'o'},
+        {"flat", no_argument, NULL, 'f'},
+        {"cold", no_argument, NULL, 'd'},
         {"no-peer", no_argument, NULL, 'n'},
         {"csv", no_argument, NULL, 'x'},
         {"quiet", no_argument, NULL, 'q'},
@@ -241,6 +277,7 @@ void parse_options(int argc, char **argv, struct options *options)
     *options = (struct options){.calls = "splits,collectives",
                                 .algorithms = "auto",
                                 .groups = "whole",
+                                .placement = "",
                                 .colors = 2,
                                 .live = 1000000,
                                 .timings = {[SINGLE] = true, [BACK_TO_BACK] = !SIMULATED},

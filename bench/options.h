@@ -12,12 +12,13 @@ enum { MOST_SIZES = 256 };
 struct options {
     const char *calls, *algorithms, *groups; /* comma-separated lists */
     const char *label;                       /* NULL for the MPI library's name */
+    const char *placement;                   /* only a label */
     size_t sizes[MOST_SIZES];
     int size_count;
     int repetitions; /* 0 to choose by the size */
-    int colors, live;
+    int colors, live, root;
     bool timings[TIMINGS]; /* of the calls that have both */
-    bool with_peer, csv, quiet;
+    bool with_peer, with_flat, cold, csv, quiet;
 };
 
 /* Collective over the job, which it ends after --help, --list or a mistake. */

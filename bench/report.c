@@ -26,12 +26,13 @@ void report_heading(const struct options *options)
 {
     if (options->csv) {
         puts("clock,mpi,ranks,group,call,algorithm,bytes,lwgrp_us,peer_us,ratio,messages,"
-             "sent_bytes,scratch_bytes,kept_bytes,peer,timing");
+             "sent_bytes,scratch_bytes,kept_bytes,peer,timing,placement,root");
         return;
     }
     int ranks;
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    printf("%d ranks, %s, %s time\n", ranks, mpi_name(options), clock_name);
+    printf("%d ranks%s%s, %s, %s time\n", ranks, *options->placement ? " as " : "",
+           options->placement, mpi_name(options), clock_name);
     printf("%-8s %-20s %-17s %8s %10s %10s %7s %5s %9s %9s %6s  %-12s  %s\n", "group", "call",
            "algorithm", "bytes", "lwgrp us", "peer us", "ratio", "msgs", "sent B", "scratch B",
            "kept B", "timing", "peer");
@@ -64,7 +65,8 @@ void report_figures(const struct options *options, const struct trial *trial,
            figures->scratch_bytes, figures->kept_bytes);
     const char *peer = trial->with_peer ? trial->call->peer : "";
     if (options->csv)
-        printf("%s,%s\n", peer, timing_names[trial->timing]);
+        printf("%s,%s,%s,%d\n", peer, timing_names[trial->timing], options->placement,
+               options->root);
     else
         printf("%-12s  %s\n", timing_names[trial->timing], peer);
     fflush(stdout);

@@ -72,6 +72,14 @@ void team_create(enum layout layout, bool with_peer, struct team *team)
     team->comm = with_peer ? matching_communicator(team) : MPI_COMM_NULL;
 }
 
+void team_warm_up(const struct team *team)
+{
+    enum { BYTES = 64 << 10 };
+    void *vector = allocate(BYTES, 1);
+    lwgrp_comm_bcast(vector, BYTES, MPI_BYTE, 0, &team->group);
+    free(vector);
+}
+
 void team_free(struct team *team)
 {
     if (team->comm != MPI_COMM_NULL && team->comm != MPI_COMM_WORLD)

@@ -12,12 +12,16 @@ extern const char *const layout_names[LAYOUTS];
 struct team {
     enum layout layout;
     int rank, size;
+    int root;       /* of the calls that have one */
     int *addresses; /* by rank; NULL for the whole job */
     lwgrp_comm group;
     MPI_Comm comm; /* MPI_COMM_NULL if no peer runs */
 };
 
 void team_create(enum layout layout, bool with_peer, struct team *team);
+/* Make one long call, in which the group finds its levels if it has yet to. */
+void team_warm_up(const struct team *team);
+
 void team_free(struct team *team);
 int team_address(const struct team *team, int rank);
 
