@@ -36,11 +36,21 @@ const lw_threshold_entry lw_thresholds[LW_THRESHOLDS] = {
     [LW_SEGMENT] = {"segment", 8 * KIB, 1, LARGEST},
     /* Longer vectors are reduced in several passes, which bounds the scratch memory. */
     [LW_SLAB] = {"slab", 1024 * KIB, 1, LARGEST},
+    /* Whether collectives arrange their steps by node. */
+    [LW_LEVELS] = {"levels", LW_LEVELS_WHERE_QUICKER, LW_ALWAYS_FLAT, LW_ALWAYS_TWO_LEVELS},
+    /* From here, a call may spend a few short rounds to find the levels, or a member's node. */
+    [LW_LEVELS_LONG] = {"levels.long", 16 * KIB, 0, LARGEST},
+    /* From here, all lanes carry a part of the data between nodes, and not just the leaders. */
+    [LW_LANES_LONG] = {"lanes.long", 16 * KIB, 0, LARGEST},
+    /* Up to here, a block of a gatherv or scatterv travels with the others of its node. */
+    [LW_RELAYED_MOST] = {"relayed", KIB, 0, 1 << 20},
     /* Through shared memory, a longer message waits until its receive has been posted. */
     [LW_SHARED_EAGER] = {"shared.eager", 64 * KIB, 0, 1 << 20},
     /* Shared memory for each process of a family. It is read when the family is made. */
     [LW_SHARED] = {"shared", 1024 * KIB, 0, LARGEST},
 };
+
+const char *const lw_levels_names[] = {"auto", "1", "2"};
 
 const lw_kind_entry lw_kinds[LW_KINDS] = {
     [LW_BARRIER] = {"barrier", {LW_DISSEMINATION, LW_RADIX4}},

@@ -72,10 +72,17 @@ typedef enum {
     LW_ROTATE,
     LW_SEGMENT,
     LW_SLAB,
+    LW_LEVELS,
+    LW_LEVELS_LONG,
+    LW_LANES_LONG,
+    LW_RELAYED_MOST,
     LW_SHARED_EAGER,
     LW_SHARED,
     LW_THRESHOLDS
 } lw_threshold;
+
+/* The values of LW_LEVELS.  */
+enum { LW_LEVELS_WHERE_QUICKER, LW_ALWAYS_FLAT, LW_ALWAYS_TWO_LEVELS };
 
 enum { LW_MOST_ALGORITHMS = 5 };
 
@@ -91,6 +98,7 @@ typedef struct {
 
 extern const lw_kind_entry lw_kinds[LW_KINDS];
 extern const char *const lw_algorithm_names[LW_ALGORITHMS];
+extern const char *const lw_levels_names[LW_ALWAYS_TWO_LEVELS + 1];
 extern const lw_threshold_entry lw_thresholds[LW_THRESHOLDS];
 
 static inline const char *lw_kind_name(lw_kind kind)

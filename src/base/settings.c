@@ -89,6 +89,18 @@ static bool move(lw_error *error, const char *source, lw_tuning *tuning, lw_thre
     return true;
 }
 
+static bool set_levels(lw_error *error, const char *source, lw_tuning *tuning, word value)
+{
+    for (size_t levels = 0; levels <= LW_ALWAYS_TWO_LEVELS; levels++) {
+        if (spells(value, lw_levels_names[levels])) {
+            tuning->thresholds[LW_LEVELS] = levels;
+            return true;
+        }
+    }
+    return LW_FAIL(error, MPI_ERR_ARG, "%s: levels is \"%.*s\", but must be auto, 1 or 2", source,
+                   value.length, value.text);
+}
+
 static bool apply_one(lw_error *error, const char *source, lw_tuning *tuning, word name, word value)
 {
     const lw_kind kind = find_kind(name);
@@ -96,7 +108,8 @@ static bool apply_one(lw_error *error, const char *source, lw_tuning *tuning, wo
         return force(error, source, tuning, kind, value);
     for (lw_threshold t = 0; t < LW_THRESHOLDS; t++)
         if (spells(name, lw_thresholds[t].name))
-            return move(error, source, tuning, t, value);
+            return t == LW_LEVELS ? set_levels(error, source, tuning, value)
+                                  : move(error, source, tuning, t, value);
 
     lw_record(error, MPI_ERR_ARG,
               "%s: \"%.*s\" is not a name in name=value; the names are:", source, name.length,

@@ -1,5 +1,5 @@
 /* The entry points of the blocking collectives. */
-#include "coll/coll.h"
+#include "entry/collectives.h"
 #include "comm/comm.h"
 
 #include <lwgrp/collectives.h>

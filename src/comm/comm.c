@@ -89,6 +89,17 @@ bool lw_make_comm(lw_error *error, const lw_view *view, lw_family *family, int c
     return true;
 }
 
+void lw_give_levels(lw_error *error, const lw_hierarchy *hierarchy, lwgrp_comm *out)
+{
+    lw_group *group = out->group;
+    if (!group || !group->may_have_levels || lw_give_hierarchy(error, group, hierarchy))
+        return;
+    /* The other members have the group, and may send on its channel. */
+    group->broken = true;
+    lw_group_release(group);
+    *out = lw_null_comm();
+}
+
 bool lw_reserve_channel(lw_call *call, lw_pending_group *pending, lwgrp_comm *out)
 {
     *pending = (lw_pending_group){call->task.group->family, call->task.whole.self, out};

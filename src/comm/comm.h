@@ -21,6 +21,9 @@ bool lw_clear_output(lw_call *call, const char *name, lwgrp_comm *out);
 bool lw_make_comm(lw_error *error, const lw_view *view, lw_family *family, int channel,
                   const lw_place *place, lw_index *index, lwgrp_comm *out);
 
+/* Give levels to a group that has just been made, unless it is null. If that fails, it is freed. */
+void lw_give_levels(lw_error *error, const lw_hierarchy *hierarchy, lwgrp_comm *out);
+
 /* Close a call that makes out a second handle to comm. */
 int lw_copy_comm(lw_call *call, const lwgrp_comm *comm, lwgrp_comm *out);
 

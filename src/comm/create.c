@@ -1,4 +1,4 @@
-/* Making a private family: its communicator, and the shared memory of each node. */
+/* Making a private family: its communicator, its nodes, and the root's levels. */
 #include "comm/comm.h"
 #include "comm/nodes.h"
 #include "ring/ring.h"
@@ -33,8 +33,10 @@ static void make_root(lw_call *call, lw_family *family, bool verbose, lwgrp_comm
     view->self.channel = LW_ROOT_CHANNEL;
     lw_place_by_index(&call->place, view->size, view->rank, &(lw_index){.stride = 1},
                       LW_ROOT_CHANNEL);
-    family->node = lw_set_up_node(call, verbose);
+    lw_hierarchy hierarchy;
+    lw_set_up_nodes(call, verbose, family, &hierarchy);
     lw_make_comm(error, view, family, LW_ROOT_CHANNEL, &call->place, &(lw_index){.stride = 1}, out);
+    lw_give_levels(error, &hierarchy, out);
     /* After an error the copy is gone before the error is raised. */
     view->comm = parent;
 }

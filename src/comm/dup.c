@@ -1,4 +1,5 @@
 /* A group on a new channel: each member tells its neighbours the one it has chosen, in one round.
+ * If the parent was born with levels, the neighbours on the node and in the lane are told too.
  */
 #include "comm/comm.h"
 #include "sched/message.h"
@@ -8,6 +9,8 @@
 typedef struct {
     lw_pending_group pending;
     lw_place place;
+    bool has_levels;
+    lw_hierarchy hierarchy; /* the parent's, until the new channels have come */
 } arguments;
 
 typedef struct {
@@ -15,18 +18,52 @@ typedef struct {
     arguments *a;
 } announcement;
 
+/* Where the new group's place has a member, or NULL if that is no neighbour in the whole group. */
+static const lw_peer *among_neighbours(const lw_view *view, const arguments *a, lw_peer member)
+{
+    for (int level = 0; level < lw_levels(view->size); level++)
+        for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
+            if (lw_neighbour(view, side, level).address == member.address)
+                return &a->place.far[side][level];
+    return NULL;
+}
+
+/* Visit the neighbours in both levels: first to exchange channels with those that are not told
+ * anyway, and then to copy the channels of the others. */
+static void visit_levels(lw_task *task, arguments *a, bool exchanges)
+{
+    for (lw_place *place = a->hierarchy.places; place < a->hierarchy.places + 2; place++) {
+        for (int i = 0; i < 2 * place->known; i++) {
+            lw_peer *member = &place->far[i % 2][i / 2];
+            const lw_peer *told = among_neighbours(task->view, a, *member);
+            if (exchanges && !told) {
+                lw_send(task, *member, &a->pending.self, sizeof *member);
+                lw_recv(task, *member, member, sizeof *member);
+            } else if (!exchanges && told) {
+                *member = *told;
+            }
+        }
+    }
+}
+
 static lw_next step(lw_task *task, void *state, int turn)
 {
     arguments *a = ((announcement *)state)->a;
     const int levels = lw_levels(task->view->size);
-    (void)turn;
+    if (turn > 0) {
+        visit_levels(task, a, false);
+        return LW_DONE;
+    }
     for (int level = 0; level < levels; level++)
         for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
             lw_recv_from(task, side, level, &a->place.far[side][level], sizeof(lw_peer));
     for (int level = 0; level < levels; level++)
         for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
             lw_send_to(task, side, level, &a->pending.self, sizeof(lw_peer));
-    return LW_DONE;
+    if (!a->has_levels || a->hierarchy.placement.order == LW_ONE_LEVEL)
+        return LW_DONE;
+    visit_levels(task, a, true);
+    return LW_MORE;
 }
 
 static lw_phase *begin(lw_task *task, void *args)
@@ -40,14 +77,23 @@ static void conclude(lw_error *error, const lw_view *view, void *args, bool quie
     lw_index index = lw_index_range(view->index, 0, 1);
     lw_finish_group(error, view, &a->pending, &a->place, &index,
                     quiet && error->code != LWGRP_SUCCESS);
+    if (a->has_levels)
+        lw_give_levels(error, &a->hierarchy, a->pending.out);
 }
 
 static int duplicate(lw_call *call, lwgrp_comm *out)
 {
-    arguments a = {.place = {.size = call->task.whole.size, .rank = call->task.whole.rank}};
+    const lw_view *view = &call->task.whole;
+    const lw_group *parent = call->task.group;
+    arguments a;
     call->task.conclude = conclude;
-    if (lw_clear_output(call, "out", out) && lw_reserve_channel(call, &a.pending, out))
-        lw_launch(call, &(lw_call_signature){.call = "dup"}, begin, &a, sizeof a);
+    if (!lw_clear_output(call, "out", out) || !lw_reserve_channel(call, &a.pending, out))
+        return lw_close(call);
+    a.place.size = view->size;
+    a.place.rank = view->rank;
+    a.hierarchy.placement.order = LW_ONE_LEVEL;
+    a.has_levels = !parent->may_have_levels || lw_hierarchy_from_birth(parent, view, &a.hierarchy);
+    lw_launch(call, &(lw_call_signature){.call = "dup"}, begin, &a, sizeof a);
     return lw_close(call);
 }
 

@@ -39,6 +39,8 @@ void lw_add_node_summaries(void *out, const void *left, const void *right, size_
 static const char *reason(int obstacle)
 {
     switch (obstacle) {
+    case LW_SIMULATED:
+        return "runs under SimGrid, which simulates all messages";
     case LW_ALONE:
         return "is alone on its node";
     case LW_TURNED_OFF:

@@ -5,7 +5,7 @@
 #include "transport/node.h"
 
 /* An obstacle to sharing memory is one of these, LW_TOO_MANY_FAMILIES, or an errno. */
-enum { LW_ALONE = LW_TOO_MANY_FAMILIES - 3, LW_TURNED_OFF, LW_BUDGET_TOO_SMALL };
+enum { LW_SIMULATED = LW_TOO_MANY_FAMILIES - 4, LW_ALONE, LW_TURNED_OFF, LW_BUDGET_TOO_SMALL };
 
 /* All zeros stands for no node. */
 typedef struct {

@@ -4,18 +4,26 @@
  * A node shares memory only if every one of its members has mapped it. No stage depends on a
  * threshold, so members that are tuned differently can still make a family.
  *
- * Cost: a split by strings, two allgathers on the node, and one short reduce.
+ * Cost: a split by strings, two allgathers on the node, and one short allreduce. If there are
+ * two levels, also the search for the root's.
  */
 #include "comm/nodes.h"
 
 #include "coll/allgather/allgather.h"
-#include "coll/reduce/reduce.h"
+#include "coll/allreduce/allreduce.h"
 #include "comm/node_summary.h"
+#include "levels/find.h"
 #include "split/split.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+#ifdef SMPI_H
+enum { SIMULATED = true };
+#else
+enum { SIMULATED = false };
+#endif
 
 /* What each member tells the others of its node. */
 typedef struct {
@@ -32,7 +40,10 @@ typedef struct {
     proposal own, *all;
     bool created; /* the caller has made a segment, which still has its name */
     lw_node *node;
+    int node_id;
     lw_node_summary summary;
+    lw_reduce_args summing;
+    lw_hierarchy *hierarchy;
     lw_error late; /* is reported only at the end, so that the other members can finish */
 } set_up;
 
@@ -55,7 +66,9 @@ static void propose(lw_task *task, set_up *s)
     const int size = s->members.size;
     s->all = lw_alloc(task, (size_t)size * sizeof *s->all);
     s->own = (proposal){.address = task->view->self.address, .budget = lw_limit(LW_SHARED)};
-    if (size == 1)
+    if (SIMULATED)
+        s->own.obstacle = LW_SIMULATED;
+    else if (size == 1)
         s->own.obstacle = LW_ALONE;
     else if (lw_node_ring_bytes(s->own.budget, size) == 0)
         s->own.obstacle = s->own.budget == 0 ? LW_TURNED_OFF : LW_BUDGET_TOO_SMALL;
@@ -100,6 +113,7 @@ static void remove_name(set_up *s)
 static void decide(set_up *s)
 {
     const proposal *first = objector(s);
+    s->node_id = s->all[0].address;
     remove_name(s);
     if (first) {
         lw_node_free(s->node);
@@ -115,12 +129,26 @@ static lw_phase *summarise(lw_task *task, set_up *s)
 {
     static const lw_fold adding = {.kernel = lw_add_node_summaries, .commutes = false};
     char *summary = (char *)&s->summary;
-    return lw_reduce_wide(
-        task, &(lw_reduce_args){
-                  .in = summary, .out = summary, .bytes = sizeof s->summary, .fold = &adding});
+    s->summing = (lw_reduce_args){
+        .in = summary, .out = summary, .bytes = sizeof s->summary, .fold = &adding};
+    return task->view->size > 1 ? lw_allreduce_recursive(task, &s->summing) : NULL;
 }
 
-enum { SPLIT_THE_ROOT, PROPOSE_ON_THE_NODE, ATTACH_ON_THE_NODE, SUMMARISE_ON_THE_ROOT };
+static lw_phase *find_levels(lw_task *task, const set_up *s)
+{
+    if (s->summary.nodes == 1 || s->summary.most == 1)
+        return NULL;
+    return lw_search_for_hierarchy(task, s->node_id, lw_thresholds[LW_SPLIT_SMALL].standard,
+                                   s->hierarchy);
+}
+
+enum {
+    SPLIT_THE_ROOT,
+    PROPOSE_ON_THE_NODE,
+    ATTACH_ON_THE_NODE,
+    SUMMARISE_ON_THE_ROOT,
+    FIND_LEVELS_OF_THE_ROOT
+};
 
 static lw_next step(lw_task *task, void *state, int stage)
 {
@@ -137,9 +165,11 @@ static lw_next step(lw_task *task, void *state, int stage)
         attach(s);
         return lw_run(state, tell_the_node(task, s), LW_MORE);
     case SUMMARISE_ON_THE_ROOT:
-    default:
         decide(s);
-        return lw_run(state, summarise(task, s), LW_DONE);
+        return lw_run(state, summarise(task, s), LW_MORE);
+    case FIND_LEVELS_OF_THE_ROOT:
+    default:
+        return lw_run(state, find_levels(task, s), LW_DONE);
     }
 }
 
@@ -163,27 +193,24 @@ static char *name_of_node(lw_error *error)
     return name;
 }
 
-lw_node *lw_set_up_node(lw_call *call, bool verbose)
+void lw_set_up_nodes(lw_call *call, bool verbose, lw_family *family, lw_hierarchy *hierarchy)
 {
     const lw_view *root = &call->task.whole;
-    verbose = verbose && root->rank == 0;
-#ifdef SMPI_H
-    if (verbose)
-        fputs("lwgrp: shared memory is not in use, because SimGrid simulates all messages\n",
-              stderr);
-    return NULL;
-#endif
+    hierarchy->placement = (lw_placement){LW_ONE_LEVEL};
     char *name = name_of_node(&call->task.error);
     set_up s = {
         .input = {.record.peer = root->self,
                   .by_string = true,
                   .string = name,
-                  .algorithm = lw_choose_split(root, lw_thresholds[LW_SPLIT_SMALL].standard)}};
-    if (name && lw_launch(call, NULL, begin, &s, sizeof s) && verbose)
+                  .algorithm = lw_choose_split(root, lw_thresholds[LW_SPLIT_SMALL].standard)},
+        .hierarchy = hierarchy};
+    if (name && lw_launch(call, NULL, begin, &s, sizeof s) && verbose && root->rank == 0)
         lw_print_node_summary(&s.summary, root->size);
     if (lw_ok(call))
         call->task.error = s.late;
     remove_name(&s);
     free(name);
-    return s.node;
+    family->node = s.node;
+    family->node_id = s.node_id;
+    family->placement = hierarchy->placement;
 }

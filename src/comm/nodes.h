@@ -4,8 +4,9 @@
 
 #include "call/call.h"
 
-/* Collective over the call's view, which is the family's root. Returns the caller's node, or NULL
- * if its messages go through MPI. If `verbose`, rank 0 says on standard error what was found. */
-lw_node *lw_set_up_node(lw_call *call, bool verbose);
+/* Collective over the call's view, which is the family's root. It gives the family its node and its
+ * placement, and fills in the root's hierarchy. If `verbose`, rank 0 says on standard error what
+ * was found. */
+void lw_set_up_nodes(lw_call *call, bool verbose, lw_family *family, lw_hierarchy *hierarchy);
 
 #endif

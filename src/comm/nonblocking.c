@@ -1,6 +1,6 @@
 /* The entry points of the non-blocking collectives. */
-#include "coll/coll.h"
 #include "comm/comm.h"
+#include "entry/collectives.h"
 
 #include <lwgrp/nonblocking.h>
 

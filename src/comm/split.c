@@ -15,11 +15,14 @@ typedef struct {
     lw_split_input input;
     lw_pending_group pending;
     lw_place place;
+    bool finds_levels;
+    lw_hierarchy hierarchy;
 } arguments;
 
 static lw_phase *begin(lw_task *task, void *args)
 {
     arguments *a = args;
+    a->input.hierarchy = a->finds_levels ? &a->hierarchy : NULL;
     return lw_split(task, &a->input, &a->place);
 }
 
@@ -33,6 +36,8 @@ static void conclude(lw_error *error, const lw_view *view, void *args, bool quie
         lw_record(error, MPI_ERR_ARG, "color is %d, but must be MPI_UNDEFINED or not negative",
                   a->choice);
     lw_finish_group(error, view, &a->pending, &a->place, NULL, unknown);
+    if (a->finds_levels)
+        lw_give_levels(error, &a->hierarchy, a->pending.out);
 }
 
 /* Records carry a string's length in an int. */
@@ -58,7 +63,11 @@ static void split(lw_call *call, criterion by, int choice, int bins, const char 
     a.input = (lw_split_input){{joins ? choice : LW_NO_COLOUR, key, a.pending.self},
                                by == BY_STRING,
                                string,
-                               lw_tuned_split(&call->task.whole)};
+                               lw_tuned_split(&call->task.whole),
+                               NULL};
+    /* A small split sees every address, and so it needs no message to find the levels. */
+    a.finds_levels = call->task.group->may_have_levels && a.input.algorithm == LW_ONE_ALLGATHER &&
+                     lw_is_regular(&a.pending.family->placement);
     a.place.size = 0;
     call->task.conclude = conclude;
     lw_launch(call,

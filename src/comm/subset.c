@@ -15,8 +15,9 @@ static void make(lw_call *call, lw_index *index, int size, int id, lwgrp_comm *o
     const int rank = lw_index_rank(index, size, view->self.address);
     const int channel = LW_FIRST_ID_CHANNEL + id;
     lw_place_by_index(&call->place, rank == MPI_UNDEFINED ? 0 : size, rank, index, channel);
-    lw_make_comm(&call->task.error, view, call->task.group->family, channel, &call->place, index,
-                 out);
+    if (lw_make_comm(&call->task.error, view, call->task.group->family, channel, &call->place,
+                     index, out))
+        out->group->stateless = true;
 }
 
 int lwgrp_comm_range(const lwgrp_comm *comm, int first, int last, int stride, int id,

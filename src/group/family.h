@@ -6,14 +6,17 @@
 #ifndef LW_GROUP_FAMILY_H
 #define LW_GROUP_FAMILY_H
 
+#include "group/hierarchy.h"
 #include "transport/channel.h"
 #include "transport/node.h"
 
 enum { LW_OWN_CHANNEL_WORDS = 4 };
 
 typedef struct {
-    MPI_Comm comm; /* the family frees these two with its last holder */
-    lw_node *node; /* NULL where all messages go through MPI */
+    MPI_Comm comm;          /* the family frees these two with its last holder */
+    lw_node *node;          /* NULL where all messages go through MPI */
+    lw_placement placement; /* of the root, whose ranks are the addresses */
+    int node_id;            /* the first address on the caller's node */
     size_t holders;
     int last_tag;
     size_t words;
@@ -21,6 +24,12 @@ typedef struct {
     uint64_t *taken; /* a bit for each channel from LW_FIRST_FREE_CHANNEL */
     uint64_t own_words[LW_OWN_CHANNEL_WORDS];
 } lw_family;
+
+/* A member and its node, in a family whose placement is regular. */
+static inline lw_resident lw_resident_in(const lw_family *family, lw_peer member)
+{
+    return (lw_resident){member, lw_position_of(&family->placement, member.address).node};
+}
 
 /* A family with one holder, and as yet no communicator. That will be a duplicate of `parent`. */
 lw_family *lw_family_new(lw_error *error, MPI_Comm parent);

@@ -15,6 +15,7 @@ lw_group *lw_group_new(lw_error *error, lw_family *family, int channel, const lw
     if (!group)
         return NULL;
     *group = (lw_group){.family = family, .holders = 1, .channel = channel, .levels = levels};
+    group->may_have_levels = family && family->placement.order != LW_ONE_LEVEL && place->size > 2;
     for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++) {
         int *addresses = lw_group_addresses(group, side);
         int *channels = lw_group_channels(group, side);
@@ -28,6 +29,30 @@ lw_group *lw_group_new(lw_error *error, lw_family *family, int channel, const lw
     lw_family_hold(family);
     lw_count_alive(LW_GROUPS, 1);
     return group;
+}
+
+bool lw_give_hierarchy(lw_error *error, lw_group *group, const lw_hierarchy *hierarchy)
+{
+    if (hierarchy->placement.order == LW_ONE_LEVEL) {
+        group->may_have_levels = false;
+        return true;
+    }
+    group->hierarchy = lw_store_hierarchy(error, hierarchy);
+    group->born_with_levels = true;
+    return group->hierarchy;
+}
+
+bool lw_hierarchy_from_birth(const lw_group *group, const lw_view *view, lw_hierarchy *hierarchy)
+{
+    if (group->born_with_levels) {
+        lw_load_hierarchy(group->hierarchy, hierarchy);
+        return true;
+    }
+    if (!group->stateless || !lw_placement_of_range(&group->family->placement, &group->index,
+                                                    view->size, &hierarchy->placement))
+        return false;
+    lw_hierarchy_by_arithmetic(view, hierarchy);
+    return true;
 }
 
 void lw_group_hold(lw_group *group)
@@ -48,6 +73,7 @@ void lw_group_release(lw_group *group)
         lw_channel_give(group->family, group->channel);
     lw_family_release(group->family);
     lw_index_release(&group->index);
+    free(group->hierarchy);
     free(group);
     lw_count_alive(LW_GROUPS, -1);
 }

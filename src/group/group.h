@@ -6,14 +6,19 @@
 #include "group/view.h"
 
 typedef struct lwgrp_group {
-    lw_family *family;       /* NULL in a borrowed group */
-    struct lwgrp_task *last; /* of the queue of pending operations; the engine's to touch */
+    lw_family *family;              /* NULL in a borrowed group */
+    struct lwgrp_task *last;        /* of the queue of pending operations; the engine's to touch */
+    lw_stored_hierarchy *hierarchy; /* NULL until it is known */
     lw_index index;
     int holders;
     int channel; /* 0 in a borrowed group */
     int levels;
-    bool broken; /* an operation failed part-way, so a stray message may be on its way */
-    int lists[]; /* see the accessors */
+    bool broken;    /* an operation failed part-way, so a stray message may be on its way */
+    bool stateless; /* a range or list, whose members make and free their handles independently */
+    /* These two never change once the group is made. */
+    bool may_have_levels;  /* false if it is known to have one node, or one member a node */
+    bool born_with_levels; /* it has had its `hierarchy` from the start */
+    int lists[];           /* see the accessors */
 } lw_group;
 
 /* A group with one holder, which holds family and will give back channel. */
@@ -21,6 +26,12 @@ lw_group *lw_group_new(lw_error *error, lw_family *family, int channel, const lw
 
 void lw_group_hold(lw_group *group);
 void lw_group_release(lw_group *group);
+
+/* Give a new group its levels. */
+bool lw_give_hierarchy(lw_error *error, lw_group *group, const lw_hierarchy *hierarchy);
+
+/* Fill in the hierarchy of a group that may have levels, if it has had them from the start. */
+bool lw_hierarchy_from_birth(const lw_group *group, const lw_view *view, lw_hierarchy *hierarchy);
 
 /* The neighbours' addresses by level, and then MPI_PROC_NULL. */
 static inline int *lw_group_addresses(lw_group *group, lw_side side)

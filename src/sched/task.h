@@ -62,7 +62,7 @@ typedef struct {
 typedef struct {
     char *next; /* in the arena */
     struct lw_block *heap;
-    const lw_peer *directory; /* of all members, once a phase has gathered it */
+    const struct lw_directory *directories; /* of the views whose members have been gathered */
 } lw_scratch;
 
 struct lwgrp_task {

@@ -32,7 +32,8 @@ typedef struct {
     lw_member_record record;
     bool by_string;
     const char *string;
-    lw_algorithm algorithm; /* never LW_AUTO */
+    lw_algorithm algorithm;  /* never LW_AUTO */
+    lw_hierarchy *hierarchy; /* if not NULL, LW_ONE_ALLGATHER fills in that of the new group */
 } lw_split_input;
 
 /* Fill in a survey, with a window of all members if `whole`. Strings become colours that compare

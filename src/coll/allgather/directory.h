@@ -18,6 +18,23 @@ static inline bool lw_knows_all(const lw_view *view)
     return view->size <= 5 || lw_index_is_full(view);
 }
 
+/* All members of a view, by rank. A task has at most three: its group's, its node's and its lane's.
+ */
+typedef struct lw_directory {
+    const struct lw_directory *next;
+    const lw_view *view;
+    lw_peer members[];
+} lw_directory;
+
+/* That of the task's current view, or NULL. */
+static inline const lw_directory *lw_directory_of(const lw_task *task)
+{
+    const lw_directory *directory = task->scratch.directories;
+    while (directory && directory->view != task->view)
+        directory = directory->next;
+    return directory;
+}
+
 lw_phase *lw_gather_directory(lw_task *task, lw_phase *then);
 
 /* Run a phase that calls lw_member(). First the members' addresses and channels are gathered,
@@ -36,7 +53,7 @@ static inline lw_peer lw_member(const lw_task *task, int rank)
                          channels ? channels[rank] : view->self.channel};
     }
     if (!lw_knows_all(view))
-        return task->scratch.directory[rank];
+        return lw_directory_of(task)->members[rank];
     const int ahead = lw_wrap((int64_t)rank - view->rank, view->size);
     if (ahead == 0)
         return view->self;

@@ -1,5 +1,5 @@
-#include "coll/coll.h"
 #include "coll/reduce/reduce.h"
+#include "entry/collectives.h"
 #include "logring/logring.h"
 
 #include <lwgrp/algorithms.h>

@@ -1,6 +1,6 @@
-#include "coll/allreduce/allreduce.h"
-#include "coll/coll.h"
 #include "coll/scan/scan.h"
+#include "coll/allreduce/allreduce.h"
+#include "entry/collectives.h"
 #include "logring/logring.h"
 
 #include <lwgrp/algorithms.h>

@@ -1,6 +1,6 @@
-#include "coll/allgather/allgather.h"
 #include "coll/barrier/barrier.h"
-#include "coll/coll.h"
+#include "coll/allgather/allgather.h"
+#include "entry/collectives.h"
 #include "logring/logring.h"
 
 #include <lwgrp/algorithms.h>

@@ -1,5 +1,5 @@
 #include "coll/bcast/bcast.h"
-#include "coll/coll.h"
+#include "entry/collectives.h"
 #include "logring/logring.h"
 
 #include <lwgrp/algorithms.h>

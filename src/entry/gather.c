@@ -1,6 +1,6 @@
-#include "coll/alltoall/sizes.h"
-#include "coll/coll.h"
 #include "coll/gather/gather.h"
+#include "coll/alltoall/sizes.h"
+#include "entry/collectives.h"
 #include "logring/logring.h"
 
 #include <lwgrp/algorithms.h>

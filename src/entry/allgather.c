@@ -1,6 +1,6 @@
 #include "coll/allgather/allgather.h"
 #include "coll/allgather/directory.h"
-#include "coll/coll.h"
+#include "entry/collectives.h"
 #include "logring/logring.h"
 
 #include <lwgrp/algorithms.h>

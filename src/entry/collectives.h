@@ -3,8 +3,8 @@
  * Each checks its arguments, picks an algorithm unless one is named, launches it, and closes the
  * call. A layout argument has no type yet, and is given it.
  */
-#ifndef LW_COLL_COLL_H
-#define LW_COLL_COLL_H
+#ifndef LW_ENTRY_COLLECTIVES_H
+#define LW_ENTRY_COLLECTIVES_H
 
 #include "coll/pattern/layout.h"
 

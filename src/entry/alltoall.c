@@ -1,6 +1,6 @@
 #include "coll/alltoall/alltoall.h"
 #include "coll/alltoall/sizes.h"
-#include "coll/coll.h"
+#include "entry/collectives.h"
 #include "logring/logring.h"
 #include "ring/link.h"
 

@@ -1,5 +1,5 @@
 #include "coll/allreduce/allreduce.h"
-#include "coll/coll.h"
+#include "entry/collectives.h"
 #include "logring/logring.h"
 #include "ring/link.h"
 
