@@ -1,6 +1,7 @@
 #include "coll/allgather/allgather.h"
 #include "coll/allgather/directory.h"
 #include "entry/collectives.h"
+#include "levels/collectives.h"
 #include "logring/logring.h"
 
 #include <lwgrp/algorithms.h>
@@ -47,16 +48,11 @@ static char *packed_in_place(lw_task *task, const lw_layout *layout, const lw_bl
     return base;
 }
 
-lw_phase *lw_allgather_best(lw_task *task, const lw_blocks *blocks, const void *mine, void *all)
-{
-    if (lw_prefers_direct(blocks))
-        return lw_allgather_direct(task, blocks, mine, all);
-    return lw_allgather_brucks(task, blocks, mine, all, LW_RADIX_4);
-}
-
 static lw_phase *run(lw_task *task, const lw_blocks *blocks, const void *mine, void *all,
                      lw_algorithm algorithm)
 {
+    if (lw_tries_levels(task, algorithm, blocks->total, false))
+        return lw_allgather_by_levels(task, blocks, mine, all);
     if (algorithm == LW_AUTO)
         return lw_allgather_best(task, blocks, mine, all);
     if (algorithm == LW_DIRECT)

@@ -1,25 +1,10 @@
 #include "coll/allreduce/allreduce.h"
 #include "entry/collectives.h"
+#include "levels/collectives.h"
 #include "logring/logring.h"
 #include "ring/link.h"
 
 #include <lwgrp/algorithms.h>
-
-static lw_algorithm choose(const lw_view *view, const lw_fold *fold, size_t bytes)
-{
-    if (lw_prefers_gathered(view, fold, bytes))
-        return LW_GATHERED;
-    /* Two members send the same bytes either way, and save only half of the fold. */
-    if (view->size <= 2)
-        return fold->commutes && bytes / 16 >= lw_limit(LW_ALLREDUCE_LONG) ? LW_SCATTER_ALLGATHER
-                                                                           : LW_RECURSIVE;
-    return bytes < lw_limit(LW_ALLREDUCE_LONG) ? LW_RECURSIVE : LW_SCATTER_ALLGATHER;
-}
-
-static lw_phase *gathered(lw_task *task, const lw_reduce_args *vector)
-{
-    return lw_gathered(task, vector, task->view->size);
-}
 
 int lw_allreduce(lw_call *call, const void *send, void *recv, MPI_Count count, MPI_Datatype type,
                  MPI_Op op, lw_algorithm named)
@@ -33,17 +18,12 @@ int lw_allreduce(lw_call *call, const void *send, void *recv, MPI_Count count, M
         (view->place && !lw_ok(lw_linked(call))))
         return lw_close(call);
 
-    switch (signature.algorithm == LW_AUTO ? choose(view, &r.fold, signature.bytes)
-                                           : signature.algorithm) {
-    case LW_GATHERED:
-        r.algorithm = gathered;
-        break;
-    case LW_SCATTER_ALLGATHER:
-        r.algorithm = lw_allreduce_scatter_allgather;
-        break;
-    default:
-        r.algorithm = lw_allreduce_recursive;
-    }
+    if (lw_tries_levels(&call->task, signature.algorithm, signature.bytes, true))
+        r.algorithm = lw_allreduce_by_levels;
+    else
+        r.algorithm = lw_allreduce_algorithm_of(
+            signature.algorithm == LW_AUTO ? lw_choose_allreduce(view, &r.fold, signature.bytes)
+                                           : signature.algorithm);
     lw_launch_reduction(call, &signature, &r);
     return lw_close(call);
 }

@@ -1,6 +1,7 @@
 #include "coll/alltoall/alltoall.h"
 #include "coll/alltoall/sizes.h"
 #include "entry/collectives.h"
+#include "levels/collectives.h"
 #include "logring/logring.h"
 #include "ring/link.h"
 
@@ -12,27 +13,6 @@ typedef struct {
     lw_algorithm algorithm;
 } arguments;
 
-static lw_algorithm choose(int size, size_t block)
-{
-    return size <= 8 || block >= lw_limit(LW_ALLTOALL_LONG) ? LW_WINDOWED : LW_RADIX4;
-}
-
-static lw_phase *run(lw_task *task, const lw_layout *send, const lw_layout *recv,
-                     lw_algorithm algorithm)
-{
-    switch (algorithm) {
-    case LW_BRUCKS:
-        return lw_alltoall_brucks(task, send, recv, LW_RADIX_2);
-    case LW_RADIX4:
-        return lw_alltoall_brucks(task, send, recv, LW_RADIX_4);
-    case LW_RING_BARRIER:
-        return lw_alltoall_ring_barrier(task, send, recv);
-    default:
-        return lw_alltoall_pairwise(task, send, recv,
-                                    algorithm == LW_PAIRWISE ? 1 : (int)lw_limit(LW_WINDOW));
-    }
-}
-
 static lw_phase *begin(lw_task *task, void *args)
 {
     const arguments *a = args;
@@ -41,13 +21,17 @@ static lw_phase *begin(lw_task *task, void *args)
         lw_phase *check = lw_checking ? lw_compare_sizes(task, (lw_block_sizes){.layout = send},
                                                          (lw_block_sizes){.layout = &a->recv})
                                       : NULL;
-        return lw_sequence(task, check, run(task, send, &a->recv, a->algorithm));
+        return lw_sequence(task, check, lw_alltoall_flat(task, send, &a->recv, a->algorithm));
     }
     const size_t block = (size_t)a->recv.count * a->recv.type.size;
     if (block == 0)
         return NULL;
-    return run(task, send, &a->recv,
-               a->algorithm == LW_AUTO ? choose(task->view->size, block) : a->algorithm);
+    if (block < lw_limit(LW_ALLTOALL_LONG) &&
+        lw_tries_levels(task, a->algorithm, block * (size_t)task->view->size, false))
+        return lw_alltoall_by_levels(task, send, &a->recv);
+    return lw_alltoall_flat(task, send, &a->recv,
+                            a->algorithm == LW_AUTO ? lw_choose_alltoall(task->view->size, block)
+                                                    : a->algorithm);
 }
 
 static size_t own_bytes(lw_call *call, const lw_layout *layout)

@@ -1,6 +1,7 @@
 #include "coll/barrier/barrier.h"
 #include "coll/allgather/allgather.h"
 #include "entry/collectives.h"
+#include "levels/collectives.h"
 #include "logring/logring.h"
 
 #include <lwgrp/algorithms.h>
@@ -10,6 +11,8 @@ static lw_phase *begin(lw_task *task, void *args)
     const lw_algorithm *algorithm = args;
     if (!task->view->wraps)
         return lw_allgather_chain(task, NULL, 0);
+    if (lw_tries_levels(task, *algorithm, 0, false))
+        return lw_barrier_by_levels(task);
     return lw_barrier_dissemination(task, *algorithm == LW_DISSEMINATION ? LW_RADIX_2 : LW_RADIX_4);
 }
 

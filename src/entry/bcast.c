@@ -1,5 +1,6 @@
 #include "coll/bcast/bcast.h"
 #include "entry/collectives.h"
+#include "levels/collectives.h"
 #include "logring/logring.h"
 
 #include <lwgrp/algorithms.h>
@@ -9,13 +10,6 @@ typedef struct {
     int root;
     lw_algorithm algorithm;
 } arguments;
-
-static lw_algorithm choose(int size, size_t bytes)
-{
-    if (bytes <= lw_limit(LW_BCAST_SHORT))
-        return LW_RADIX4;
-    return size <= 4 || bytes < lw_limit(LW_BCAST_LONG) ? LW_BINOMIAL : LW_SCATTER_ALLGATHER;
-}
 
 static lw_phase *begin(lw_task *task, void *args)
 {
@@ -27,9 +21,11 @@ static lw_phase *begin(lw_task *task, void *args)
     void *packed = is_root ? lw_packed_copy(task, &a->data) : lw_packed_room(task, &a->data);
     if (!packed)
         return NULL;
-    lw_phase *phase = a->algorithm == LW_SCATTER_ALLGATHER
-                          ? lw_bcast_scatter_allgather(task, packed, bytes, a->root)
-                          : lw_bcast_tree(task, packed, bytes, a->root, lw_shape_of(a->algorithm));
+    const lw_algorithm flat =
+        a->algorithm == LW_AUTO ? lw_choose_bcast(task->view->size, bytes) : a->algorithm;
+    lw_phase *phase = lw_tries_levels(task, a->algorithm, bytes, false)
+                          ? lw_bcast_by_levels(task, packed, bytes, a->root)
+                          : lw_bcast_flat(task, packed, bytes, a->root, flat);
     return is_root ? phase : lw_then_unpack(task, phase, &a->data, packed);
 }
 
@@ -46,8 +42,6 @@ int lw_bcast(lw_call *call, void *buf, MPI_Count count, MPI_Datatype type, int r
 
     const lw_call_signature signature = {
         .call = "bcast", .algorithm = a.algorithm, .root = root, .bytes = lw_bytes(&a.data)};
-    if (a.algorithm == LW_AUTO)
-        a.algorithm = choose(call->task.whole.size, signature.bytes);
     lw_launch(call, &signature, begin, &a, sizeof a);
     return lw_close(call);
 }

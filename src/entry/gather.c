@@ -1,38 +1,36 @@
 #include "coll/gather/gather.h"
 #include "coll/alltoall/sizes.h"
 #include "entry/collectives.h"
+#include "levels/collectives.h"
 #include "logring/logring.h"
 
 #include <lwgrp/algorithms.h>
-
-static lw_algorithm choose(int size, size_t block, bool gathers)
-{
-    return size <= 5 || block >= lw_limit(gathers ? LW_GATHER_LONG : LW_SCATTER_LONG) ? LW_DIRECT
-                                                                                      : LW_RADIX4;
-}
 
 static lw_phase *begin_regular(lw_task *task, void *args)
 {
     const lw_gather_args *a = args;
     const size_t block = lw_bytes(&a->own);
-    const lw_algorithm algorithm =
-        a->algorithm == LW_AUTO ? choose(task->view->size, block, a->gathers) : a->algorithm;
     if (block == 0)
         return NULL;
-    return algorithm == LW_DIRECT ? lw_gather_or_scatter_direct(task, a)
-                                  : lw_gather_or_scatter_tree(task, a, lw_shape_of(algorithm));
+    /* A long block is best sent straight, and then it crosses the network only once anyway. */
+    if (lw_tries_levels(task, a->algorithm, 0, false) &&
+        lw_choose_gather(INT_MAX, block, a->gathers) != LW_DIRECT)
+        return lw_gather_or_scatter_by_levels(task, a);
+    return lw_gather_or_scatter_flat(task, a, a->algorithm);
 }
 
 static lw_phase *begin_varied(lw_task *task, void *args)
 {
     const lw_gather_args *a = args;
+    lw_phase *phase = lw_tries_levels(task, a->algorithm, 0, false)
+                          ? lw_gather_or_scatter_through_leaders(task, a)
+                          : lw_gather_or_scatter_direct(task, a);
     if (!lw_checking)
-        return lw_gather_or_scatter_direct(task, a);
+        return phase;
     const lw_block_sizes one = {.only = a->root, .bytes = lw_bytes(&a->own)};
     const lw_block_sizes many = {.layout = task->view->rank == a->root ? &a->all : NULL};
-    return lw_sequence(task,
-                       lw_compare_sizes(task, a->gathers ? one : many, a->gathers ? many : one),
-                       lw_gather_or_scatter_direct(task, a));
+    return lw_sequence(
+        task, lw_compare_sizes(task, a->gathers ? one : many, a->gathers ? many : one), phase);
 }
 
 /* A member's own block, as it was given. */

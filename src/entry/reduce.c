@@ -1,15 +1,9 @@
 #include "coll/reduce/reduce.h"
 #include "entry/collectives.h"
+#include "levels/collectives.h"
 #include "logring/logring.h"
 
 #include <lwgrp/algorithms.h>
-
-static lw_algorithm choose(int size, size_t bytes)
-{
-    if (bytes <= lw_limit(LW_REDUCE_SHORT))
-        return LW_RADIX4;
-    return size <= 2 || bytes < lw_limit(LW_REDUCE_LONG) ? LW_BINOMIAL : LW_SCATTER_GATHER;
-}
 
 int lw_reduce(lw_call *call, const void *send, void *recv, MPI_Count count, MPI_Datatype type,
               MPI_Op op, int root, lw_algorithm named)
@@ -26,17 +20,13 @@ int lw_reduce(lw_call *call, const void *send, void *recv, MPI_Count count, MPI_
         !lw_add_vector(call, &r, buffers, (lw_reduce_args){.root = root}))
         return lw_close(call);
 
-    switch (signature.algorithm == LW_AUTO ? choose(call->task.whole.size, signature.bytes)
-                                           : signature.algorithm) {
-    case LW_RADIX4:
-        r.algorithm = lw_reduce_wide;
-        break;
-    case LW_SCATTER_GATHER:
-        r.algorithm = lw_reduce_scatter_gather;
-        break;
-    default:
-        r.algorithm = lw_reduce_binomial;
-    }
+    if (lw_tries_levels(&call->task, signature.algorithm, signature.bytes, true))
+        r.algorithm = lw_reduce_by_levels;
+    else
+        r.algorithm =
+            lw_reduce_algorithm_of(signature.algorithm == LW_AUTO
+                                       ? lw_choose_reduce(call->task.whole.size, signature.bytes)
+                                       : signature.algorithm);
     lw_launch_reduction(call, &signature, &r);
     return lw_close(call);
 }

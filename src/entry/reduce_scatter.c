@@ -1,5 +1,6 @@
 #include "coll/reduce_scatter/reduce_scatter.h"
 #include "entry/collectives.h"
+#include "levels/collectives.h"
 #include "logring/logring.h"
 
 #include <lwgrp/algorithms.h>
@@ -30,7 +31,13 @@ int lw_reduce_scatter(lw_call *call, lw_layout *send, void *recv, MPI_Datatype t
     const MPI_Count count = lw_block_count(send, call->task.whole.rank);
     if (!lw_check_bytes(call, "recv", recv, (size_t)count * fold.type.size, fold.type.true_lb))
         return lw_close(call);
-    lw_reduce_scatter_call a = {*send, {recv, count, fold.type}, fold, signature.algorithm};
+    const size_t bytes = signature.bytes * (size_t)(send->varied ? 1 : call->task.whole.size);
+    const bool by_levels = lw_tries_levels(&call->task, signature.algorithm, bytes, true);
+    lw_reduce_scatter_call a = {*send,
+                                {recv, count, fold.type},
+                                fold,
+                                signature.algorithm,
+                                by_levels ? lw_reduce_scatter_by_levels : lw_reduce_scatter_best};
     lw_launch(call, &signature, begin, &a, sizeof a);
     return lw_close(call);
 }

@@ -1,43 +1,21 @@
 #include "coll/scan/scan.h"
-#include "coll/allreduce/allreduce.h"
+
 #include "entry/collectives.h"
+#include "levels/collectives.h"
 #include "logring/logring.h"
 
 #include <lwgrp/algorithms.h>
 
-static lw_algorithm choose(const lw_view *view, const lw_fold *fold, size_t bytes)
-{
-    if (lw_prefers_gathered(view, fold, bytes))
-        return LW_GATHERED;
-    if (view->size <= 2 || bytes == 0)
-        return LW_RECURSIVE;
-    const double latency = (double)lw_limit(LW_LATENCY);
-    const double segment = (double)lw_scan_segment(view->size, bytes);
-    const double pipeline = (view->size - 2 + (double)bytes / segment) * (latency + segment);
-    return pipeline < lw_levels(view->size) * (latency + (double)bytes) ? LW_LINEAR : LW_RECURSIVE;
-}
-
-static lw_phase *gathered(lw_task *task, const lw_reduce_args *vector)
-{
-    return lw_gathered(task, vector, lw_beyond(task->view, vector->from) + vector->inclusive);
-}
-
 static int launch(lw_call *call, const lw_call_signature *signature, lw_reduction *r)
 {
-    switch (signature->algorithm == LW_AUTO ? choose(&call->task.whole, &r->fold, signature->bytes)
-                                            : signature->algorithm) {
-    case LW_GATHERED:
-        r->algorithm = gathered;
-        break;
-    case LW_LINEAR:
-        r->algorithm = lw_scan_linear;
-        break;
-    case LW_TREE:
-        r->algorithm = lw_scan_tree;
-        break;
-    default:
-        r->algorithm = lw_scan_recursive;
-    }
+    r->in_turn = lw_tries_levels(&call->task, signature->algorithm, signature->bytes, true);
+    if (r->in_turn)
+        r->algorithm = lw_scan_by_levels;
+    else
+        r->algorithm =
+            lw_scan_algorithm_of(signature->algorithm == LW_AUTO
+                                     ? lw_choose_scan(&call->task.whole, &r->fold, signature->bytes)
+                                     : signature->algorithm);
     lw_launch_reduction(call, signature, r);
     return lw_close(call);
 }

@@ -7,6 +7,8 @@
 
 #include "group/index.h"
 
+#include <stdint.h>
+
 /* The examples give the node of each rank. In the two *regular* orders, arithmetic finds it. */
 typedef enum {
     LW_ONE_LEVEL,   /* 0 0 0 0, or 0 1 2 3: the nodes make no difference */

@@ -26,6 +26,15 @@ static inline bool lw_may_use_levels(const lw_task *task, lw_algorithm algorithm
  * route of a reduction decides its bits, so that must not depend on the calls that came before. */
 bool lw_has_levels(const lw_task *task, bool reduces);
 
+/* Whether a call of this size should try its two-level form. Unless it reduces, it must ask only
+ * when its task has begun, because an earlier task may be about to find the levels. */
+static inline bool lw_tries_levels(const lw_task *task, lw_algorithm algorithm, size_t bytes,
+                                   bool reduces)
+{
+    return lw_may_use_levels(task, algorithm) &&
+           (lw_pays_to_search(bytes) || lw_has_levels(task, reduces));
+}
+
 /* Fill in the hierarchy of the call's group, with messages if it must. */
 lw_phase *lw_find_hierarchy(lw_task *task, lw_hierarchy *hierarchy);
 

@@ -38,3 +38,10 @@ lw_phase *lw_allgather_direct(lw_task *task, const lw_blocks *blocks, const void
     return lw_with_directory(
         task, LW_PHASE(task, direct, step, .blocks = *blocks, .mine = mine, .all = all));
 }
+
+lw_phase *lw_allgather_best(lw_task *task, const lw_blocks *blocks, const void *mine, void *all)
+{
+    if (lw_prefers_direct(blocks))
+        return lw_allgather_direct(task, blocks, mine, all);
+    return lw_allgather_brucks(task, blocks, mine, all, LW_RADIX_4);
+}

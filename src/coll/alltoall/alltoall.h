@@ -2,6 +2,7 @@
 #ifndef LW_COLL_ALLTOALL_ALLTOALL_H
 #define LW_COLL_ALLTOALL_ALLTOALL_H
 
+#include "base/settings.h"
 #include "coll/pattern/layout.h"
 #include "coll/pattern/window.h"
 
@@ -14,5 +15,26 @@ lw_phase *lw_alltoall_pairwise(lw_task *task, const lw_layout *send, const lw_la
                                int window);
 
 lw_phase *lw_alltoall_ring_barrier(lw_task *task, const lw_layout *send, const lw_layout *recv);
+
+static inline lw_algorithm lw_choose_alltoall(int size, size_t block)
+{
+    return size <= 8 || block >= lw_limit(LW_ALLTOALL_LONG) ? LW_WINDOWED : LW_RADIX4;
+}
+
+static inline lw_phase *lw_alltoall_flat(lw_task *task, const lw_layout *send,
+                                         const lw_layout *recv, lw_algorithm algorithm)
+{
+    switch (algorithm) {
+    case LW_BRUCKS:
+        return lw_alltoall_brucks(task, send, recv, LW_RADIX_2);
+    case LW_RADIX4:
+        return lw_alltoall_brucks(task, send, recv, LW_RADIX_4);
+    case LW_RING_BARRIER:
+        return lw_alltoall_ring_barrier(task, send, recv);
+    default:
+        return lw_alltoall_pairwise(task, send, recv,
+                                    algorithm == LW_PAIRWISE ? 1 : (int)lw_limit(LW_WINDOW));
+    }
+}
 
 #endif

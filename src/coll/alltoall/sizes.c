@@ -44,8 +44,7 @@ static lw_next step(lw_task *task, void *state, int turn)
 
 lw_phase *lw_compare_sizes(lw_task *task, lw_block_sizes sends, lw_block_sizes expects)
 {
-    lw_layout sizes =
-        *LW_REGULAR(lw_alloc(task, (size_t)task->view->size * sizeof(uint64_t)), sizeof(uint64_t));
-    sizes.type = lw_packed(NULL, 0).type;
+    const lw_layout sizes = lw_packed_layout(
+        lw_alloc(task, (size_t)task->view->size * sizeof(uint64_t)), sizeof(uint64_t));
     return LW_PHASE(task, comparison, step, .sends = sends, .expects = expects, .sizes = sizes);
 }

@@ -19,4 +19,20 @@ lw_phase *lw_gather_or_scatter_tree(lw_task *task, const lw_gather_args *a, lw_t
 
 lw_phase *lw_gather_or_scatter_direct(lw_task *task, const lw_gather_args *a);
 
+static inline lw_algorithm lw_choose_gather(int size, size_t block, bool gathers)
+{
+    return size <= 5 || block >= lw_limit(gathers ? LW_GATHER_LONG : LW_SCATTER_LONG) ? LW_DIRECT
+                                                                                      : LW_RADIX4;
+}
+
+/* For blocks of one size, which is not 0. The algorithm may be LW_AUTO. */
+static inline lw_phase *lw_gather_or_scatter_flat(lw_task *task, const lw_gather_args *a,
+                                                  lw_algorithm algorithm)
+{
+    if (algorithm == LW_AUTO)
+        algorithm = lw_choose_gather(task->view->size, lw_bytes(&a->own), a->gathers);
+    return algorithm == LW_DIRECT ? lw_gather_or_scatter_direct(task, a)
+                                  : lw_gather_or_scatter_tree(task, a, lw_shape_of(algorithm));
+}
+
 #endif

@@ -83,7 +83,7 @@ lw_phase *lw_gather_or_scatter_tree(lw_task *task, const lw_gather_args *a, lw_t
     if (tree->is_root ? !s->cut : tree->children > 0)
         s->room = lw_alloc(task, (size_t)tree->parent.count * s->slice);
 
-    const lw_data all = {a->all.buf, tree->is_root ? a->all.count * size : 0, a->own.type};
+    const lw_data all = {a->all.buf, tree->is_root ? a->all.count * size : 0, a->all.type};
     const lw_data *source = a->gathers ? &a->own : &all;
     const lw_data *target = a->gathers ? &all : &a->own;
     char *from = lw_packed_copy(task, source);

@@ -36,6 +36,12 @@ typedef struct {
 #define LW_VARIED(buffer, sizes) \
     (&(lw_layout){.buf = (void *)(buffer), .varied = true, .arrays = (sizes)})
 
+/* Packed blocks of `bytes` each. */
+static inline lw_layout lw_packed_layout(void *packed, size_t bytes)
+{
+    return (lw_layout){.buf = packed, .type = lw_packed(NULL, 0).type, .count = (MPI_Count)bytes};
+}
+
 static inline MPI_Count lw_block_count(const lw_layout *layout, int rank)
 {
     if (!layout->varied)

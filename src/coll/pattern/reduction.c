@@ -9,15 +9,30 @@ typedef struct {
     lw_reduce_args vector[2];
 } slabs;
 
-static lw_phase *run_vector(lw_task *task, const lw_reduction *r, const lw_reduce_args *vector)
+static lw_phase *run(lw_task *task, lw_reduce_algorithm *algorithm, const lw_reduce_args *vector)
 {
     if (lw_failed(task))
         return NULL;
     if (task->view->size > 1)
-        return r->algorithm(task, vector);
+        return algorithm(task, vector);
     if (vector->out)
         lw_copy_bytes(vector->out, vector->in, vector->bytes);
     return NULL;
+}
+
+lw_phase *lw_reduce_with(lw_task *task, lw_reduce_algorithm *algorithm,
+                         const lw_reduce_args *vector)
+{
+    return vector->bytes > 0 ? run(task, algorithm, lw_keep(task, vector, sizeof *vector)) : NULL;
+}
+
+static lw_phase *run_vectors(lw_task *task, const lw_reduction *r, const lw_reduce_args vector[])
+{
+    lw_phase *first = run(task, r->algorithm, &vector[0]);
+    if (r->vectors == 1)
+        return first;
+    lw_phase *second = run(task, r->algorithm, &vector[1]);
+    return r->in_turn ? lw_sequence(task, first, second) : lw_side_by_side(task, first, second);
 }
 
 /* Whether one vector's result is written over the other's input. */
@@ -66,9 +81,7 @@ static lw_next step(lw_task *task, void *state, int turn)
         s->slab = r->count - s->done;
     for (int i = 0; i < r->vectors; i++)
         s->vector[i] = stage(task, r, i, s->done, s->slab);
-    lw_phase *first = run_vector(task, r, &s->vector[0]);
-    return lw_run_both(s, first, r->vectors == 2 ? run_vector(task, r, &s->vector[1]) : NULL,
-                       LW_MORE);
+    return lw_run(s, run_vectors(task, r, s->vector), LW_MORE);
 }
 
 lw_phase *lw_begin_reduction(lw_task *task, void *args)
@@ -86,9 +99,8 @@ lw_phase *lw_begin_reduction(lw_task *task, void *args)
 
     const int passes = lw_slabs(bytes);
     if (passes == 1 && r->vectors == 1 && r->fold.type.dense)
-        return run_vector(task, r, &r->vector[0]);
+        return run(task, r->algorithm, &r->vector[0]);
     if (passes == 1 && r->fold.type.dense && !crossed(r, 0) && !crossed(r, 1))
-        return lw_side_by_side(task, run_vector(task, r, &r->vector[0]),
-                               run_vector(task, r, &r->vector[1]));
+        return run_vectors(task, r, r->vector);
     return LW_PHASE(task, slabs, step, .r = r, .slab = (r->count - 1) / passes + 1);
 }

@@ -31,11 +31,17 @@ typedef struct {
  * place until the phase ends. */
 typedef lw_phase *lw_reduce_algorithm(lw_task *task, const lw_reduce_args *vector);
 
+/* Run an algorithm on a copy of its arguments. The group may have one member, and the vector may be
+ * empty. */
+lw_phase *lw_reduce_with(lw_task *task, lw_reduce_algorithm *algorithm,
+                         const lw_reduce_args *vector);
+
 typedef struct {
     lw_fold fold;
     MPI_Count count;
     lw_reduce_algorithm *algorithm;
     int vectors;
+    bool in_turn;             /* two vectors cannot run side by side in this algorithm */
     lw_reduce_args vector[2]; /* with the caller's buffers, either of which may be MPI_BOTTOM */
     bool receives[2];
 } lw_reduction;
@@ -49,6 +55,7 @@ static inline bool lw_check_reduction(lw_call *call, lw_reduction *r, MPI_Count 
         return false;
     r->count = count;
     r->vectors = 0;
+    r->in_turn = false;
     signature->bytes = (size_t)count * r->fold.type.size;
     return true;
 }

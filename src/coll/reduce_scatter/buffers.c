@@ -26,8 +26,10 @@ lw_phase *lw_reduce_scatter_best(lw_task *task, const lw_reduce_scatter_args *ar
         task, args, args->blocks.total <= lw_limit(LW_SLAB) ? LW_RADIX_4 : LW_RADIX_2);
 }
 
-static lw_phase *run(lw_task *task, const lw_reduce_scatter_args *args, lw_algorithm algorithm)
+static lw_phase *run(lw_task *task, const lw_reduce_scatter_args *args,
+                     const lw_reduce_scatter_call *call)
 {
+    const lw_algorithm algorithm = call->algorithm;
     if (lw_failed(task))
         return NULL;
     if (task->view->size == 1) {
@@ -35,7 +37,7 @@ static lw_phase *run(lw_task *task, const lw_reduce_scatter_args *args, lw_algor
         return NULL;
     }
     if (algorithm == LW_AUTO)
-        return lw_reduce_scatter_best(task, args);
+        return call->automatic(task, args);
     if (algorithm == LW_BUTTERFLY || !args->fold->commutes)
         return lw_reduce_scatter_butterfly(task, args);
     if (algorithm == LW_DIRECT)
@@ -85,7 +87,7 @@ static lw_next step(lw_task *task, void *state, int slab)
                                          packed,
                                          &s->call->fold};
     s->result = lw_displace(s->result, (MPI_Aint)lw_run_bytes(&args.blocks, task->view->rank, 1));
-    return lw_run(s, run(task, &args, s->call->algorithm), slab + 1 < s->slabs ? LW_MORE : LW_DONE);
+    return lw_run(s, run(task, &args, s->call), slab + 1 < s->slabs ? LW_MORE : LW_DONE);
 }
 
 lw_phase *lw_reduce_scatter_buffers(lw_task *task, lw_reduce_scatter_call *call)
@@ -117,5 +119,5 @@ lw_phase *lw_reduce_scatter_buffers(lw_task *task, lw_reduce_scatter_call *call)
     args.result =
         type->dense ? recv->buf
                     : lw_displace(packed, (MPI_Aint)lw_block_start(&args.blocks, task->view->rank));
-    return lw_then_unpack(task, run(task, &args, call->algorithm), recv, args.result);
+    return lw_then_unpack(task, run(task, &args, call), recv, args.result);
 }

@@ -15,6 +15,9 @@ typedef struct {
     const lw_fold *fold;
 } lw_reduce_scatter_args;
 
+/* The group has at least two members. */
+typedef lw_phase *lw_reduce_scatter_algorithm(lw_task *task, const lw_reduce_scatter_args *args);
+
 /* For commutative operations. */
 lw_phase *lw_reduce_scatter_halving(lw_task *task, const lw_reduce_scatter_args *args,
                                     lw_radix radix);
@@ -31,6 +34,7 @@ typedef struct {
     lw_data recv;
     lw_fold fold;
     lw_algorithm algorithm;
+    lw_reduce_scatter_algorithm *automatic; /* what LW_AUTO stands for */
 } lw_reduce_scatter_call;
 
 lw_phase *lw_reduce_scatter_buffers(lw_task *task, lw_reduce_scatter_call *call);

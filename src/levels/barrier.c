@@ -1,0 +1,48 @@
+/* Barrier in two levels: only the leaders send between nodes.
+ *
+ * Cost, for N nodes of n members: log4 N rounds between nodes, and twice log4 n on each.
+ */
+#include "coll/barrier/barrier.h"
+#include "coll/bcast/bcast.h"
+#include "coll/reduce/reduce.h"
+#include "levels/collectives.h"
+#include "levels/subgroups.h"
+
+typedef struct {
+    lw_phase phase;
+    lw_subgroups on;
+} barrier;
+
+static void fold_nothing(void *out, const void *left, const void *right, size_t bytes)
+{
+    (void)out, (void)left, (void)right, (void)bytes;
+}
+
+enum { ARRIVE_ON_NODE, WAIT_AMONG_LEADERS, RELEASE_ON_NODE };
+
+static lw_next step(lw_task *task, void *state, int stage)
+{
+    static const lw_fold nothing = {.kernel = fold_nothing, .commutes = true, .streams = true};
+    barrier *s = state;
+    const lw_subgroups *on = &s->on;
+    switch (stage) {
+    case ARRIVE_ON_NODE:
+        if (!lw_has_two_levels(on))
+            return lw_run(s, lw_barrier_dissemination(task, LW_RADIX_4), LW_DONE);
+        return lw_run(s, lw_reduce_wide(lw_on_node(task, on), &(lw_reduce_args){.fold = &nothing}),
+                      LW_MORE);
+    case WAIT_AMONG_LEADERS:
+        if (on->own.local > 0)
+            return LW_MORE;
+        return lw_run(s, lw_barrier_dissemination(lw_in_lane(task, on), LW_RADIX_4), LW_MORE);
+    case RELEASE_ON_NODE:
+    default:
+        return lw_run(s, lw_bcast_tree(lw_on_node(task, on), NULL, 0, 0, LW_WIDE_TREE), LW_DONE);
+    }
+}
+
+lw_phase *lw_barrier_by_levels(lw_task *task)
+{
+    barrier *s = LW_PHASE(task, barrier, step, .on = {.placement.nodes = 0});
+    return s ? lw_with_subgroups(task, &s->on, &s->phase) : NULL;
+}

@@ -1,0 +1,102 @@
+/* A node with more members than there are lanes still divides the work among all of them. It then
+ * redistributes the parts:
+ *
+ *     3 members:  | 0     | 1     | 2     |
+ *     2 lanes:    | 0         | 1         |
+ */
+#include "levels/lanes.h"
+
+#include "coll/allgather/allgather.h"
+#include "coll/allgather/directory.h"
+#include "coll/bcast/bcast.h"
+#include "coll/reduce/reduce.h"
+#include "coll/reduce_scatter/reduce_scatter.h"
+
+typedef struct {
+    lw_phase phase;
+    lw_parts from, to;
+    const char *from_part;
+    char *to_part;
+} redistribution;
+
+static lw_byte_range overlap(lw_byte_range a, lw_byte_range b)
+{
+    const size_t start = a.start > b.start ? a.start : b.start;
+    const size_t end =
+        a.start + a.bytes < b.start + b.bytes ? a.start + a.bytes : b.start + b.bytes;
+    return (lw_byte_range){start, end > start ? end - start : 0};
+}
+
+static lw_next redistribution_step(lw_task *task, void *state, int turn)
+{
+    const redistribution *s = state;
+    const lw_view *view = task->view;
+    const lw_byte_range had = lw_part_of(&s->from, view->rank);
+    const lw_byte_range gets = lw_part_of(&s->to, view->rank);
+    (void)turn;
+    for (int distance = 1; distance < view->size; distance++) {
+        const int member = lw_rank_by(view, distance);
+        const lw_byte_range in = overlap(lw_part_of(&s->from, member), gets);
+        const lw_byte_range out = overlap(had, lw_part_of(&s->to, member));
+        if (in.bytes > 0)
+            lw_recv(task, lw_member(task, member), s->to_part + (in.start - gets.start), in.bytes);
+        if (out.bytes > 0)
+            lw_send(task, lw_member(task, member), s->from_part + (out.start - had.start),
+                    out.bytes);
+    }
+    const lw_byte_range kept = overlap(had, gets);
+    if (kept.bytes > 0)
+        lw_copy_bytes(s->to_part + (kept.start - gets.start),
+                      s->from_part + (kept.start - had.start), kept.bytes);
+    return LW_DONE;
+}
+
+lw_phase *lw_redistribute(lw_task *task, const lw_parts *from, const char *from_part,
+                          const lw_parts *to, char *to_part)
+{
+    lw_phase *phase = LW_PHASE(task, redistribution, redistribution_step, .from = *from, .to = *to,
+                               .from_part = from_part, .to_part = to_part);
+    const bool stays = from->blocks.count == 1 && to->blocks.count == 1 && from->first == to->first;
+    return stays ? phase : lw_with_directory(task, phase);
+}
+
+lw_phase *lw_reduce_into_lanes(lw_task *task, const lw_reduce_args *vector, const lw_parts *lanes,
+                               char *part)
+{
+    const lw_view *view = task->view;
+    if (lanes->blocks.count == 1) {
+        lw_reduce_args to_one = *vector;
+        to_one.root = lanes->first;
+        to_one.out = view->rank == lanes->first ? part : NULL;
+        return lw_reduce_with(task, lw_reduce_flat, &to_one);
+    }
+    lw_reduce_scatter_args args = {lanes->blocks, vector->in, part, vector->out, vector->fold};
+    if (lanes->blocks.count == view->size)
+        return lw_reduce_scatter_best(task, &args);
+
+    const lw_parts members = {lw_even_blocks(view->size, vector->bytes, vector->fold->type.size),
+                              0};
+    const lw_byte_range own = lw_part_of(&members, view->rank);
+    args.blocks = members.blocks;
+    args.result = vector->out ? vector->out + own.start : lw_alloc(task, own.bytes);
+    if (!args.result)
+        return NULL;
+    lw_phase *reduction = lw_reduce_scatter_best(task, &args);
+    return lw_sequence(task, reduction, lw_redistribute(task, &members, args.result, lanes, part));
+}
+
+lw_phase *lw_share_from_lanes(lw_task *task, const lw_parts *lanes, char *whole)
+{
+    const lw_view *view = task->view;
+    const size_t bytes = lanes->blocks.total;
+    char *part = whole + lw_part_of(lanes, view->rank).start;
+    if (lanes->blocks.count == 1)
+        return lw_bcast_flat(task, whole, bytes, lanes->first, lw_choose_bcast(view->size, bytes));
+    if (lanes->blocks.count == view->size)
+        return lw_allgather_best(task, &lanes->blocks, part, whole);
+
+    const lw_parts members = {lw_even_blocks(view->size, bytes, 1), 0};
+    char *own = whole + lw_part_of(&members, view->rank).start;
+    lw_phase *spreading = lw_redistribute(task, lanes, part, &members, own);
+    return lw_sequence(task, spreading, lw_allgather_best(task, &members.blocks, own, whole));
+}
