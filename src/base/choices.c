@@ -41,7 +41,7 @@ const lw_threshold_entry lw_thresholds[LW_THRESHOLDS] = {
     /* From here, a call may spend a few short rounds to find the levels, or a member's node. */
     [LW_LEVELS_LONG] = {"levels.long", 16 * KIB, 0, LARGEST},
     /* From here, all lanes carry a part of the data between nodes, and not just the leaders. */
-    [LW_LANES_LONG] = {"lanes.long", 16 * KIB, 0, LARGEST},
+    [LW_LANES_LONG] = {"lanes.long", 8 * KIB, 0, LARGEST},
     /* Up to here, a block of a gatherv or scatterv travels with the others of its node. */
     [LW_RELAYED_MOST] = {"relayed", KIB, 0, 1 << 20},
     /* Through shared memory, a longer message waits until its receive has been posted. */

@@ -13,6 +13,7 @@ static inline void show(lw_call *call, const lwgrp_comm *comm, lw_node *node)
     view->rank = comm->ring.group_rank;
     view->self = (lw_peer){comm->ring.comm_rank, group->channel};
     view->wraps = true;
+    view->other_lanes = 0;
     for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++) {
         view->addresses[side] = lw_group_addresses(group, side);
         view->channels[side] = lw_group_channels(group, side);

@@ -30,7 +30,7 @@ static lw_phase *begin(lw_task *task, void *args)
         lw_tries_levels(task, a->algorithm, block * (size_t)task->view->size, false))
         return lw_alltoall_by_levels(task, send, &a->recv);
     return lw_alltoall_flat(task, send, &a->recv,
-                            a->algorithm == LW_AUTO ? lw_choose_alltoall(task->view->size, block)
+                            a->algorithm == LW_AUTO ? lw_choose_alltoall(task->view, block)
                                                     : a->algorithm);
 }
 

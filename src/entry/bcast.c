@@ -21,11 +21,9 @@ static lw_phase *begin(lw_task *task, void *args)
     void *packed = is_root ? lw_packed_copy(task, &a->data) : lw_packed_room(task, &a->data);
     if (!packed)
         return NULL;
-    const lw_algorithm flat =
-        a->algorithm == LW_AUTO ? lw_choose_bcast(task->view->size, bytes) : a->algorithm;
     lw_phase *phase = lw_tries_levels(task, a->algorithm, bytes, false)
                           ? lw_bcast_by_levels(task, packed, bytes, a->root)
-                          : lw_bcast_flat(task, packed, bytes, a->root, flat);
+                          : lw_bcast_flat(task, packed, bytes, a->root, a->algorithm);
     return is_root ? phase : lw_then_unpack(task, phase, &a->data, packed);
 }
 

@@ -23,10 +23,9 @@ int lw_reduce(lw_call *call, const void *send, void *recv, MPI_Count count, MPI_
     if (lw_tries_levels(&call->task, signature.algorithm, signature.bytes, true))
         r.algorithm = lw_reduce_by_levels;
     else
-        r.algorithm =
-            lw_reduce_algorithm_of(signature.algorithm == LW_AUTO
-                                       ? lw_choose_reduce(call->task.whole.size, signature.bytes)
-                                       : signature.algorithm);
+        r.algorithm = lw_reduce_algorithm_of(
+            signature.algorithm == LW_AUTO ? lw_choose_reduce(&call->task.whole, signature.bytes)
+                                           : signature.algorithm);
     lw_launch_reduction(call, &signature, &r);
     return lw_close(call);
 }

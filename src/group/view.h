@@ -32,11 +32,18 @@ typedef struct {
     int size, rank;
     lw_peer self;
     bool wraps;              /* false in a chain */
+    int other_lanes;         /* that carry as much at the same time, over the same links */
     const int *addresses[2]; /* by side and level */
     const int *channels[2];  /* NULL where all members have the same */
     lw_place *place;         /* stands in for those lists in a bare chain or ring */
     const lw_index *index;   /* NULL where there can be none */
 } lw_view;
+
+/* What a link carries when this view sends `bytes` over it. Algorithms are chosen by that. */
+static inline size_t lw_load(const lw_view *view, size_t bytes)
+{
+    return bytes + bytes * (size_t)view->other_lanes;
+}
 
 static inline lw_side lw_opposite(lw_side side)
 {

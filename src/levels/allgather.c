@@ -32,7 +32,7 @@ static lw_phase *gather_own_run(lw_task *task, allgather *s)
     const lw_blocks *blocks = &s->runs.own_run;
     char *run = s->arranged + s->runs.own_run_start;
     if (s->order.by_lane)
-        return lw_allgather_best(lw_in_lane(task, on), blocks, s->mine, run);
+        return lw_allgather_best(lw_in_lane(task, &s->on, s->order.runs), blocks, s->mine, run);
 
     const lw_block_buffer buffer = lw_whole_buffer(blocks, run);
     const lw_byte_range own = lw_one_block(blocks, on->own.local);
@@ -60,7 +60,7 @@ static lw_next step(lw_task *task, void *state, int stage)
         if (s->order.by_lane || on->own.local > 0)
             return LW_MORE;
         return lw_run(s,
-                      lw_allgather_best(lw_in_lane(task, on), &s->runs.runs,
+                      lw_allgather_best(lw_in_lane(task, &s->on, 1), &s->runs.runs,
                                         s->arranged + s->runs.own_run_start, s->arranged),
                       LW_MORE);
     case SHARE_ON_NODE:

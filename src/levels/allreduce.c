@@ -26,6 +26,8 @@ static lw_next step(lw_task *task, void *state, int stage)
     const lw_parts lanes = lw_parts_of_lanes(on, vector->bytes, vector->fold->type.size, 0);
     const lw_byte_range range = lw_part_of(&lanes, on->own.local);
     char *part = vector->out + range.start;
+    const lw_reduce_args own = {
+        .in = part, .out = part, .bytes = range.bytes, .fold = vector->fold};
     if (stage == REDUCE_ON_NODE)
         lw_mark_scratch(task, &s->on);
     lw_free_earlier_stages(task, on, vector->bytes);
@@ -33,15 +35,8 @@ static lw_next step(lw_task *task, void *state, int stage)
     case REDUCE_ON_NODE:
         return lw_run(s, lw_reduce_into_lanes(lw_on_node(task, on), vector, &lanes, part), LW_MORE);
     case ALLREDUCE_IN_LANES:
-        /* The lanes share their node's link, so the whole vector's size picks the algorithm. */
-        return lw_run(s,
-                      lw_reduce_with(
-                          lw_in_lane(task, on),
-                          lw_allreduce_algorithm_of(
-                              lw_choose_allreduce(&on->lane, vector->fold, vector->bytes)),
-                          &(lw_reduce_args){
-                              .in = part, .out = part, .bytes = range.bytes, .fold = vector->fold}),
-                      LW_MORE);
+        lw_in_lane(task, &s->on, lanes.blocks.count);
+        return lw_run(s, lw_reduce_with(task, lw_allreduce_flat, &own), LW_MORE);
     case SHARE_ON_NODE:
     default:
         return lw_run(s, lw_share_from_lanes(lw_on_node(task, on), &lanes, vector->out), LW_DONE);

@@ -17,11 +17,13 @@ typedef struct {
     lw_subgroups on;
 } alltoall;
 
-static lw_phase *exchange(lw_task *task, alltoall *s, lw_algorithm algorithm)
+static lw_phase *exchange(lw_task *task, alltoall *s)
 {
     const int blocks = task->whole.size / task->view->size;
     s->out.count = s->in.count = (MPI_Count)((size_t)blocks * s->block);
-    return lw_failed(task) ? NULL : lw_alltoall_flat(task, &s->out, &s->in, algorithm);
+    return lw_failed(task) ? NULL
+                           : lw_alltoall_flat(task, &s->out, &s->in,
+                                              lw_choose_alltoall(task->view, (size_t)s->in.count));
 }
 
 static void pack_by_lane(lw_task *task, alltoall *s)
@@ -70,27 +72,19 @@ static lw_next step(lw_task *task, void *state, int stage)
     case ARRANGE:
         if (!lw_has_two_levels(on) || !lw_is_even(&on->placement) ||
             !lw_can_afford_arrangement(on, bytes))
-            return lw_run(s,
-                          lw_alltoall_flat(task, s->send, s->recv,
-                                           lw_choose_alltoall(task->view->size, s->block)),
-                          LW_DONE);
+            return lw_run(
+                s,
+                lw_alltoall_flat(task, s->send, s->recv, lw_choose_alltoall(task->view, s->block)),
+                LW_DONE);
         return lw_run(s, lw_arrange(task, on, true, &s->order), LW_MORE);
     case EXCHANGE_ON_NODE:
         pack_by_lane(task, s);
         lw_mark_scratch(task, &s->on);
-        return lw_run(s,
-                      exchange(lw_on_node(task, on), s,
-                               lw_choose_alltoall(on->node.size, bytes / (size_t)on->node.size)),
-                      LW_MORE);
+        return lw_run(s, exchange(lw_on_node(task, on), s), LW_MORE);
     case EXCHANGE_IN_LANE:
         lw_free_earlier_stages(task, on, bytes);
         transpose(s);
-        /* The lanes share their node's link, so all that one node sends to another counts. */
-        return lw_run(s,
-                      exchange(lw_in_lane(task, on), s,
-                               lw_choose_alltoall(on->lane.size, (size_t)on->node.size * bytes /
-                                                                     (size_t)on->lane.size)),
-                      LW_MORE);
+        return lw_run(s, exchange(lw_in_lane(task, &s->on, on->node.size), s), LW_MORE);
     case UNPACK:
     default:
         unpack_by_node(task, s);

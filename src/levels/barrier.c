@@ -34,7 +34,8 @@ static lw_next step(lw_task *task, void *state, int stage)
     case WAIT_AMONG_LEADERS:
         if (on->own.local > 0)
             return LW_MORE;
-        return lw_run(s, lw_barrier_dissemination(lw_in_lane(task, on), LW_RADIX_4), LW_MORE);
+        return lw_run(s, lw_barrier_dissemination(lw_in_lane(task, &s->on, 1), LW_RADIX_4),
+                      LW_MORE);
     case RELEASE_ON_NODE:
     default:
         return lw_run(s, lw_bcast_tree(lw_on_node(task, on), NULL, 0, 0, LW_WIDE_TREE), LW_DONE);

@@ -5,6 +5,7 @@
  */
 #include "coll/bcast/bcast.h"
 #include "coll/allgather/allgather.h"
+#include "coll/allgather/directory.h"
 #include "levels/collectives.h"
 #include "levels/lanes.h"
 
@@ -20,19 +21,39 @@ typedef struct {
 
 static lw_phase *flat(lw_task *task, const bcast *s, int root)
 {
-    return lw_bcast_flat(task, s->packed, s->bytes, root,
-                         lw_choose_bcast(task->view->size, s->bytes));
+    return lw_bcast_flat(task, s->packed, s->bytes, root, LW_AUTO);
 }
 
-/* The root's buffer must not be written, so here the root takes part as one that has all parts. */
+/* Complete a vector whose blocks the members have, without writing to the root's. */
+static lw_phase *allgather_around_root(lw_task *task, const lw_blocks *blocks, char *packed,
+                                       int root)
+{
+    const lw_block_buffer whole = lw_whole_buffer(blocks, packed);
+    const int rank = task->view->rank;
+    if (lw_prefers_direct(task->view, blocks))
+        return lw_allgather_direct(task, blocks, lw_block_at(&whole, rank), packed, root);
+    return lw_allgather_along(task, &whole, (lw_line){rank, 0, LW_RADIX_4},
+                              lw_block_at(&whole, rank), root);
+}
+
+/* The lanes load a link evenly only if their blocks go straight, and are not relayed. */
+static lw_phase *bcast_in_lane(lw_task *task, char *part, size_t bytes, int root)
+{
+    const lw_view *lane = task->view;
+    const lw_parts nodes = {lw_even_blocks(lane->size, bytes, 1), 0};
+    if (lane->other_lanes == 0 || lane->size == 2 || !lw_prefers_direct(lane, &nodes.blocks))
+        return lw_bcast_flat(task, part, bytes, root, LW_AUTO);
+    const lw_parts on_root = lw_all_on(root, bytes);
+    lw_phase *scatter =
+        lw_redistribute(task, &on_root, part, &nodes, part + lw_part_of(&nodes, lane->rank).start);
+    return lw_sequence(task, scatter, allgather_around_root(task, &nodes.blocks, part, root));
+}
+
 static lw_phase *share_on_roots_node(lw_task *task, const bcast *s)
 {
-    const lw_view *node = task->view;
-    if (s->lanes.blocks.count == 1 || s->lanes.blocks.count < node->size)
+    if (s->lanes.blocks.count == 1 || s->lanes.blocks.count < task->view->size)
         return flat(task, s, s->root.local);
-    const lw_block_buffer whole = lw_whole_buffer(&s->lanes.blocks, s->packed);
-    return lw_allgather_along(task, &whole, (lw_line){node->rank, 0, LW_RADIX_4},
-                              lw_block_at(&whole, node->rank), s->root.local);
+    return allgather_around_root(task, &s->lanes.blocks, s->packed, s->root.local);
 }
 
 enum { FIND_ROOT, SCATTER_ON_ROOTS_NODE, BCAST_IN_LANES, SHARE_ON_NODE };
@@ -61,10 +82,8 @@ static lw_next step(lw_task *task, void *state, int stage)
     case BCAST_IN_LANES:
         if (part.bytes == 0)
             return LW_MORE;
-        /* The lanes share their node's link, so the whole vector's size picks the algorithm. */
-        return lw_run(s,
-                      lw_bcast_flat(lw_in_lane(task, on), s->packed + part.start, part.bytes,
-                                    s->root.node, lw_choose_bcast(on->lane.size, s->bytes)),
+        lw_in_lane(task, &s->on, s->lanes.blocks.count);
+        return lw_run(s, bcast_in_lane(task, s->packed + part.start, part.bytes, s->root.node),
                       LW_MORE);
     case SHARE_ON_NODE:
     default:

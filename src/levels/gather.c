@@ -122,7 +122,8 @@ static lw_next step(lw_task *task, void *state, int turn)
     case ON_EACH_NODE:
         return lw_run(s, on_node(lw_on_node(task, on), s), then);
     case IN_ONE_LANE:
-        return on->own.local == s->lane ? lw_run(s, in_lane(lw_in_lane(task, on), s), then) : then;
+        return on->own.local == s->lane ? lw_run(s, in_lane(lw_in_lane(task, &s->on, 1), s), then)
+                                        : then;
     case BETWEEN_LANE_AND_ROOT:
         return on->own.node == s->root.node
                    ? lw_run(s, between_lane_and_root(lw_on_node(task, on), s), then)

@@ -91,7 +91,7 @@ lw_phase *lw_share_from_lanes(lw_task *task, const lw_parts *lanes, char *whole)
     const size_t bytes = lanes->blocks.total;
     char *part = whole + lw_part_of(lanes, view->rank).start;
     if (lanes->blocks.count == 1)
-        return lw_bcast_flat(task, whole, bytes, lanes->first, lw_choose_bcast(view->size, bytes));
+        return lw_bcast_flat(task, whole, bytes, lanes->first, LW_AUTO);
     if (lanes->blocks.count == view->size)
         return lw_allgather_best(task, &lanes->blocks, part, whole);
 

@@ -11,7 +11,7 @@
 
 #include "coll/pattern/blocks.h"
 
-/* Which part of a vector each member of a node holds: member `first + i` has block i. */
+/* Which part of a vector each member of a subgroup holds: member `first + i` has block i. */
 typedef struct {
     lw_blocks blocks;
     int first;
@@ -49,18 +49,17 @@ static inline lw_parts lw_parts_of_lanes(const lw_subgroups *subgroups, size_t b
                : lw_all_on(lane, bytes);
 }
 
-/* The phases below run on the task's view, which is the node. */
-
 /* Turn one division of a vector into another. `from_part` and `to_part` are the caller's. */
 lw_phase *lw_redistribute(lw_task *task, const lw_parts *from, const char *from_part,
                           const lw_parts *to, char *to_part);
 
-/* Fold the members' vectors, and leave each lane's part of the result at its `part`. `vector->out`
- * is NULL, or has room for the whole vector and holds `part`. */
+/* On the node: fold the members' vectors, and leave each lane's part of the result at its `part`.
+ * `vector->out` is NULL, or has room for the whole vector and holds `part`. */
 lw_phase *lw_reduce_into_lanes(lw_task *task, const lw_reduce_args *vector, const lw_parts *lanes,
                                char *part);
 
-/* Complete the vector `whole` on all members, from the parts that the lanes have in place. */
+/* On the node: complete the vector `whole` on all members, from the parts that the lanes have in
+ * place. */
 lw_phase *lw_share_from_lanes(lw_task *task, const lw_parts *lanes, char *whole);
 
 #endif

@@ -36,9 +36,7 @@ static lw_phase *reduce_in_lane(lw_task *task, const reduce *s)
                                  .fold = s->vector->fold,
                                  .root = s->root.node};
     lw_free_earlier_stages(task, on, s->vector->bytes);
-    /* The lanes share their node's link, so the whole vector's size picks the algorithm. */
-    return lw_reduce_with(
-        task, lw_reduce_algorithm_of(lw_choose_reduce(on->lane.size, s->vector->bytes)), &part);
+    return lw_reduce_with(task, lw_reduce_flat, &part);
 }
 
 enum { FIND_ROOT, REDUCE_ON_NODE, REDUCE_IN_LANES, GATHER_ON_ROOTS_NODE };
@@ -58,7 +56,8 @@ static lw_next step(lw_task *task, void *state, int stage)
     case REDUCE_ON_NODE:
         return lw_run(s, reduce_on_node(lw_on_node(task, on), s), LW_MORE);
     case REDUCE_IN_LANES:
-        return lw_run(s, reduce_in_lane(lw_in_lane(task, on), s), LW_MORE);
+        return lw_run(s, reduce_in_lane(lw_in_lane(task, &s->on, s->lanes.blocks.count), s),
+                      LW_MORE);
     case GATHER_ON_ROOTS_NODE:
     default:
         if (on->own.node != s->root.node)

@@ -70,8 +70,8 @@ static lw_next step(lw_task *task, void *state, int stage)
     case REDUCE_ON_NODE:
         return lw_run(s, reduce_on_node(lw_on_node(task, on), s), LW_MORE);
     case REDUCE_SCATTER_IN_LANES:
-        return lw_run(s, reduce_scatter_in_lane(lw_in_lane(task, on), s),
-                      s->order.by_lane ? LW_DONE : LW_MORE);
+        lw_in_lane(task, &s->on, s->order.by_lane ? s->order.runs : 1);
+        return lw_run(s, reduce_scatter_in_lane(task, s), s->order.by_lane ? LW_DONE : LW_MORE);
     case SCATTER_ON_NODE:
         lw_on_node(task, on);
         return lw_run(s,

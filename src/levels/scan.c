@@ -53,9 +53,7 @@ static lw_phase *exscan_in_lane(lw_task *task, const scan *s)
                                  .bytes = lw_part_of(&s->lanes, s->on.own.local).bytes,
                                  .fold = vector->fold,
                                  .from = vector->from};
-    /* The lanes share their node's link, so the whole vector's size picks the algorithm. */
-    return lw_reduce_with(
-        task, lw_scan_algorithm_of(lw_choose_scan(task->view, vector->fold, vector->bytes)), &part);
+    return lw_reduce_with(task, lw_scan_flat, &part);
 }
 
 static lw_phase *scan_on_node(lw_task *task, const scan *s)
@@ -90,7 +88,8 @@ static lw_next step(lw_task *task, void *state, int stage)
             return lw_run(s, lw_scan_flat(task, s->vector), LW_DONE);
         return lw_run(s, reduce_on_node(lw_on_node(task, on), s), LW_MORE);
     case EXSCAN_IN_LANES:
-        return lw_run(s, exscan_in_lane(lw_in_lane(task, on), s), LW_MORE);
+        return lw_run(s, exscan_in_lane(lw_in_lane(task, &s->on, s->lanes.blocks.count), s),
+                      LW_MORE);
     case GATHER_PREFIX_ON_NODE:
         if (!s->follows)
             return LW_MORE;

@@ -26,8 +26,10 @@ static inline lw_task *lw_on_node(lw_task *task, const lw_subgroups *subgroups)
     return lw_on_view(task, &subgroups->node);
 }
 
-static inline lw_task *lw_in_lane(lw_task *task, const lw_subgroups *subgroups)
+/* `lanes` is how many of them work at once. */
+static inline lw_task *lw_in_lane(lw_task *task, lw_subgroups *subgroups, int lanes)
 {
+    subgroups->lane.other_lanes = lanes - 1;
     return lw_on_view(task, &subgroups->lane);
 }
 

@@ -16,7 +16,8 @@ lw_phase *lw_allgather_along(lw_task *task, const lw_block_buffer *buffer, lw_li
 /* Fill `all` with the blocks of all members, in rank order. */
 lw_phase *lw_allgather_brucks(lw_task *task, const lw_blocks *blocks, const void *mine, void *all,
                               lw_radix radix);
-lw_phase *lw_allgather_direct(lw_task *task, const lw_blocks *blocks, const void *mine, void *all);
+lw_phase *lw_allgather_direct(lw_task *task, const lw_blocks *blocks, const void *mine, void *all,
+                              int holder);
 lw_phase *lw_allgather_best(lw_task *task, const lw_blocks *blocks, const void *mine, void *all);
 
 /* The same on a chain, which may be bare, with the caller's block of `bytes` in place. */

@@ -70,11 +70,11 @@ static inline int lw_rank_by(const lw_view *view, int offset)
 /* Whether blocks should go straight to their members where they could be relayed. Up to four
  * members, radix 4 would send the same messages. In a larger group it pays for long blocks, since
  * relayed runs that wrap load the links unevenly. */
-static inline bool lw_prefers_direct(const lw_blocks *blocks)
+static inline bool lw_prefers_direct(const lw_view *view, const lw_blocks *blocks)
 {
     const size_t count = (size_t)blocks->count;
     return count <= 4 || (count <= lw_limit(LW_DIRECT_MEMBERS) &&
-                          blocks->total >= count * lw_limit(LW_DIRECT_LONG));
+                          lw_load(view, blocks->total) >= count * lw_limit(LW_DIRECT_LONG));
 }
 
 #endif

@@ -11,7 +11,8 @@ static inline bool lw_prefers_gathered(const lw_view *view, const lw_fold *fold,
 {
     /* Beyond this, a call to MPI_Reduce_local for each member costs more than the rounds saved. */
     enum { MOST_SLOW_FOLDS = 64 };
-    return view->size > 2 && bytes <= lw_limit(LW_GATHERED_MOST) / (size_t)view->size &&
+    return view->size > 2 &&
+           lw_load(view, bytes) <= lw_limit(LW_GATHERED_MOST) / (size_t)view->size &&
            (fold->kernel || view->size <= MOST_SLOW_FOLDS);
 }
 
@@ -27,7 +28,7 @@ static inline lw_algorithm lw_choose_allreduce(const lw_view *view, const lw_fol
     if (view->size <= 2)
         return fold->commutes && bytes / 16 >= lw_limit(LW_ALLREDUCE_LONG) ? LW_SCATTER_ALLGATHER
                                                                            : LW_RECURSIVE;
-    return bytes < lw_limit(LW_ALLREDUCE_LONG) ? LW_RECURSIVE : LW_SCATTER_ALLGATHER;
+    return lw_load(view, bytes) < lw_limit(LW_ALLREDUCE_LONG) ? LW_RECURSIVE : LW_SCATTER_ALLGATHER;
 }
 
 static inline lw_phase *lw_allreduce_gathered(lw_task *task, const lw_reduce_args *vector)

@@ -16,9 +16,10 @@ lw_phase *lw_alltoall_pairwise(lw_task *task, const lw_layout *send, const lw_la
 
 lw_phase *lw_alltoall_ring_barrier(lw_task *task, const lw_layout *send, const lw_layout *recv);
 
-static inline lw_algorithm lw_choose_alltoall(int size, size_t block)
+static inline lw_algorithm lw_choose_alltoall(const lw_view *view, size_t block)
 {
-    return size <= 8 || block >= lw_limit(LW_ALLTOALL_LONG) ? LW_WINDOWED : LW_RADIX4;
+    return view->size <= 8 || lw_load(view, block) >= lw_limit(LW_ALLTOALL_LONG) ? LW_WINDOWED
+                                                                                 : LW_RADIX4;
 }
 
 static inline lw_phase *lw_alltoall_flat(lw_task *task, const lw_layout *send,

@@ -7,16 +7,20 @@
 lw_phase *lw_bcast_tree(lw_task *task, void *packed, size_t bytes, int root, lw_tree_shape shape);
 lw_phase *lw_bcast_scatter_allgather(lw_task *task, void *packed, size_t bytes, int root);
 
-static inline lw_algorithm lw_choose_bcast(int size, size_t bytes)
+static inline lw_algorithm lw_choose_bcast(const lw_view *view, size_t bytes)
 {
-    if (bytes <= lw_limit(LW_BCAST_SHORT))
+    const size_t load = lw_load(view, bytes);
+    if (load <= lw_limit(LW_BCAST_SHORT))
         return LW_RADIX4;
-    return size <= 4 || bytes < lw_limit(LW_BCAST_LONG) ? LW_BINOMIAL : LW_SCATTER_ALLGATHER;
+    return view->size <= 4 || load < lw_limit(LW_BCAST_LONG) ? LW_BINOMIAL : LW_SCATTER_ALLGATHER;
 }
 
+/* The algorithm may be LW_AUTO. */
 static inline lw_phase *lw_bcast_flat(lw_task *task, void *packed, size_t bytes, int root,
                                       lw_algorithm algorithm)
 {
+    if (algorithm == LW_AUTO)
+        algorithm = lw_choose_bcast(task->view, bytes);
     return algorithm == LW_SCATTER_ALLGATHER
                ? lw_bcast_scatter_allgather(task, packed, bytes, root)
                : lw_bcast_tree(task, packed, bytes, root, lw_shape_of(algorithm));

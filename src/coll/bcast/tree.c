@@ -24,7 +24,7 @@ static lw_next step(lw_task *task, void *state, int turn)
     while (s->served < tree->children) {
         const lw_branch *child = &tree->child[s->served++];
         lw_send_to(task, child->side, child->level, s->packed, s->bytes);
-        if (lw_send_alone(s->bytes))
+        if (lw_send_alone(task->view, s->bytes))
             return LW_MORE;
     }
     return LW_DONE;

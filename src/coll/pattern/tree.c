@@ -111,8 +111,8 @@ static lw_next scatter_step(lw_task *task, void *state, int turn)
     while (s->served < tree->children) {
         const lw_branch *b = &tree->child[s->served++];
         send_branch(task, s, b);
-        if (lw_send_alone(
-                lw_run_bytes(&s->buffer.blocks, (int64_t)task->view->rank + b->first, b->count)))
+        if (lw_send_alone(task->view, lw_run_bytes(&s->buffer.blocks,
+                                                   (int64_t)task->view->rank + b->first, b->count)))
             return LW_MORE;
     }
     return LW_DONE;

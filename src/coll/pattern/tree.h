@@ -42,9 +42,9 @@ lw_phase *lw_tree_scatter(lw_task *task, const lw_tree *tree, const lw_block_buf
 
 /* Whether a parent should finish a send of this size before it starts the next. Long sends that
  * share its link would all end late, and hold up the child with the most to do. */
-static inline bool lw_send_alone(size_t bytes)
+static inline bool lw_send_alone(const lw_view *view, size_t bytes)
 {
-    return bytes >= 2 * lw_limit(LW_LATENCY);
+    return lw_load(view, bytes) >= 2 * lw_limit(LW_LATENCY);
 }
 
 #endif

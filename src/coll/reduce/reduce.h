@@ -6,11 +6,12 @@
 
 lw_reduce_algorithm lw_reduce_binomial, lw_reduce_wide, lw_reduce_scatter_gather;
 
-static inline lw_algorithm lw_choose_reduce(int size, size_t bytes)
+static inline lw_algorithm lw_choose_reduce(const lw_view *view, size_t bytes)
 {
-    if (bytes <= lw_limit(LW_REDUCE_SHORT))
+    const size_t load = lw_load(view, bytes);
+    if (load <= lw_limit(LW_REDUCE_SHORT))
         return LW_RADIX4;
-    return size <= 2 || bytes < lw_limit(LW_REDUCE_LONG) ? LW_BINOMIAL : LW_SCATTER_GATHER;
+    return view->size <= 2 || load < lw_limit(LW_REDUCE_LONG) ? LW_BINOMIAL : LW_SCATTER_GATHER;
 }
 
 static inline lw_reduce_algorithm *lw_reduce_algorithm_of(lw_algorithm algorithm)
@@ -23,7 +24,7 @@ static inline lw_reduce_algorithm *lw_reduce_algorithm_of(lw_algorithm algorithm
 /* The best of them for the task's view. */
 static inline lw_phase *lw_reduce_flat(lw_task *task, const lw_reduce_args *vector)
 {
-    return lw_reduce_algorithm_of(lw_choose_reduce(task->view->size, vector->bytes))(task, vector);
+    return lw_reduce_algorithm_of(lw_choose_reduce(task->view, vector->bytes))(task, vector);
 }
 
 #endif

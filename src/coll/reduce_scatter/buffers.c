@@ -19,7 +19,7 @@ lw_phase *lw_reduce_scatter_best(lw_task *task, const lw_reduce_scatter_args *ar
 {
     if (!args->fold->commutes)
         return lw_reduce_scatter_butterfly(task, args);
-    if (lw_prefers_direct(&args->blocks))
+    if (lw_prefers_direct(task->view, &args->blocks))
         return lw_reduce_scatter_direct(task, args);
     /* Radix 4 may hold three copies of a block at once, and on long vectors gains nothing. */
     return lw_reduce_scatter_halving(

@@ -73,8 +73,8 @@ static lw_next step(lw_task *task, void *state, int turn)
 lw_phase *lw_scan_linear(lw_task *task, const lw_reduce_args *vector)
 {
     const size_t unit = vector->fold->type.size;
-    const size_t segment =
-        (lw_scan_segment(task->view->size, vector->bytes) + unit - 1) / unit * unit;
+    const size_t load = lw_scan_segment(task->view->size, lw_load(task->view, vector->bytes));
+    const size_t segment = ((load - 1) / lw_load(task->view, unit) + 1) * unit;
     const int64_t segments = (int64_t)((vector->bytes + segment - 1) / segment);
     const bool in_place = vector->out == vector->in;
     const bool relays =
