@@ -13,6 +13,7 @@ static inline void show(lw_call *call, const lwgrp_comm *comm, lw_node *node)
     view->rank = comm->ring.group_rank;
     view->self = (lw_peer){comm->ring.comm_rank, group->channel};
     view->wraps = true;
+    view->other_lanes = 0;
     for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++) {
         view->addresses[side] = lw_group_addresses(group, side);
         view->channels[side] = lw_group_channels(group, side);
@@ -87,6 +88,17 @@ bool lw_make_comm(lw_error *error, const lw_view *view, lw_family *family, int c
         {entries, entries, lw_group_addresses(group, LW_LEFT), lw_group_addresses(group, LW_RIGHT)},
         group};
     return true;
+}
+
+void lw_give_levels(lw_error *error, const lw_hierarchy *hierarchy, lwgrp_comm *out)
+{
+    lw_group *group = out->group;
+    if (!group || !group->may_have_levels || lw_give_hierarchy(error, group, hierarchy))
+        return;
+    /* The other members have the group, and may send on its channel. */
+    group->broken = true;
+    lw_group_release(group);
+    *out = lw_null_comm();
 }
 
 bool lw_reserve_channel(lw_call *call, lw_pending_group *pending, lwgrp_comm *out)
