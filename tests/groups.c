@@ -2,6 +2,7 @@
 #include <limits.h>
 #include <string.h>
 
+#include "support/layers.h"
 #include "support/ledger.h"
 #include "support/shapes.h"
 
@@ -174,7 +175,7 @@ START_TEST(a_family_has_one_communicator_which_its_last_group_frees)
     OK(lwgrp_comm_split(&groups[0], 0, 0, &groups[1]));
     OK(lwgrp_comm_range(&groups[0], 0, job_size - 1, 1, 0, &groups[2]));
     for (int i = 0; i < LENGTH(groups); i++) {
-        expect_eq(ledger.comms, 1);
+        expect_eq(ledger.comms, tag_limit == 32767 ? 2 : 1);
         expect_and_free(&groups[i], &all);
     }
     expect_eq(ledger.comms, 0);

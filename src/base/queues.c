@@ -48,10 +48,11 @@ static void grow(lw_queues *table)
 
 void lw_enqueue(lw_queues *table, lw_queued **queue, uint64_t key, lw_queued *entry)
 {
-    *entry = (lw_queued){.key = key, .last = entry};
+    *entry = (lw_queued){.key = key, .previous = entry};
     if (*queue) {
-        (*queue)->last->next = entry;
-        (*queue)->last = entry;
+        entry->previous = (*queue)->previous;
+        entry->previous->next = entry;
+        (*queue)->previous = entry;
         return;
     }
     *queue = entry;
@@ -63,7 +64,7 @@ lw_queued *lw_dequeue(lw_queues *table, lw_queued **queue)
 {
     lw_queued *first = *queue;
     if (first->next) {
-        first->next->last = first->last;
+        first->next->previous = first->previous;
         first->next->other_key = first->other_key;
         *queue = first->next;
     } else {
@@ -76,23 +77,19 @@ lw_queued *lw_dequeue(lw_queues *table, lw_queued **queue)
 
 void lw_leave_queue(lw_queues *table, lw_queued **queue, lw_queued *entry)
 {
-    lw_queued *before = *queue;
-    if (before == entry) {
+    if (*queue == entry) {
         lw_dequeue(table, queue);
         return;
     }
-    while (before->next != entry)
-        before = before->next;
-    before->next = entry->next;
-    if (!entry->next)
-        (*queue)->last = before;
+    entry->previous->next = entry->next;
+    (entry->next ? entry->next : *queue)->previous = entry->previous;
 }
 
 lw_queued *lw_dequeue_all(lw_queues *table)
 {
     lw_queued *queues = take_queues(table);
     for (lw_queued *first = queues; first; first = first->other_key)
-        first->last->next = first->other_key;
+        first->previous->next = first->other_key;
     use_buckets(table, NULL, 0);
     table->keys = 0;
     return queues;

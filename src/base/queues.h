@@ -1,7 +1,7 @@
 /* A hash table with a first-in, first-out queue for each key.
  *
  * Entries are fields of the caller's structs, so adding one cannot fail. Finding a key's first
- * entry, adding one, and removing the first take O(1) time, however long any queue is.
+ * entry, adding one, and removing any one take O(1) time, however long any queue is.
  */
 #ifndef LW_BASE_QUEUES_H
 #define LW_BASE_QUEUES_H
@@ -11,8 +11,8 @@
 
 typedef struct lw_queued {
     uint64_t key;
-    struct lw_queued *next;             /* with the same key */
-    struct lw_queued *last, *other_key; /* valid in a queue's first entry */
+    struct lw_queued *next, *previous; /* with the same key; the first's previous is the last */
+    struct lw_queued *other_key;       /* valid in a queue's first entry */
 } lw_queued;
 
 enum { LW_OWN_BUCKET_BITS = 6 };

@@ -13,19 +13,19 @@ typedef struct {
     long tasks;
 } use;
 
-/* By family and id. Groups that are rightly under one key share only the caller, so they are fewer
+/* By scope and id. Groups that are rightly under one key share only the caller, so they are fewer
  * than the family's members. */
 static lw_queues uses;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
 static bool has_id(const lw_group *group)
 {
-    return group && group->channel >= LW_FIRST_ID_CHANNEL && group->channel < LW_FIRST_FREE_CHANNEL;
+    return group && lw_channel_is_id(group->channel);
 }
 
 static uint64_t key_of(const lw_group *group)
 {
-    return (uint64_t)group->channel << 40 ^ (uintptr_t)group->family;
+    return (uint64_t)group->channel << 40 ^ group->scope.context.low;
 }
 
 static use *find(const lw_group *group)
@@ -38,7 +38,8 @@ static use *find(const lw_group *group)
 
 static bool apart(lw_error *error, const lw_group *group, int size, const use *other)
 {
-    if (other->group->family != group->family || other->group->channel != group->channel)
+    if (other->group->channel != group->channel ||
+        !lw_same_context(other->group->scope.context, group->scope.context))
         return true;
     int common = -1;
     for (int rank = 0; rank < size; rank++) {
@@ -49,7 +50,7 @@ static bool apart(lw_error *error, const lw_group *group, int size, const use *o
             return LW_FAIL(error, MPI_ERR_OTHER,
                            "LWGRP_CHECK: two groups with id %d are in use at once, and overlap in "
                            "addresses %d and %d; give them different ids",
-                           group->channel - LW_FIRST_ID_CHANNEL, common, address);
+                           lw_channel_number(group->channel), common, address);
         common = address;
     }
     return true;

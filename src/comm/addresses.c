@@ -54,8 +54,7 @@ int lwgrp_comm_index(lwgrp_comm *comm)
     if (lw_ok(&call) &&
         lw_launch(&call, &(lw_call_signature){.call = "index"}, begin, &s, sizeof s)) {
         lw_index_sort(&index);
-        lw_index_release(&comm->group->index);
-        comm->group->index = index;
+        lw_replace_index(comm->group, &index);
     } else {
         lw_index_release(&index);
     }

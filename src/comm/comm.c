@@ -9,6 +9,7 @@ static inline void show(lw_call *call, const lwgrp_comm *comm, lw_node *node)
     call->task.group = group;
     view->comm = comm->ring.comm;
     view->node = node;
+    view->scope = &group->scope;
     view->size = comm->ring.group_size;
     view->rank = comm->ring.group_rank;
     view->self = (lw_peer){comm->ring.comm_rank, group->channel};
@@ -103,7 +104,10 @@ void lw_give_levels(lw_error *error, const lw_hierarchy *hierarchy, lwgrp_comm *
 
 bool lw_reserve_channel(lw_call *call, lw_pending_group *pending, lwgrp_comm *out)
 {
-    *pending = (lw_pending_group){call->task.group->family, call->task.whole.self, out};
+    *pending = (lw_pending_group){.parent = call->task.group,
+                                  .family = call->task.group->family,
+                                  .self = call->task.whole.self,
+                                  .out = out};
     return !pending->family ||
            lw_channel_take(&call->task.error, pending->family, &pending->self.channel);
 }
@@ -111,8 +115,9 @@ bool lw_reserve_channel(lw_call *call, lw_pending_group *pending, lwgrp_comm *ou
 void lw_finish_group(lw_error *error, const lw_view *parent, const lw_pending_group *pending,
                      const lw_place *place, lw_index *index, bool unknown)
 {
-    if (!lw_make_comm(error, parent, pending->family, pending->self.channel, place, index,
-                      pending->out) &&
-        unknown)
+    if (lw_make_comm(error, parent, pending->family, pending->self.channel, place, index,
+                     pending->out))
+        pending->out->group->scope.context = pending->context;
+    else if (unknown)
         lw_channel_give(pending->family, pending->self.channel);
 }

@@ -35,8 +35,10 @@ void lw_split_by_string(lw_call *call, const char *string, int key, lwgrp_comm *
 
 /* A group that a collective call is making, from the choice of its channel on. */
 typedef struct {
+    lw_group *parent;
     lw_family *family;
     lw_peer self;
+    lw_context context; /* see comm/naming.h */
     lwgrp_comm *out;
 } lw_pending_group;
 

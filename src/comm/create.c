@@ -1,5 +1,6 @@
 /* Making a private family: its communicator, its nodes, and the root's levels. */
 #include "comm/comm.h"
+#include "comm/naming.h"
 #include "comm/nodes.h"
 #include "ring/ring.h"
 #include "sched/engine.h"
@@ -21,24 +22,49 @@ static int duplicate(MPI_Comm comm, int size, MPI_Comm *copy)
 #endif
 }
 
+static bool make_communicators(lw_call *call, lw_family *family)
+{
+    lw_error *error = &call->task.error;
+    const lw_view *view = &call->task.whole;
+    MPI_Comm copy = MPI_COMM_NULL;
+    if (!lw_mpi_on_comm(error, duplicate(view->comm, view->size, &copy), "MPI_Comm_idup"))
+        return false;
+    family->comm = copy;
+    if (lw_needs_own_wire(family->last_tag)) {
+        if (!lw_mpi_on_comm(error, duplicate(view->comm, view->size, &copy), "MPI_Comm_idup"))
+            return false;
+        family->second_comm = copy;
+    }
+    lw_endpoint_open(&family->endpoint, copy, family->last_tag);
+    return true;
+}
+
 static void make_root(lw_call *call, lw_family *family, bool verbose, lwgrp_comm *out)
 {
     lw_error *error = &call->task.error;
     lw_view *view = &call->task.whole;
     MPI_Comm parent = view->comm;
-    MPI_Comm copy = MPI_COMM_NULL;
-    if (!lw_mpi_on_comm(error, duplicate(parent, view->size, &copy), "MPI_Comm_idup"))
+    lw_scope scope = {.endpoint = &family->endpoint};
+    if (!make_communicators(call, family))
         return;
-    view->comm = family->comm = copy;
+    view->comm = family->comm;
+    view->scope = &scope;
     view->self.channel = LW_ROOT_CHANNEL;
     lw_place_by_index(&call->place, view->size, view->rank, &(lw_index){.stride = 1},
                       LW_ROOT_CHANNEL);
     lw_hierarchy hierarchy;
-    lw_set_up_nodes(call, verbose, family, &hierarchy);
-    lw_make_comm(error, view, family, LW_ROOT_CHANNEL, &call->place, &(lw_index){.stride = 1}, out);
+    if (lw_agree_on_context(call, &scope.context)) {
+        family->endpoint.root = scope.context;
+        lw_set_up_nodes(call, verbose, family, &hierarchy);
+    }
+    lw_endpoint_use_node(&family->endpoint, family->node);
+    if (lw_make_comm(error, view, family, LW_ROOT_CHANNEL, &call->place, &(lw_index){.stride = 1},
+                     out))
+        out->group->scope = scope;
     lw_give_levels(error, &hierarchy, out);
     /* After an error the copy is gone before the error is raised. */
     view->comm = parent;
+    view->scope = NULL;
 }
 
 int lwgrp_comm_create(MPI_Comm comm, lwgrp_comm *out)

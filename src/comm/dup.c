@@ -2,6 +2,7 @@
  * If the parent was born with levels, the neighbours on the node and in the lane are told too.
  */
 #include "comm/comm.h"
+#include "comm/naming.h"
 #include "sched/message.h"
 
 #include <lwgrp/nonblocking.h>
@@ -68,12 +69,15 @@ static lw_next step(lw_task *task, void *state, int turn)
 
 static lw_phase *begin(lw_task *task, void *args)
 {
-    return LW_PHASE(task, announcement, step, .a = args);
+    arguments *a = args;
+    return lw_with_context(task, LW_PHASE(task, announcement, step, .a = a), &a->pending.context);
 }
 
 static void conclude(lw_error *error, const lw_view *view, void *args, bool quiet)
 {
-    const arguments *a = args;
+    arguments *a = args;
+    if (error->code == LWGRP_SUCCESS)
+        lw_settle_context(a->pending.parent, &a->pending.context);
     lw_index index = lw_index_range(view->index, 0, 1);
     lw_finish_group(error, view, &a->pending, &a->place, &index,
                     quiet && error->code != LWGRP_SUCCESS);

@@ -1,6 +1,7 @@
 /* The entry points of the splits. */
 #include "split/split.h"
 #include "comm/comm.h"
+#include "comm/naming.h"
 
 #include <lwgrp/nonblocking.h>
 
@@ -23,13 +24,15 @@ static lw_phase *begin(lw_task *task, void *args)
 {
     arguments *a = args;
     a->input.hierarchy = a->finds_levels ? &a->hierarchy : NULL;
-    return lw_split(task, &a->input, &a->place);
+    return lw_with_context(task, lw_split(task, &a->input, &a->place), &a->pending.context);
 }
 
 static void conclude(lw_error *error, const lw_view *view, void *args, bool quiet)
 {
-    const arguments *a = args;
+    arguments *a = args;
     const bool unknown = quiet && (error->code != LWGRP_SUCCESS || a->place.size == 0);
+    if (error->code == LWGRP_SUCCESS)
+        lw_settle_context(a->pending.parent, &a->pending.context);
     if (a->by == BY_BIN)
         lw_report_bad_bin(error, a->bins, a->choice);
     else if (a->choice < 0 && a->choice != MPI_UNDEFINED)

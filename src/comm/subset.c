@@ -13,11 +13,13 @@ static void make(lw_call *call, lw_index *index, int size, int id, lwgrp_comm *o
 {
     const lw_view *view = &call->task.whole;
     const int rank = lw_index_rank(index, size, view->self.address);
-    const int channel = LW_FIRST_ID_CHANNEL + id;
+    const lw_group *parent = call->task.group;
+    const int channel = lw_id_channel(id, parent->channel >= 0 && !parent->channels_differ);
     lw_place_by_index(&call->place, rank == MPI_UNDEFINED ? 0 : size, rank, index, channel);
-    if (lw_make_comm(&call->task.error, view, call->task.group->family, channel, &call->place,
-                     index, out))
+    if (lw_make_comm(&call->task.error, view, parent->family, channel, &call->place, index, out)) {
         out->group->stateless = true;
+        out->group->scope.context = parent->scope.context;
+    }
 }
 
 int lwgrp_comm_range(const lwgrp_comm *comm, int first, int last, int stride, int id,

@@ -22,19 +22,13 @@ static int last_tag_of(MPI_Comm comm)
 
 lw_family *lw_family_new(lw_error *error, MPI_Comm parent)
 {
-    const int last_tag = last_tag_of(parent);
-    if (last_tag < LW_FIRST_FREE_CHANNEL) {
-        lw_record(error, MPI_ERR_OTHER,
-                  "MPI_TAG_UB is %d, but the channels of private groups need at least %d", last_tag,
-                  LW_FIRST_FREE_CHANNEL);
-        return NULL;
-    }
     lw_family *family = lw_malloc(error, sizeof *family);
     if (!family)
         return NULL;
     *family = (lw_family){.comm = MPI_COMM_NULL,
+                          .second_comm = MPI_COMM_NULL,
                           .holders = 1,
-                          .last_tag = last_tag,
+                          .last_tag = last_tag_of(parent),
                           .words = LW_OWN_CHANNEL_WORDS,
                           .taken = family->own_words};
     lw_pool_hold();
@@ -65,10 +59,13 @@ void lw_family_release(lw_family *family)
     lw_unlock(&mutex);
     if (!last)
         return;
+    lw_endpoint_close(&family->endpoint);
     lw_node_free(family->node);
     /* A C++ destructor may free a group after MPI_Finalize. */
     if (family->comm != MPI_COMM_NULL && lw_mpi_running())
         MPI_Comm_free(&family->comm);
+    if (family->second_comm != MPI_COMM_NULL && lw_mpi_running())
+        MPI_Comm_free(&family->second_comm);
     free_words(family);
     free(family);
     lw_pool_release();
@@ -96,13 +93,12 @@ static bool take(lw_error *error, lw_family *family, int *channel)
         return false;
     uint64_t *word = &family->taken[family->full];
     const size_t number = family->full * WORD_BITS + (size_t)__builtin_ctzll(~*word);
-    if (number > (size_t)(family->last_tag - LW_FIRST_FREE_CHANNEL))
+    if (number >= LW_FREE_CHANNELS)
         return LW_FAIL(error, MPI_ERR_OTHER,
-                       "no channel is left: all %zu up to MPI_TAG_UB (%d) are taken; free some "
-                       "groups of this family",
-                       number, family->last_tag);
+                       "no channel is left: this process has %zu dups and splits of one family",
+                       number);
     *word |= (uint64_t)1 << number % WORD_BITS;
-    *channel = LW_FIRST_FREE_CHANNEL + (int)number;
+    *channel = lw_free_channel((int)number);
     return true;
 }
 
@@ -116,9 +112,9 @@ bool lw_channel_take(lw_error *error, lw_family *family, int *channel)
 
 void lw_channel_give(lw_family *family, int channel)
 {
-    if (!family || channel < LW_FIRST_FREE_CHANNEL)
+    if (!family || !lw_channel_is_free(channel))
         return;
-    const size_t number = (size_t)(channel - LW_FIRST_FREE_CHANNEL);
+    const size_t number = (size_t)lw_channel_number(channel);
     lw_lock(&mutex);
     family->taken[number / WORD_BITS] &= ~((uint64_t)1 << number % WORD_BITS);
     if (number / WORD_BITS < family->full)

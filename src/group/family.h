@@ -7,13 +7,14 @@
 #define LW_GROUP_FAMILY_H
 
 #include "group/hierarchy.h"
-#include "transport/channel.h"
+#include "transport/endpoint.h"
 #include "transport/node.h"
 
 enum { LW_OWN_CHANNEL_WORDS = 4 };
 
 typedef struct {
-    MPI_Comm comm;          /* the family frees these two with its last holder */
+    MPI_Comm comm;          /* the family frees these three with its last holder */
+    MPI_Comm second_comm;   /* for envelopes where `comm` has no tag to spare, or else null */
     lw_node *node;          /* NULL where all messages go through MPI */
     lw_placement placement; /* of the root, whose ranks are the addresses */
     int node_id;            /* the first address on the caller's node */
@@ -21,8 +22,9 @@ typedef struct {
     int last_tag;
     size_t words;
     size_t full;     /* no word before this one has a free bit */
-    uint64_t *taken; /* a bit for each channel from LW_FIRST_FREE_CHANNEL */
+    uint64_t *taken; /* a bit for each free channel */
     uint64_t own_words[LW_OWN_CHANNEL_WORDS];
+    lw_endpoint endpoint;
 } lw_family;
 
 /* A member and its node, in a family whose placement is regular. */
@@ -40,7 +42,7 @@ void lw_family_release(lw_family *family);
 
 bool lw_channel_take(lw_error *error, lw_family *family, int *channel);
 
-/* Make a taken channel free again. Any other tag is ignored. */
+/* Make a taken channel free again. Any other is ignored. */
 void lw_channel_give(lw_family *family, int channel);
 
 #endif

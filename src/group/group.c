@@ -10,11 +10,14 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 lw_group *lw_group_new(lw_error *error, lw_family *family, int channel, const lw_place *place)
 {
     const int levels = lw_levels(place->size);
-    const int cells = 2 * (levels + 1) + (channel >= LW_FIRST_FREE_CHANNEL ? 2 * levels : 0);
+    const bool channels_differ = lw_channel_is_free(channel);
+    const int cells = 2 * (levels + 1) + (channels_differ ? 2 * levels : 0);
     lw_group *group = lw_malloc(error, sizeof *group + (size_t)cells * sizeof(int));
     if (!group)
         return NULL;
     *group = (lw_group){.family = family, .holders = 1, .channel = channel, .levels = levels};
+    group->scope.endpoint = family ? &family->endpoint : NULL;
+    group->channels_differ = channels_differ;
     group->may_have_levels = family && family->placement.order != LW_ONE_LEVEL && place->size > 2;
     for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++) {
         int *addresses = lw_group_addresses(group, side);
@@ -29,6 +32,24 @@ lw_group *lw_group_new(lw_error *error, lw_family *family, int channel, const lw
     lw_family_hold(family);
     lw_count_alive(LW_GROUPS, 1);
     return group;
+}
+
+bool lw_look_up_address(const lw_group *group, int rank, int *address)
+{
+    lw_lock(&mutex);
+    const bool indexed = group->index.stride != 0;
+    if (indexed)
+        *address = lw_index_address(&group->index, rank);
+    lw_unlock(&mutex);
+    return indexed;
+}
+
+void lw_replace_index(lw_group *group, const lw_index *index)
+{
+    lw_lock(&mutex);
+    lw_index_release(&group->index);
+    group->index = *index;
+    lw_unlock(&mutex);
 }
 
 bool lw_give_hierarchy(lw_error *error, lw_group *group, const lw_hierarchy *hierarchy)
@@ -74,6 +95,7 @@ void lw_group_release(lw_group *group)
     lw_family_release(group->family);
     lw_index_release(&group->index);
     free(group->hierarchy);
+    free(group->connections);
     free(group);
     lw_count_alive(LW_GROUPS, -1);
 }

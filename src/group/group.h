@@ -2,6 +2,7 @@
 #ifndef LW_GROUP_GROUP_H
 #define LW_GROUP_GROUP_H
 
+#include "group/context.h"
 #include "group/family.h"
 #include "group/view.h"
 
@@ -9,12 +10,19 @@ typedef struct lwgrp_group {
     lw_family *family;              /* NULL in a borrowed group */
     struct lwgrp_task *last;        /* of the queue of pending operations; the engine's to touch */
     lw_stored_hierarchy *hierarchy; /* NULL until it is known */
+    struct lw_connections *connections; /* one heap block, or NULL */
+    lw_scope scope;                     /* of a range or list, that of its ancestor */
+    union {
+        uint64_t children;       /* the dups and splits of it so far, unless it is stateless */
+        _Atomic uint64_t digest; /* of a stateless group's members, or 0 until that is needed */
+    };
     lw_index index;
     int holders;
     int channel; /* 0 in a borrowed group */
     int levels;
     bool broken;    /* an operation failed part-way, so a stray message may be on its way */
     bool stateless; /* a range or list, whose members make and free their handles independently */
+    bool channels_differ; /* between its members */
     /* These two never change once the group is made. */
     bool may_have_levels;  /* false if it is known to have one node, or one member a node */
     bool born_with_levels; /* it has had its `hierarchy` from the start */
@@ -26,6 +34,24 @@ lw_group *lw_group_new(lw_error *error, lw_family *family, int channel, const lw
 
 void lw_group_hold(lw_group *group);
 void lw_group_release(lw_group *group);
+
+/* A message may look an address up while another thread gives the group a new index. The first
+ * returns false if the group is not indexed, and the second takes over the index. */
+bool lw_look_up_address(const lw_group *group, int rank, int *address);
+void lw_replace_index(lw_group *group, const lw_index *index);
+
+/* The context of the program's messages on a private group of `size`. */
+static inline lw_context lw_context_of_messages(lw_group *group, int size)
+{
+    if (!group->stateless)
+        return group->scope.context;
+    uint64_t digest = atomic_load_explicit(&group->digest, memory_order_relaxed);
+    if (digest == 0) {
+        digest = lw_digest_of_members(&group->index, size);
+        atomic_store_explicit(&group->digest, digest, memory_order_relaxed);
+    }
+    return lw_context_of_subset(&group->scope, group->channel, digest);
+}
 
 /* Give a new group its levels. */
 bool lw_give_hierarchy(lw_error *error, lw_group *group, const lw_hierarchy *hierarchy);
@@ -42,7 +68,7 @@ static inline int *lw_group_addresses(lw_group *group, lw_side side)
 /* The neighbours' channels by level, or NULL where all members have the same. */
 static inline int *lw_group_channels(lw_group *group, lw_side side)
 {
-    if (group->channel < LW_FIRST_FREE_CHANNEL)
+    if (!group->channels_differ)
         return NULL;
     return &group->lists[2 * (group->levels + 1) + (side == LW_LEFT ? 0 : group->levels)];
 }

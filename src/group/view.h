@@ -14,7 +14,7 @@ enum { LW_MOST_LEVELS = 31 };
 
 static_assert(INT_MAX >> LW_MOST_LEVELS == 0, "every distance in a group has a level");
 
-/* A member, and the tag that it receives on. */
+/* A member, and the channel that it receives on. */
 typedef struct {
     int address, channel;
 } lw_peer;
@@ -29,6 +29,8 @@ typedef struct {
 typedef struct {
     MPI_Comm comm;
     struct lw_node *node; /* NULL where all messages go through MPI */
+    const struct lw_scope
+        *scope; /* NULL on a descriptor, or where it is that of the call's group */
     int size, rank;
     lw_peer self;
     bool wraps;              /* false in a chain */
@@ -138,6 +140,7 @@ static inline lw_view lw_view_of(lw_place *place, const lw_view *parent, lw_peer
 {
     return (lw_view){.comm = parent->comm,
                      .node = parent->node,
+                     .scope = parent->scope,
                      .size = place->size,
                      .rank = place->rank,
                      .self = self,

@@ -258,7 +258,8 @@ void lw_engine_drain(const lw_group *group)
 
 int lw_engine_wait_mpi(MPI_Request *request, MPI_Status *status)
 {
-    for (lw_wait wait = {.must_return = true}; lw_threaded || lw_engine_busy();) {
+    for (lw_wait wait = {.must_return = true};
+         lw_threaded || lw_engine_busy() || !lw_transport_may_block();) {
         int done = 0;
         const int result = MPI_Test(request, &done, status);
         if (done || result != MPI_SUCCESS)

@@ -1,6 +1,6 @@
 #include "sched/message.h"
 
-#include "transport/channel.h"
+#include "transport/mpi_rules.h"
 
 /* Messages come from the far end of the arena, where no rewind reaches them. */
 static inline lw_message *new_message(lw_task *task)
@@ -53,7 +53,8 @@ void lw_retire_oldest(lw_task *task)
     task->oldest = m->newer;
     if (lw_mpi_on_comm(&task->error, t->result, t->receives ? "a receive" : "a send") &&
         !lw_failed(task)) {
-        if (t->length != t->payload.bytes)
+        if (t->length != t->payload.bytes &&
+            !(t->payload.takes_less && t->length < t->payload.bytes))
             refuse_length(task, t->address, t->length, t->payload.bytes);
         else if (m->folding.fold)
             fold_landed(task, &m->folding, t->length);
@@ -62,6 +63,27 @@ void lw_retire_oldest(lw_task *task)
     }
     lw_transfer_forget(&task->poster, t);
     free_message(task, m);
+}
+
+static inline bool needs_envelope(const lw_task *task, const lw_pipe *pipe, int channel)
+{
+    return pipe ? channel < 0
+                : (unsigned)channel > LW_MOST_PUBLIC_TAG &&
+                      (unsigned)channel > (unsigned)task->whole.scope->endpoint->last_channel;
+}
+
+static lw_envelope envelope_of(const lw_task *task, int source, int channel)
+{
+    const lw_scope *scope = task->view->scope ? task->view->scope : task->whole.scope;
+    return (lw_envelope){lw_context_of_channel(scope, channel),
+                         source == MPI_ANY_SOURCE ? LW_ANY : source, LW_COLLECTIVE_TAG};
+}
+
+__attribute__((noinline)) static void put_in_envelope(const lw_task *task, lw_transfer *t)
+{
+    t->endpoint = task->whole.scope->endpoint;
+    t->envelope = envelope_of(task, t->receives ? t->address : t->endpoint->address, t->channel);
+    t->synchronous = !t->receives && !t->pipe && lw_must_synchronise(t->payload.bytes);
 }
 
 /* Through MPI, `typed` may give the data in the caller's own datatype. Returns the message, to
@@ -78,7 +100,10 @@ static inline lw_message *start(lw_task *task, bool receives, lw_pipe *pipe, lw_
     t->address = peer.address;
     t->channel = peer.channel;
     t->receives = receives;
-    if (!pipe) {
+    t->endpoint = NULL;
+    if (needs_envelope(task, pipe, peer.channel)) {
+        put_in_envelope(task, t);
+    } else if (!pipe) {
         t->mpi.comm = task->whole.comm;
         t->mpi.type = typed ? typed->type.handle : MPI_PACKED;
         t->mpi.count = typed ? typed->count : (MPI_Count)payload->bytes;
@@ -129,7 +154,8 @@ static inline lw_folding *collect(lw_task *task, bool receives, lw_peer peer, co
 {
     lw_short_round *round = task->short_round;
     if (!round || bytes > LW_ROUND_LONGEST || task->oldest ||
-        task->collected == LW_ROUND_MESSAGES || lw_failed(task))
+        task->collected == LW_ROUND_MESSAGES || lw_failed(task) ||
+        needs_envelope(task, NULL, peer.channel))
         return NULL;
     const int i = task->collected++;
     round->numbers[i] = task->posted++;
@@ -177,13 +203,22 @@ __attribute__((noinline)) static lw_message *post_packed(lw_task *task, bool rec
                 NULL);
 }
 
+static inline bool send_now(const lw_task *task, lw_pipe *pipe, int channel, const void *packed,
+                            size_t bytes)
+{
+    if (channel >= 0)
+        return lw_send_now(pipe, channel, packed, bytes);
+    const lw_envelope envelope = envelope_of(task, task->whole.self.address, channel);
+    return lw_send_envelope_now(pipe, &envelope, packed, bytes);
+}
+
 /* The short path is written once, and compiled twice: here for any size and with locks, and in the
  * callers for one slot and one thread, where it calls nothing. */
 __attribute__((noinline)) static void send_any(lw_task *task, lw_peer to, const void *packed,
                                                size_t bytes)
 {
     lw_pipe *pipe = pipe_to(task, to);
-    if (pipe && !lw_failed(task) && lw_send_now(pipe, to.channel, packed, bytes))
+    if (pipe && !lw_failed(task) && send_now(task, pipe, to.channel, packed, bytes))
         task->posted++;
     else if (pipe || !collect(task, false, to, packed, bytes))
         post_packed(task, false, pipe, to, packed, bytes);
@@ -191,7 +226,7 @@ __attribute__((noinline)) static void send_any(lw_task *task, lw_peer to, const 
 
 static inline lw_pipe *pipe_for_one_slot(const lw_task *task, lw_peer peer, size_t bytes)
 {
-    return bytes <= LW_SLOT_BYTES && !lw_threaded && !lw_failed(task)
+    return bytes <= LW_SLOT_BYTES && peer.channel >= 0 && !lw_threaded && !lw_failed(task)
                ? lw_pipe_by_arithmetic(task->whole.node, peer.address)
                : NULL;
 }
@@ -205,9 +240,19 @@ void lw_send(lw_task *task, lw_peer to, const void *packed, size_t bytes)
         send_any(task, to, packed, bytes);
 }
 
+__attribute__((noinline)) static bool receive_envelope_now(const lw_task *task, lw_pipe *pipe,
+                                                           lw_payload room)
+{
+    lw_envelope pattern = envelope_of(task, pipe->address, task->view->self.channel);
+    return lw_receive_envelope_now(pipe, &pattern, &room, 1);
+}
+
 static inline bool receive_now(lw_task *task, lw_pipe *pipe, const lw_payload *room)
 {
-    const bool received = !lw_failed(task) && lw_receive_now(pipe, task->view->self.channel, room);
+    const int channel = task->view->self.channel;
+    const bool received =
+        !lw_failed(task) && (channel >= 0 ? lw_receive_now(pipe, channel, room)
+                                          : receive_envelope_now(task, pipe, *room));
     task->posted += received;
     return received;
 }
@@ -223,7 +268,7 @@ __attribute__((noinline)) static void recv_any(lw_task *task, lw_peer from, void
 
 void lw_recv(lw_task *task, lw_peer from, void *packed, size_t bytes)
 {
-    lw_pipe *pipe = pipe_for_one_slot(task, from, bytes);
+    lw_pipe *pipe = pipe_for_one_slot(task, source(task, from), bytes);
     if (pipe && lw_pipe_receive_now(pipe, task->view->self.channel,
                                     &(lw_payload){.buf = packed, .bytes = bytes}))
         task->posted++;
@@ -231,21 +276,35 @@ void lw_recv(lw_task *task, lw_peer from, void *packed, size_t bytes)
         recv_any(task, from, packed, bytes);
 }
 
+void lw_recv_up_to(lw_task *task, lw_peer from, void *packed, size_t room)
+{
+    post(task, true, pipe_to(task, from), source(task, from),
+         &(lw_payload){.buf = packed, .bytes = room, .takes_less = true}, NULL);
+}
+
+/* A receive from anyone must find all its messages in one place: in MPI, or in the matcher. */
+static int mailbox_channel(const lw_task *task)
+{
+    return needs_envelope(task, NULL, LW_MAILBOX_CHANNEL) ? -LW_MAILBOX_CHANNEL
+                                                          : LW_MAILBOX_CHANNEL;
+}
+
 void lw_send_to_mailbox(lw_task *task, int address, const void *packed, size_t bytes)
 {
-    post_packed(task, false, NULL, (lw_peer){address, LW_MAILBOX_CHANNEL}, packed, bytes);
+    const lw_peer to = {address, mailbox_channel(task)};
+    post_packed(task, false, to.channel < 0 ? pipe_to(task, to) : NULL, to, packed, bytes);
 }
 
 void lw_recv_from_mailbox(lw_task *task, void *packed, size_t bytes)
 {
-    post_packed(task, true, NULL, (lw_peer){MPI_ANY_SOURCE, LW_MAILBOX_CHANNEL}, packed, bytes);
+    post_packed(task, true, NULL, (lw_peer){MPI_ANY_SOURCE, mailbox_channel(task)}, packed, bytes);
 }
 
-/* MPI takes the caller's datatype as it is. Shared memory needs a packed copy. */
+/* MPI takes the caller's datatype as it is. Shared memory and envelopes need a packed copy. */
 void lw_send_with_holes(lw_task *task, lw_peer to, lw_data data)
 {
     const size_t bytes = lw_bytes(&data);
-    if (pipe_to(task, to))
+    if (pipe_to(task, to) || needs_envelope(task, NULL, to.channel))
         lw_send(task, to, lw_packed_copy(task, &data), bytes);
     else
         post(task, false, NULL, to, &(lw_payload){.buf = data.buf, .bytes = bytes}, &data);
@@ -255,7 +314,7 @@ void lw_recv_with_holes(lw_task *task, lw_peer from, lw_data data)
 {
     const size_t bytes = lw_bytes(&data);
     lw_pipe *pipe = pipe_to(task, from);
-    if (!pipe) {
+    if (!pipe && !needs_envelope(task, NULL, task->view->self.channel)) {
         post(task, true, NULL, source(task, from), &(lw_payload){.buf = data.buf, .bytes = bytes},
              &data);
         return;
@@ -285,8 +344,11 @@ void lw_recv_fold(lw_task *task, lw_peer from, const lw_folding *folding, size_t
     lw_pipe *pipe = pipe_to(task, from);
     const lw_fold *fold = folding->fold;
     if (pipe && fold->streams && independent(task, folding->out, bytes)) {
-        const lw_payload room = {folding->out, bytes, fold->kernel, folding->operand,
-                                 folding->side == LW_LEFT};
+        const lw_payload room = {.buf = folding->out,
+                                 .bytes = bytes,
+                                 .kernel = fold->kernel,
+                                 .operand = folding->operand,
+                                 .arrives_left = folding->side == LW_LEFT};
         if (!receive_now(task, pipe, &room))
             post(task, true, pipe, source(task, from), &room, NULL);
         return;

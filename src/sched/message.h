@@ -7,6 +7,8 @@
  * Short messages take a *short path*, on which they need no transfer. Through shared memory, one
  * that can go or come at once does so while it is posted. Through MPI, a task that may block
  * collects a round of them and hands it over whole.
+ *
+ * Where a channel is no MPI tag, its messages travel by envelope. Phases see no difference.
  */
 #ifndef LW_SCHED_MESSAGE_H
 #define LW_SCHED_MESSAGE_H
@@ -16,6 +18,9 @@
 
 void lw_send(lw_task *task, lw_peer to, const void *packed, size_t bytes);
 void lw_recv(lw_task *task, lw_peer from, void *packed, size_t bytes);
+
+/* A receive that accepts a shorter message too. */
+void lw_recv_up_to(lw_task *task, lw_peer from, void *packed, size_t room);
 
 /* A message to a member that does not know who will send it. */
 void lw_send_to_mailbox(lw_task *task, int address, const void *packed, size_t bytes);

@@ -3,8 +3,11 @@
 void lw_copy_with_holes(lw_task *task, lw_data to, lw_data from)
 {
     const lw_view *view = &task->whole;
-    lw_copy_data(&task->error, (lw_loopback){view->comm, view->self.address, view->self.channel},
-                 &to, &from);
+    const lw_loopback self =
+        view->scope && view->scope->endpoint
+            ? lw_endpoint_loopback(view->scope->endpoint)
+            : (lw_loopback){view->comm, view->self.address, view->self.channel};
+    lw_copy_data(&task->error, self, &to, &from);
 }
 
 void lw_pack(lw_task *task, void *packed, const lw_data *from)

@@ -32,6 +32,7 @@ typedef struct {
     lw_view leaders; /* of size 0 where there is no level 2 */
     lw_peer self[2]; /* in the new levels */
     lw_place place[2];
+    lw_context *context; /* unless NULL, each local group gets its leader's */
 } lw_two_levels;
 
 /* Fill in the places of `levels`, which has its `self`. leaders is NULL except on rank 0. Returns

@@ -18,6 +18,9 @@
 /* The first count that a leader without a level 2 broadcasts. */
 enum { NO_LEVEL_2 = -1 };
 
+/* The context rides on that broadcast, in the room of this many more counts. */
+enum { COUNTS_FOR_CONTEXT = (sizeof(lw_context) - 1) / sizeof(lw_bin_count) + 1 };
+
 typedef struct {
     lw_phase phase;
     lw_two_levels *levels;
@@ -65,6 +68,16 @@ static lw_phase *count_among_leaders(lw_task *task, const split *s)
     return lw_sequence(task, check, lw_count_bins(task, levels->bins, s->firsts, s->seen));
 }
 
+static lw_phase *bcast_seen(lw_task *task, const split *s)
+{
+    const lw_context *context = s->levels->context;
+    const size_t counts = 2 * (size_t)s->levels->bins;
+    if (context)
+        memcpy(s->seen + counts, context, sizeof *context);
+    return lw_bcast_tree(task, s->seen, counts * sizeof *s->seen + (context ? sizeof *context : 0),
+                         0, LW_BINOMIAL_TREE);
+}
+
 static lw_phase *link_new_leaders(lw_task *task, split *s)
 {
     lw_two_levels *levels = s->levels;
@@ -88,12 +101,10 @@ static lw_next step(lw_task *task, void *state, int turn)
     case COUNT_AMONG_LEADERS:
         return lw_run(s, count_among_leaders(task, s), LW_MORE);
     case BCAST_LOCALLY:
-        return lw_run(s,
-                      lw_bcast_tree(task, s->seen,
-                                    2 * (size_t)s->levels->bins * sizeof(lw_bin_count), 0,
-                                    LW_BINOMIAL_TREE),
-                      LW_MORE);
+        return lw_run(s, bcast_seen(task, s), LW_MORE);
     case SPLIT_LOCALLY:
+        if (s->levels->context)
+            memcpy(s->levels->context, s->seen + 2 * (size_t)s->levels->bins, sizeof(lw_context));
         return lw_run(s, lw_split(task, &s->input, &s->levels->place[0]), LW_MORE);
     case LINK_NEW_LEADERS:
     default:
@@ -107,7 +118,7 @@ static lw_phase *begin(lw_task *task, void *args)
     const size_t bins = (size_t)levels->bins;
     return LW_PHASE(
         task, split, step, .levels = levels, .firsts = lw_empty_bin_counts(task, bins),
-        .seen = lw_empty_bin_counts(task, 2 * bins),
+        .seen = lw_empty_bin_counts(task, 2 * bins + COUNTS_FOR_CONTEXT),
         .input = {.record = {levels->bin < 0 ? LW_NO_COLOUR : levels->bin, 0, levels->self[0]},
                   .algorithm = lw_tuned_split(task->view)});
 }

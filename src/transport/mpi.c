@@ -1,5 +1,6 @@
 #include "transport/mpi.h"
 
+#include "base/pool.h"
 #include "data/narrow.h"
 #include "transport/mpi_rules.h"
 
@@ -13,7 +14,7 @@ static int start(lw_transfer *t, lw_narrow n)
     MPI_Request *request = &t->mpi.request;
     if (t->receives)
         return MPI_Irecv(buf, n.count, n.type, t->address, t->channel, t->mpi.comm, request);
-    if (lw_must_synchronise(t->payload.bytes))
+    if (!t->endpoint && lw_must_synchronise(t->payload.bytes))
         return MPI_Issend(buf, n.count, n.type, t->address, t->channel, t->mpi.comm, request);
     return MPI_Isend(buf, n.count, n.type, t->address, t->channel, t->mpi.comm, request);
 }
@@ -22,12 +23,19 @@ bool lw_mpi_post(lw_error *error, lw_transfer *transfer)
 {
     transfer->mpi.previous = NULL;
     transfer->mpi.probing = transfer->mpi.cancelled = false;
+    transfer->mpi.owns_buffer = transfer->mpi.adopted = transfer->mpi.offered = false;
     lw_narrow n = lw_narrow_count(error, transfer->mpi.count, transfer->mpi.type);
     const bool started =
         error->code == LWGRP_SUCCESS &&
         lw_mpi_on_comm(error, start(transfer, n), transfer->receives ? "MPI_Irecv" : "MPI_Isend");
     lw_narrow_release(&n);
     return started;
+}
+
+void lw_mpi_adopt(lw_transfer *transfer, MPI_Request request, MPI_Status *status)
+{
+    *transfer =
+        (lw_transfer){.payload.buf = (char *)status, .mpi = {.request = request, .adopted = true}};
 }
 
 void lw_mpi_watch(lw_transfer *transfer)
@@ -43,7 +51,7 @@ void lw_mpi_watch(lw_transfer *transfer)
     lw_mpi_watched++;
 }
 
-static void stop_watching(lw_transfer *t)
+void lw_mpi_stop_watching(lw_transfer *t)
 {
     if (!t->mpi.previous)
         return;
@@ -74,6 +82,7 @@ void lw_mpi_post_probing(lw_transfer *transfer, lw_transfer *earlier)
 {
     transfer->mpi.previous = transfer->mpi.next_probe = NULL;
     transfer->mpi.probing = true;
+    transfer->mpi.owns_buffer = false;
     if (earlier && earlier->mpi.probing)
         earlier->mpi.next_probe = transfer;
     else
@@ -82,40 +91,44 @@ void lw_mpi_post_probing(lw_transfer *transfer, lw_transfer *earlier)
 
 static void complete(lw_transfer *t, int result)
 {
-    stop_watching(t);
+    lw_mpi_stop_watching(t);
+    if (t->mpi.owns_buffer)
+        lw_pool_give(t->payload.buf, (size_t)t->mpi.count);
     t->result = result;
     lw_transfer_complete(t);
 }
 
 static void complete_request(lw_transfer *t, int result, const MPI_Status *status)
 {
-    if (t->receives && result == MPI_SUCCESS) {
+    if (t->mpi.adopted) {
+        memcpy(t->payload.buf, status, sizeof *status);
+    } else if (t->receives && result == MPI_SUCCESS) {
         int count = 0;
         MPI_Get_count(status, t->mpi.type, &count);
-        t->length = count == t->mpi.count ? t->payload.bytes : lw_length_of(status);
+        if (count != t->mpi.count)
+            t->length =
+                t->mpi.type == MPI_PACKED && count >= 0 ? (size_t)count : lw_length_of(status);
+        if (t->address == MPI_ANY_SOURCE)
+            t->address = status->MPI_SOURCE;
     }
     complete(t, result);
 }
 
 static bool probe(lw_transfer *t)
 {
-    MPI_Status status;
-    int found = 0;
-    const int result = MPI_Iprobe(t->address, t->channel, t->mpi.comm, &found, &status);
-    if (result == MPI_SUCCESS && !found)
+    const lw_probed found = lw_probe(t->mpi.comm, t->address, t->channel, t->payload.bytes, false);
+    if (found.verdict == LW_NOT_YET)
         return false;
-    t->length = result == MPI_SUCCESS ? lw_length_of(&status) : 0;
-    stop_watching(t);
+    t->address = found.address;
+    t->length = found.length;
+    lw_mpi_stop_watching(t);
     stop_probing(t);
-    if (t->length > t->payload.bytes)
-        lw_drop_message(t->mpi.comm, &status);
-    if (result != MPI_SUCCESS || t->length > t->payload.bytes) {
-        complete(t, result);
+    if (found.verdict == LW_CANNOT_RECEIVE) {
+        complete(t, found.result);
         return true;
     }
     lw_error error;
     lw_clear_error(&error);
-    t->address = status.MPI_SOURCE;
     if (!lw_mpi_post(&error, t))
         complete(t, error.code);
     else if (t->owner)
@@ -132,6 +145,20 @@ void lw_mpi_cancel(lw_transfer *transfer)
         transfer->mpi.cancelled = true;
         MPI_Cancel(&transfer->mpi.request);
     }
+}
+
+bool lw_mpi_take_back(lw_transfer *receive, int result)
+{
+    MPI_Status status;
+    int cancelled = 1;
+    MPI_Cancel(&receive->mpi.request);
+    if (MPI_Wait(&receive->mpi.request, &status) == MPI_SUCCESS)
+        MPI_Test_cancelled(&status, &cancelled);
+    if (cancelled)
+        complete(receive, result);
+    else
+        complete_request(receive, result, &status);
+    return cancelled;
 }
 
 static bool test_one(lw_transfer *t, bool block)

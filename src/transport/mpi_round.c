@@ -2,6 +2,7 @@
 #include "transport/mpi_round.h"
 
 #include "transport/mpi_rules.h"
+#include "transport/transport.h"
 
 #include <assert.h>
 
@@ -31,11 +32,36 @@ static inline int start(lw_short_message *m, MPI_Comm comm, bool synchronous, st
     return result;
 }
 
+/* MPI_Wait, except that a member of the node may need its ring emptied meanwhile. */
+static inline int wait_for(MPI_Request *request, MPI_Status *status)
+{
+    enum { TESTS_BETWEEN_LOOKS = 64 };
+    if (lw_transport_may_block())
+        return MPI_Wait(request, status);
+    for (unsigned tests = 1;; tests++) {
+        int done = 0;
+        const int result = MPI_Test(request, &done, status);
+        if (done || result != MPI_SUCCESS)
+            return result;
+        if (tests % TESTS_BETWEEN_LOOKS == 0)
+            lw_transport_relieve_writers();
+    }
+}
+
+static inline int receive(lw_short_message *m, MPI_Comm comm, MPI_Status *status)
+{
+    if (lw_transport_may_block())
+        return MPI_Recv(m->buf, m->bytes, MPI_PACKED, m->address, m->channel, comm, status);
+    MPI_Request request;
+    const int result =
+        MPI_Irecv(m->buf, m->bytes, MPI_PACKED, m->address, m->channel, comm, &request);
+    return result == MPI_SUCCESS ? wait_for(&request, status) : result;
+}
+
 static inline int receive_now(lw_short_message *m, MPI_Comm comm)
 {
     MPI_Status status;
-    const int result =
-        MPI_Recv(m->buf, m->bytes, MPI_PACKED, m->address, m->channel, comm, &status);
+    const int result = receive(m, comm, &status);
     if (result == MPI_SUCCESS)
         note_length(m, &status);
     return result;
@@ -43,16 +69,15 @@ static inline int receive_now(lw_short_message *m, MPI_Comm comm)
 
 __attribute__((noinline)) static int probe_and_receive(lw_short_message *m, MPI_Comm comm)
 {
-    MPI_Status status;
-    const int result = MPI_Probe(m->address, m->channel, comm, &status);
-    if (result != MPI_SUCCESS)
-        return result;
-    m->address = status.MPI_SOURCE;
-    m->length = lw_length_of(&status);
-    if (m->length <= (size_t)m->bytes)
-        return receive_now(m, comm);
-    lw_drop_message(comm, &status);
-    return MPI_SUCCESS;
+    for (;;) {
+        const lw_probed found =
+            lw_probe(comm, m->address, m->channel, (size_t)m->bytes, lw_transport_may_block());
+        m->address = found.address;
+        m->length = found.length;
+        if (found.verdict != LW_NOT_YET)
+            return found.verdict == LW_FITS ? receive_now(m, comm) : found.result;
+        lw_transport_relieve_writers();
+    }
 }
 
 static inline void finish(lw_error *error, started *all)
@@ -61,12 +86,12 @@ static inline void finish(lw_error *error, started *all)
         MPI_Status status;
         lw_short_message *m = all->messages[i];
         if (!m->receives) {
-            lw_mpi_on_comm(error, MPI_Wait(&all->requests[i], MPI_STATUS_IGNORE), "a send");
+            lw_mpi_on_comm(error, wait_for(&all->requests[i], MPI_STATUS_IGNORE), "a send");
             continue;
         }
         if (error->code != LWGRP_SUCCESS)
             MPI_Cancel(&all->requests[i]);
-        if (lw_mpi_on_comm(error, MPI_Wait(&all->requests[i], &status), "a receive"))
+        if (lw_mpi_on_comm(error, wait_for(&all->requests[i], &status), "a receive"))
             note_length(m, &status);
     }
 }
@@ -78,7 +103,7 @@ static inline int send_all(MPI_Comm comm, int count, lw_short_message messages[]
         if (m->receives)
             continue;
         const bool synchronous = lw_must_synchronise((size_t)m->bytes);
-        result = count == 1 && !synchronous
+        result = count == 1 && !synchronous && lw_transport_may_block()
                      ? MPI_Send(m->buf, m->bytes, MPI_PACKED, m->address, m->channel, comm)
                      : start(m, comm, synchronous, all);
     }

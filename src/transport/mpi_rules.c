@@ -33,7 +33,7 @@ size_t lw_length_of(const MPI_Status *status)
     return (size_t)bytes;
 }
 
-void lw_drop_message(MPI_Comm comm, const MPI_Status *status)
+static void drop_message(MPI_Comm comm, const MPI_Status *status)
 {
     const size_t bytes = lw_length_of(status);
     lw_error error = {0};
@@ -44,4 +44,20 @@ void lw_drop_message(MPI_Comm comm, const MPI_Status *status)
                  MPI_STATUS_IGNORE);
     lw_narrow_release(&n);
     free(bin);
+}
+
+lw_probed lw_probe(MPI_Comm comm, int address, int tag, size_t room, bool blocks)
+{
+    MPI_Status status;
+    int found = 1;
+    const int result = blocks ? MPI_Probe(address, tag, comm, &status)
+                              : MPI_Iprobe(address, tag, comm, &found, &status);
+    if (result != MPI_SUCCESS || !found)
+        return (lw_probed){result, result == MPI_SUCCESS ? LW_NOT_YET : LW_CANNOT_RECEIVE, address,
+                           0};
+    const size_t length = lw_length_of(&status);
+    if (length > room)
+        drop_message(comm, &status);
+    return (lw_probed){result, length > room ? LW_CANNOT_RECEIVE : LW_FITS, status.MPI_SOURCE,
+                       length};
 }

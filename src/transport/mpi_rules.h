@@ -38,7 +38,15 @@ bool lw_must_probe(MPI_Comm comm);
 /* The bytes of a message that has been probed or received. */
 size_t lw_length_of(const MPI_Status *status);
 
-/* Take a probed message that is too long out of the way, so that its sender can go on. */
-void lw_drop_message(MPI_Comm comm, const MPI_Status *status);
+/* Look for a message from an address, which may be MPI_ANY_SOURCE, and wait for one if `blocks`.
+ * One that is longer than `room` is taken out of the way, so that its sender can go on. */
+typedef struct {
+    int result; /* an MPI error code */
+    enum { LW_NOT_YET, LW_FITS, LW_CANNOT_RECEIVE } verdict;
+    int address;
+    size_t length;
+} lw_probed;
+
+lw_probed lw_probe(MPI_Comm comm, int address, int tag, size_t room, bool blocks);
 
 #endif

@@ -2,7 +2,6 @@
 #include "transport/node.h"
 
 #include "base/choices.h"
-#include "transport/transport.h"
 
 #include <stdlib.h>
 

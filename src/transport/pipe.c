@@ -8,6 +8,9 @@
  * ring until some transfer on the pipe is pending. A short or medium message that is then in the
  * way is copied out as *unexpected*. A member that holds too many of those asks the sender to hold
  * back, which makes it offer every message. So a flood cannot fill its memory.
+ *
+ * A message with an envelope has that at the front of its first record, in place of a channel, and
+ * the family's matcher pairs it with its receive. From there on it is like any other.
  */
 #include "transport/pipe.h"
 
@@ -15,6 +18,9 @@
 #include "base/settings.h"
 
 enum { WHOLE = LW_WHOLE_MESSAGE, START, OFFER, ACCEPT, RESUME, PIECE };
+
+/* This is added to the first three kinds. */
+enum { WITH_ENVELOPE = 8 };
 
 enum { MOST_UNEXPECTED_BYTES = 4 << 20 };
 
@@ -28,6 +34,7 @@ typedef enum {
     ACCEPTING, /* in pipe->accepts */
     AWAITING,  /* in the table, by the offer that it has accepted */
     RECEIVING, /* pipe->arriving */
+    MATCHING,  /* in the matcher */
     /* An unexpected message is kept as a receive with room of its own, by its channel. */
     UNEXPECTED_DATA,
     UNEXPECTED_OFFER
@@ -113,6 +120,33 @@ static bool write_record(lw_pipe *pipe, unsigned kind, uint32_t number, const vo
     return room;
 }
 
+static inline bool write_with_envelope(lw_pipe *pipe, unsigned kind, const lw_envelope *envelope,
+                                       const void *data, size_t bytes)
+{
+    char *room = lw_ring_reserve(&pipe->out, sizeof *envelope + bytes);
+    if (room) {
+        memcpy(room, envelope, sizeof *envelope);
+        lw_copy_shared(room + sizeof *envelope, data, bytes);
+        lw_ring_publish(&pipe->out, kind | WITH_ENVELOPE, sizeof *envelope + bytes, 0);
+    }
+    return room;
+}
+
+bool lw_pipe_send_envelope_now(lw_pipe *pipe, const lw_envelope *envelope, const void *data,
+                               size_t bytes)
+{
+    return sizeof *envelope + bytes <= pipe->longest_whole && !pipe->sends.first &&
+           (!pipe->out.hold_back || lw_is_prompt_size(envelope, bytes)) &&
+           write_with_envelope(pipe, WHOLE, envelope, data, bytes);
+}
+
+static bool write_opening(lw_pipe *pipe, const lw_transfer *t, unsigned kind, const void *data,
+                          size_t bytes)
+{
+    return t->endpoint ? write_with_envelope(pipe, kind, &t->envelope, data, bytes)
+                       : write_record(pipe, kind, (uint32_t)t->channel, data, bytes);
+}
+
 static bool write_piece(lw_pipe *pipe, lw_transfer *t)
 {
     /* The receiver is idle during the first piece and the sender during the last, so even a
@@ -133,20 +167,21 @@ static bool write_piece(lw_pipe *pipe, lw_transfer *t)
 
 static bool write_first_record(lw_pipe *pipe, lw_transfer *t)
 {
-    const uint32_t channel = (uint32_t)t->channel;
     const size_t bytes = t->payload.bytes;
     if (pipe->out.hold_back)
         lw_ring_refresh(&pipe->out);
-    if (bytes <= pipe->longest_whole && !pipe->out.hold_back) {
-        if (!write_record(pipe, WHOLE, channel, t->payload.buf, bytes))
+    const bool prompt = t->endpoint && lw_is_prompt(t);
+    const bool waits = (t->endpoint && t->synchronous) || (pipe->out.hold_back && !prompt);
+    if (bytes + (t->endpoint ? sizeof t->envelope : 0) <= pipe->longest_whole && !waits) {
+        if (!write_opening(pipe, t, WHOLE, t->payload.buf, bytes))
             return false;
         complete(lw_list_pop(&pipe->sends));
         return true;
     }
 
-    const bool offers = bytes > lw_limit(LW_SHARED_EAGER) || pipe->out.hold_back;
+    const bool offers = waits || (bytes > lw_limit(LW_SHARED_EAGER) && !prompt);
     const announcement a = {bytes, pipe->offers & INT32_MAX};
-    if (!write_record(pipe, offers ? OFFER : START, channel, &a, sizeof a))
+    if (!write_opening(pipe, t, offers ? OFFER : START, &a, sizeof a))
         return false;
     t->shared.stage = SENDING;
     if (offers) {
@@ -185,6 +220,27 @@ static size_t unexpected_size(const lw_transfer *message)
     return sizeof *message + message->payload.bytes;
 }
 
+static void count_stored(lw_pipe *pipe, const lw_transfer *message)
+{
+    pipe->stored++;
+    pipe->node->unexpected_bytes += unexpected_size(message);
+    if (pipe->node->unexpected_bytes > MOST_UNEXPECTED_BYTES && !pipe->holding_back)
+        lw_ring_ask_to_hold_back(&pipe->in, pipe->holding_back = true);
+}
+
+static void count_taken(lw_pipe *pipe, const lw_transfer *message)
+{
+    pipe->node->unexpected_bytes -= unexpected_size(message);
+    if (--pipe->stored == 0 && pipe->holding_back)
+        lw_ring_ask_to_hold_back(&pipe->in, pipe->holding_back = false);
+}
+
+/* Holding back cannot stop prompt sends, so they are no reason to slow the others. */
+static bool counts_as_flood(const lw_transfer *message)
+{
+    return !lw_is_prompt_size(&message->envelope, message->payload.bytes);
+}
+
 static lw_transfer *new_unexpected(lw_error *error, lw_pipe *pipe, uint32_t channel, size_t room,
                                    stage now)
 {
@@ -195,17 +251,14 @@ static lw_transfer *new_unexpected(lw_error *error, lw_pipe *pipe, uint32_t chan
         (lw_transfer){.payload = {.buf = (char *)(message + 1), .bytes = room}, .pipe = pipe};
     add_to_table(message, BY_CHANNEL, channel, now);
     pipe->unexpected++;
-    pipe->node->unexpected_bytes += unexpected_size(message);
-    if (pipe->node->unexpected_bytes > MOST_UNEXPECTED_BYTES && !pipe->holding_back)
-        lw_ring_ask_to_hold_back(&pipe->in, pipe->holding_back = true);
+    count_stored(pipe, message);
     return message;
 }
 
 static void free_unexpected(lw_pipe *pipe, lw_transfer *message)
 {
-    pipe->node->unexpected_bytes -= unexpected_size(message);
-    if (--pipe->unexpected == 0 && pipe->holding_back)
-        lw_ring_ask_to_hold_back(&pipe->in, pipe->holding_back = false);
+    pipe->unexpected--;
+    count_taken(pipe, message);
     lw_pool_give(message, unexpected_size(message));
 }
 
@@ -245,22 +298,72 @@ static void accept(lw_pipe *pipe, lw_transfer *t)
     lw_list_append(&pipe->accepts, t);
 }
 
-/* Match WHOLE, START or OFFER with a receive, or keep it as unexpected. */
-static bool read_first_record(lw_error *error, lw_pipe *pipe, lw_header header, const char *data)
+static inline void begin_polling(lw_pipe *pipe, lw_transfer *t)
 {
-    const unsigned kind = lw_header_kind(header);
-    const uint32_t channel = lw_header_number(header);
-    announcement a = {lw_header_bytes(header), 0};
-    if (kind != WHOLE)
-        memcpy(&a, data, sizeof a);
+    pipe->pending++;
+    lw_pipes_pending++;
+    if (!pipe->polled) {
+        pipe->polled = true;
+        pipe->next_polled = polled;
+        polled = pipe;
+    }
+    t->pipe = pipe;
+    t->shared.moved = 0;
+}
+
+/* These two give the receive that a message goes to, or else keep it as unexpected. */
+static lw_transfer *match_channel(lw_error *error, lw_pipe *pipe, uint32_t channel, size_t length,
+                                  bool offered)
+{
     move_only_to_table(pipe);
     lw_transfer *t = take_from_table(pipe, BY_CHANNEL, channel, POSTED, POSTED);
-    if (!t)
-        t = kind == OFFER ? new_unexpected(error, pipe, channel, 0, UNEXPECTED_OFFER)
-                          : new_unexpected(error, pipe, channel, a.length, UNEXPECTED_DATA);
+    if (t)
+        return t;
+    return offered ? new_unexpected(error, pipe, channel, 0, UNEXPECTED_OFFER)
+                   : new_unexpected(error, pipe, channel, length, UNEXPECTED_DATA);
+}
+
+static lw_transfer *match_envelope(lw_error *error, lw_pipe *pipe, const char *record,
+                                   size_t length, bool offered)
+{
+    lw_matcher *matcher = pipe->node->matcher;
+    lw_envelope envelope;
+    memcpy(&envelope, record, sizeof envelope);
+    lw_transfer *t = lw_find_receive(matcher, &envelope);
+    if (t) {
+        lw_remove_receive(matcher, t);
+        t->envelope = envelope;
+        if (!t->pipe)
+            begin_polling(pipe, t);
+        t->shared.stage = POSTED;
+        return t;
+    }
+    lw_unexpected *message = lw_add_unexpected(error, matcher, &envelope, length, offered);
+    if (!message)
+        return NULL;
+    t = &message->transfer;
+    t->pipe = pipe;
+    t->shared.stage = offered ? UNEXPECTED_OFFER : UNEXPECTED_DATA;
+    if (counts_as_flood(t))
+        count_stored(pipe, t);
+    return t;
+}
+
+/* Read WHOLE, START or OFFER. */
+static bool read_first_record(lw_error *error, lw_pipe *pipe, lw_header header, const char *record)
+{
+    const unsigned kind = lw_header_kind(header) % WITH_ENVELOPE;
+    const size_t front = lw_header_kind(header) & WITH_ENVELOPE ? sizeof(lw_envelope) : 0;
+    const char *data = record + front;
+    announcement a = {lw_header_bytes(header) - front, 0};
+    if (kind != WHOLE)
+        memcpy(&a, data, sizeof a);
+    lw_transfer *t =
+        front ? match_envelope(error, pipe, record, a.length, kind == OFFER)
+              : match_channel(error, pipe, lw_header_number(header), a.length, kind == OFFER);
     if (!t)
         return false;
-    t->length = a.length;
+    lw_note_length(t, a.length);
     t->shared.offer = a.offer;
     if (kind == WHOLE) {
         take_data(t, data, a.length);
@@ -304,42 +407,98 @@ static bool read_record(lw_error *error, lw_pipe *pipe, lw_header header)
     return true;
 }
 
+static void take_over(lw_pipe *pipe, lw_transfer *t, const lw_transfer *message)
+{
+    t->shared.stage = POSTED;
+    lw_note_length(t, message->length);
+    t->shared.offer = message->shared.offer;
+    if (message->shared.stage == UNEXPECTED_OFFER) {
+        accept(pipe, t);
+        return;
+    }
+    take_data(t, message->payload.buf, message->shared.moved);
+    if (message == pipe->arriving)
+        begin_stream(pipe, t);
+    else
+        end_message(t);
+}
+
 static void post_receive(lw_pipe *pipe, lw_transfer *t)
 {
     const uint32_t channel = (uint32_t)t->channel;
     lw_transfer *message = pipe->unexpected > 0 ? take_from_table(pipe, BY_CHANNEL, channel,
                                                                   UNEXPECTED_DATA, UNEXPECTED_OFFER)
                                                 : NULL;
-    t->shared.stage = POSTED;
-    if (!message) {
-        add_to_table(t, BY_CHANNEL, channel, POSTED);
-        return;
-    }
-    t->length = message->length;
-    t->shared.offer = message->shared.offer;
-    if (message->shared.stage == UNEXPECTED_OFFER) {
-        accept(pipe, t);
+    if (message) {
+        take_over(pipe, t, message);
+        free_unexpected(pipe, message);
     } else {
-        take_data(t, message->payload.buf, message->shared.moved);
-        if (message == pipe->arriving)
-            begin_stream(pipe, t);
-        else
-            end_message(t);
+        add_to_table(t, BY_CHANNEL, channel, POSTED);
     }
-    free_unexpected(pipe, message);
+}
+
+static inline void write_all(lw_pipe *pipe)
+{
+    while ((pipe->sends.first || pipe->accepts.first) && write_next(pipe))
+        continue;
+}
+
+void lw_pipe_await(lw_transfer *receive)
+{
+    begin_polling(receive->pipe, receive);
+    receive->shared.stage = MATCHING;
+}
+
+void lw_pipe_receive_unexpected(lw_transfer *receive, lw_transfer *message)
+{
+    lw_pipe *pipe = message->pipe;
+    receive->envelope = message->envelope;
+    begin_polling(pipe, receive);
+    take_over(pipe, receive, message);
+    if (counts_as_flood(message))
+        count_taken(pipe, message);
+    write_all(pipe);
+}
+
+bool lw_pipe_receive_envelope_now(lw_pipe *pipe, lw_envelope *pattern, lw_payload *room,
+                                  unsigned times)
+{
+    lw_matcher *matcher = pipe->node->matcher;
+    if (pipe->arriving || lw_find_unexpected(matcher, pattern))
+        return false;
+    lw_header header = lw_ring_peek(&pipe->in);
+    const char *likely = lw_ring_data(&pipe->in, sizeof *pattern + room->bytes);
+    for (; !header && times > 1; times--) {
+        __builtin_prefetch(likely); /* so that it comes together with the header */
+        header = lw_ring_peek(&pipe->in);
+    }
+    if (lw_header_kind(header) != (WHOLE | WITH_ENVELOPE))
+        return false;
+
+    lw_envelope envelope;
+    const char *record = lw_ring_data(&pipe->in, lw_header_bytes(header));
+    const size_t length = lw_header_bytes(header) - sizeof envelope;
+    memcpy(&envelope, record, sizeof envelope);
+    if (!lw_fits_pattern(&envelope, pattern) ||
+        (room->takes_less ? length > room->bytes : length != room->bytes) ||
+        (matcher->posted.keys > 0 && lw_find_receive(matcher, &envelope)))
+        return false;
+    *pattern = envelope;
+    room->bytes = length;
+    lw_payload_fill(room, 0, record + sizeof envelope, length);
+    lw_ring_finish(&pipe->in, lw_header_bytes(header));
+    return true;
+}
+
+bool lw_pipe_is_unsent(const lw_transfer *transfer)
+{
+    return transfer->shared.stage == UNSENT;
 }
 
 void lw_pipe_post(lw_transfer *transfer)
 {
     lw_pipe *pipe = transfer->pipe;
-    pipe->pending++;
-    lw_pipes_pending++;
-    if (!pipe->polled) {
-        pipe->polled = true;
-        pipe->next_polled = polled;
-        polled = pipe;
-    }
-    transfer->shared.moved = 0;
+    begin_polling(pipe, transfer);
     if (transfer->receives && pipe->pending == 1 && pipe->unexpected == 0 &&
         transfer->payload.bytes <= pipe->longest_whole) {
         transfer->shared.stage = POSTED;
@@ -350,11 +509,12 @@ void lw_pipe_post(lw_transfer *transfer)
     if (transfer->receives) {
         post_receive(pipe, transfer);
     } else {
+        pipe->urgent =
+            (pipe->urgent && pipe->sends.first) || (transfer->endpoint && lw_is_prompt(transfer));
         transfer->shared.stage = UNSENT;
         lw_list_append(&pipe->sends, transfer);
     }
-    while ((pipe->sends.first || pipe->accepts.first) && write_next(pipe))
-        continue;
+    write_all(pipe);
 }
 
 void lw_pipe_cancel(lw_transfer *transfer)
@@ -373,6 +533,8 @@ void lw_pipe_cancel(lw_transfer *transfer)
         break;
     case RECEIVING:
         pipe->arriving = NULL;
+        break;
+    case MATCHING:
         break;
     default:
         lw_leave_queue(table, lw_queue_of(table, transfer->entry.key), &transfer->entry);
@@ -418,6 +580,17 @@ bool lw_pipes_poll(lw_error *error)
     return moved;
 }
 
+bool lw_pipes_read_all(lw_error *error, lw_node *node)
+{
+    bool moved = false;
+    for (int member = 0; member < node->members; member++) {
+        lw_pipe *pipe = &node->pipes[member];
+        const lw_header header = member != node->own ? lw_ring_peek(&pipe->in) : 0;
+        moved |= header && read_record(error, pipe, header);
+    }
+    return moved;
+}
+
 static void empty_ring(lw_error *error, lw_pipe *pipe)
 {
     lw_header header = lw_ring_peek(&pipe->in);
@@ -427,17 +600,23 @@ static void empty_ring(lw_error *error, lw_pipe *pipe)
 
 void lw_pipes_make_room(lw_error *error)
 {
-    const lw_pipe *full = polled;
-    while (full && !full->sends.first)
-        full = full->next_polled;
+    const lw_pipe *full = NULL;
+    for (const lw_pipe *pipe = polled; pipe; pipe = pipe->next_polled) {
+        if (pipe->sends.first && !full)
+            full = pipe;
+        if (pipe->sends.first && pipe->urgent)
+            lw_ring_ask_for_room(&pipe->out);
+    }
     for (int member = 0; full && member < full->node->members; member++)
         if (member != full->node->own)
             empty_ring(error, &full->node->pipes[member]);
 }
 
-const lw_pipe *lw_any_busy_pipe(void)
+void lw_pipes_relieve_writers(lw_error *error, lw_node *node)
 {
-    return next_busy(&polled);
+    for (int member = 0; member < node->members; member++)
+        if (member != node->own && lw_ring_room_is_wanted(&node->pipes[member].in))
+            empty_ring(error, &node->pipes[member]);
 }
 
 void lw_pipes_close(lw_node *node)

@@ -5,8 +5,8 @@
 #ifndef LW_TRANSPORT_PIPE_H
 #define LW_TRANSPORT_PIPE_H
 
+#include "transport/matching.h"
 #include "transport/ring_buffer.h"
-#include "transport/transfer.h"
 
 typedef struct lw_node lw_node;
 
@@ -19,8 +19,10 @@ typedef struct lw_pipe {
     size_t longest_piece, longest_whole;
     size_t pending;    /* transfers that are not done */
     size_t unexpected; /* messages in the table that no receive has met */
+    size_t stored;     /* unexpected ones, with or without an envelope, that count as a flood */
     uint32_t offers;   /* made so far */
     bool holding_back; /* the other member has been asked to */
+    bool urgent;       /* a prompt send may be among `sends` */
     bool polled;
     struct lw_pipe *next_polled;
     int address;
@@ -37,8 +39,9 @@ struct lw_node {
     char *memory;
     size_t ring_bytes;
     size_t unexpected_bytes;
-    lw_queues table; /* of waiting transfers and unexpected messages */
-    lw_pipe pipes[]; /* in the order of addresses; the caller's own has only its address */
+    lw_queues table;     /* of waiting transfers and unexpected messages */
+    lw_matcher *matcher; /* takes the table's place for envelopes, until they have met */
+    lw_pipe pipes[];     /* in the order of addresses; the caller's own has only its address */
 };
 
 /* The kind of record that holds a whole message, with its channel as the number. */
@@ -79,7 +82,23 @@ static inline bool lw_pipe_receive_now(lw_pipe *pipe, int channel, const lw_payl
            (pipe->pending | pipe->unexpected) == 0 && lw_pipe_take(pipe, channel, room);
 }
 
+/* As lw_send_envelope_now() and lw_receive_envelope_now(). */
+bool lw_pipe_send_envelope_now(lw_pipe *pipe, const lw_envelope *envelope, const void *data,
+                               size_t bytes);
+bool lw_pipe_receive_envelope_now(lw_pipe *pipe, lw_envelope *pattern, lw_payload *room,
+                                  unsigned times);
+
+/* Start any send, or a receive on a channel. */
 void lw_pipe_post(lw_transfer *transfer);
+
+/* Poll the pipe of a receive that the matcher holds. */
+void lw_pipe_await(lw_transfer *receive);
+
+/* Give a receive by envelope a message that has come through a pipe. The caller frees that. */
+void lw_pipe_receive_unexpected(lw_transfer *receive, lw_transfer *message);
+
+/* Whether a transfer is a send of which nothing has been written. */
+bool lw_pipe_is_unsent(const lw_transfer *transfer);
 
 /* Complete a transfer that is not done, whatever its stage. The pipe stays usable. */
 void lw_pipe_cancel(lw_transfer *transfer);
@@ -94,11 +113,13 @@ bool lw_pipe_await_only(lw_pipe *pipe, unsigned times);
  * Without memory for an unexpected message it records that, and the message stays in its ring. */
 bool lw_pipes_poll(lw_error *error);
 
-/* Where a send has found its ring full, empty all incoming rings of that family. */
-void lw_pipes_make_room(lw_error *error);
+/* The same for a receive from anyone: read a record on each pipe of a node. */
+bool lw_pipes_read_all(lw_error *error, lw_node *node);
 
-/* A pipe that has a pending transfer, or NULL. */
-const lw_pipe *lw_any_busy_pipe(void);
+/* Where a send has found its ring full, empty all incoming rings of that family. For a prompt send,
+ * ask the reader to make room too, which it does in lw_pipes_relieve_writers(). */
+void lw_pipes_make_room(lw_error *error);
+void lw_pipes_relieve_writers(lw_error *error, lw_node *node);
 
 /* Forget a family's pipes, which have no pending transfer, and their unexpected messages. */
 void lw_pipes_close(lw_node *node);

@@ -31,7 +31,8 @@ typedef struct {
 
 typedef struct {
     atomic_ullong slots, bytes;
-    atomic_bool hold_back; /* a request from the reader; the ring itself only carries it */
+    /* Requests from the reader and from the writer. The ring itself only carries them. */
+    atomic_bool hold_back, make_room;
 } lw_ring_finished;
 
 static_assert(sizeof(lw_slot) == LW_LINE && sizeof(lw_ring_finished) <= LW_LINE,
@@ -190,6 +191,19 @@ static inline void lw_ring_finish(lw_ring_end *ring, size_t bytes)
 static inline void lw_ring_ask_to_hold_back(const lw_ring_end *ring, bool hold_back)
 {
     atomic_store_explicit(&ring->finished->hold_back, hold_back, memory_order_relaxed);
+}
+
+/* For a writer that has found the ring full, and whose reader may not be looking. */
+static inline void lw_ring_ask_for_room(const lw_ring_end *ring)
+{
+    atomic_store_explicit(&ring->finished->make_room, true, memory_order_relaxed);
+}
+
+/* For the reader: whether the writer has done that since the last time. */
+static inline bool lw_ring_room_is_wanted(const lw_ring_end *ring)
+{
+    return atomic_load_explicit(&ring->finished->make_room, memory_order_relaxed) &&
+           atomic_exchange_explicit(&ring->finished->make_room, false, memory_order_relaxed);
 }
 
 #endif

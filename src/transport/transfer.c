@@ -1,5 +1,7 @@
 #include "transport/transfer.h"
 
+pthread_mutex_t lw_transport_mutex = PTHREAD_MUTEX_INITIALIZER;
+
 lw_transfer_list lw_completed;
 
 void lw_list_remove(lw_transfer_list *list, const lw_transfer *transfer)

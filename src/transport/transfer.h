@@ -2,11 +2,16 @@
 #ifndef LW_TRANSPORT_TRANSFER_H
 #define LW_TRANSPORT_TRANSFER_H
 
+#include "base/lock.h"
 #include "base/queues.h"
 #include "data/copy.h"
+#include "transport/envelope.h"
 #include "transport/streaming.h"
 
 #include <stdatomic.h>
+
+/* It guards all of the transport. A thread that holds it takes no other lock but the pool's. */
+extern pthread_mutex_t lw_transport_mutex;
 
 /* The packed bytes of a send, or the room of a receive. */
 typedef struct {
@@ -17,24 +22,34 @@ typedef struct {
     lw_kernel *kernel;
     const char *operand;
     bool arrives_left; /* as the left operand */
+    bool takes_less;   /* a receive that accepts a shorter message, and then shrinks to fit it */
 } lw_payload;
+
+/* The way that an envelope takes, as far as its receiver knows beforehand. */
+typedef enum { LW_BY_PIPE, LW_BY_WIRE, LW_WITH_SELF, LW_FROM_ANYWHERE, LW_ROUTES } lw_route;
 
 typedef struct lw_transfer {
     lw_queued entry; /* first, so that a pointer to it is one to the transfer */
 
     /* The poster fills in these. */
     lw_payload payload;
-    struct lw_pipe *pipe; /* NULL for a transfer through MPI */
-    int address, channel;
+    struct lw_pipe *pipe;         /* NULL for a transfer through MPI */
+    struct lw_endpoint *endpoint; /* NULL for one that has a channel in place of an envelope */
+    lw_envelope envelope;         /* a receive's becomes that of its message */
+    int address, channel;         /* with an envelope, the address may be MPI_ANY_SOURCE */
     bool receives;
+    bool synchronous; /* a send by envelope that waits for its receive */
 
     /* The outcome, which may be read once `done` is set. */
     atomic_bool done;
+    bool withdrawn;
     int result;    /* an MPI error code */
     size_t length; /* of the message that a receive has met, which may not be payload.bytes */
 
     void *owner;              /* if not NULL, the transfer joins lw_completed when it is done */
     struct lw_transfer *next; /* in one list at a time */
+    uint64_t post;            /* while a matcher holds a receive, its number there; else 0 */
+    lw_route route;
     union {
         struct {
             int stage;
@@ -49,6 +64,10 @@ typedef struct lw_transfer {
             struct lw_transfer *previous;   /* in the list of those that are polled, or NULL */
             struct lw_transfer *next_probe; /* the receive that starts to probe after this one */
             bool probing, cancelled;
+            bool owns_buffer; /* a block of the pool, of `count` bytes */
+            bool adopted;     /* the request is the program's, and the payload is its status */
+            bool offered;     /* a send by envelope that waits for an answer */
+            uint32_t offer;   /* the number of an unexpected one */
         } mpi;
     };
 } lw_transfer;
@@ -90,6 +109,29 @@ static inline void lw_transfer_complete(lw_transfer *transfer)
 static inline bool lw_transfer_done(const lw_transfer *transfer)
 {
     return atomic_load_explicit(&transfer->done, memory_order_acquire);
+}
+
+/* Tell a receive the length of its message. Unless its payload then has just that length, the data
+ * is dropped. */
+static inline void lw_note_length(lw_transfer *receive, size_t length)
+{
+    receive->length = length;
+    if (receive->payload.takes_less && length < receive->payload.bytes)
+        receive->payload.bytes = length;
+}
+
+/* Whether a send by envelope must finish with no help from a receive. */
+static inline bool lw_is_prompt(const lw_transfer *send)
+{
+    return !send->synchronous && lw_is_prompt_size(&send->envelope, send->payload.bytes);
+}
+
+/* Complete a receive that has met its message, whose data lies in the caller's own memory. */
+static inline void lw_complete_with(lw_transfer *receive, const void *data)
+{
+    if (receive->length == receive->payload.bytes)
+        lw_copy_bytes(receive->payload.buf, data, receive->length);
+    lw_transfer_complete(receive);
 }
 
 /* Copy into or out of a ring. */

@@ -143,12 +143,23 @@ static void set_up(void)
     OK(lwgrp_tune(""));
 }
 
+/* A short send may outlive its family, until the end of a later one finds that MPI is done. */
+static void tear_down(void)
+{
+    for (const double start = MPI_Wtime(); ledger.requests > 0 && MPI_Wtime() < start + 5;) {
+        lwgrp_comm alone;
+        OK(lwgrp_comm_create(MPI_COMM_SELF, &alone));
+        OK(lwgrp_comm_free(&alone));
+    }
+    expect_nothing_left();
+}
+
 /* A runner for each test, since the others would hang in the next one after a failure here. */
 static int run_test(const TTest *test)
 {
     Suite *suite = suite_create(program_invocation_short_name);
     TCase *tcase = tcase_create(test->name);
-    tcase_add_checked_fixture(tcase, set_up, expect_nothing_left);
+    tcase_add_checked_fixture(tcase, set_up, tear_down);
     tcase_add_test(tcase, test);
     suite_add_tcase(suite, tcase);
     SRunner *runner = srunner_create(suite);

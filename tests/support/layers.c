@@ -35,6 +35,7 @@ void choose_layer(void)
         OK(MPI_Comm_set_errhandler(MPI_COMM_SELF, handler));
         OK(MPI_Errhandler_free(&handler));
     }
+    tag_limit = (int)number_from_environment("LWGRP_TEST_TAG_UB", 0);
     seed = mix((uint64_t)number_from_environment("LWGRP_TEST_SEED", 1), job_rank);
 }
 

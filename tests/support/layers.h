@@ -12,7 +12,7 @@
 
 void choose_layer(void);
 
-/* Unless 0, this is MPI_TAG_UB. */
+/* Unless 0, this is MPI_TAG_UB. Each test starts from LWGRP_TEST_TAG_UB. */
 extern int tag_limit;
 
 /* Whether MPI_Pack leaves out the last byte, as MPICH 4.0 sometimes does. */

@@ -1,0 +1,20 @@
+/* Short sends through MPI that nobody waits for. The caller holds the transport's lock.
+ *
+ * MPI need not buffer even a short message. So one that must not wait is sent from a block of the
+ * outbox, which keeps it until MPI has finished with it, even beyond the end of its family.
+ */
+#ifndef LW_TRANSPORT_OUTBOX_H
+#define LW_TRANSPORT_OUTBOX_H
+
+#include "base/error.h"
+
+/* A block to fill, or NULL. It must be passed to one of the next two functions. */
+void *lw_outbox_take(lw_error *error, size_t bytes);
+
+bool lw_outbox_send(lw_error *error, void *block, MPI_Comm comm, int address, int tag);
+void lw_outbox_discard(void *block);
+
+/* Free the blocks of all sends that have finished. If MPI is about to end, leave it the rest. */
+void lw_outbox_sweep(bool mpi_ends);
+
+#endif
