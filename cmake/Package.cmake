@@ -17,6 +17,16 @@ install(TARGETS lwgrp lwgrp_shared EXPORT lwgrp-targets
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT lwgrp-targets NAMESPACE lwgrp:: DESTINATION ${package_dir})
 
+# The Fortran targets have a file of their own, which only a project with Fortran reads.
+if(lwgrp_has_fortran)
+  set_target_properties(lwgrp_f08 PROPERTIES EXPORT_NAME f08_static)
+  set_target_properties(lwgrp_f08_shared PROPERTIES EXPORT_NAME f08_shared)
+  install(TARGETS lwgrp_f08 lwgrp_f08_shared EXPORT lwgrp-f08-targets
+    INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  install(EXPORT lwgrp-f08-targets NAMESPACE lwgrp:: DESTINATION ${package_dir})
+  install(FILES ${PROJECT_BINARY_DIR}/bindings/fortran/modules/lwgrp_f08.mod TYPE INCLUDE)
+endif()
+
 # The guard is in a header, so it holds however a program finds the library.
 lwgrp_mpi_family(mpi_family)
 lwgrp_mpi_guard(mpi_guard "${mpi_family}")
@@ -43,6 +53,12 @@ endif()
 configure_file(cmake/liblwgrp.pc.in package/liblwgrp.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/package/liblwgrp.pc
   DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+if(lwgrp_has_fortran)
+  configure_file(cmake/liblwgrp_f08.pc.in package/liblwgrp_f08.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/package/liblwgrp_f08.pc
+    DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endif()
 
 # libtool records where a library is only if it finds this file beside it. The file holds an
 # absolute path, so it is written during the install, when the prefix is final.

@@ -10,12 +10,15 @@ include(GNUInstallDirs)
 
 option(BUILD_SHARED_LIBS "Install the shared library as lwgrp::lwgrp" OFF)
 option(BUILD_TESTING "Build the tests, which need Check" ON)
+option(LWGRP_PYTHON "Build the Python package, as pip does" OFF)
 option(LWGRP_WERROR "Treat warnings as errors" OFF)
 option(LWGRP_COVERAGE "Count the lines that run" OFF)
 set(LWGRP_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wvla
-  "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
+add_compile_options(
+  "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion;-Wformat=2;-Wvla>"
+  "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
+  "$<$<COMPILE_LANG_AND_ID:Fortran,GNU>:-std=f2018;-Wall;-Wextra;-Wpedantic;-Wimplicit-procedure>")
 if(LWGRP_WERROR)
   add_compile_options(-Werror)
 endif()

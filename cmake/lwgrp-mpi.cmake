@@ -40,3 +40,18 @@ function(lwgrp_mpi_family out)
   endif()
   set(${out} "${CMAKE_MATCH_1}" PARENT_SCOPE)
 endfunction()
+
+# Set `out` to whether the mpi_f08 that was found can belong to that family. Fortran has no macros
+# to test, but Open MPI's module has a constant of its own.
+function(lwgrp_fortran_mpi_matches out family)
+  set(directory "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/lwgrp-mpi")
+  file(WRITE "${directory}/family.f90" "use mpi_f08, only: OMPI_MAJOR_VERSION\nend\n")
+  try_compile(lwgrp_compiled "${directory}" "${directory}/family.f90"
+    LINK_LIBRARIES MPI::MPI_Fortran)
+  string(COMPARE EQUAL "${family}" "Open MPI" wanted)
+  if((lwgrp_compiled AND wanted) OR NOT (lwgrp_compiled OR wanted))
+    set(${out} TRUE PARENT_SCOPE)
+  else()
+    set(${out} FALSE PARENT_SCOPE)
+  endif()
+endfunction()

@@ -67,7 +67,7 @@ use_conda_mpi() {
         return 1
     fi
     # The wrappers would call conda's own compilers, which these packages do not bring.
-    export MPICH_CC=gcc MPICH_CXX=g++ OMPI_CC=gcc OMPI_CXX=g++
+    export MPICH_CC=gcc MPICH_CXX=g++ MPICH_FC=gfortran OMPI_CC=gcc OMPI_CXX=g++ OMPI_FC=gfortran
     mpi_cmake_args=("-DMPI_C_COMPILER=$mpi_cc" "-DMPI_CXX_COMPILER=$prefix/bin/mpicxx$3"
         "-DMPIEXEC_EXECUTABLE=$prefix/bin/mpiexec")
 }

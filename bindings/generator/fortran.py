@@ -1,0 +1,295 @@
+"""The Fortran interfaces, and the C functions behind them.
+
+Most interfaces are BIND(C), so a call goes straight from the program to C with the compiler's own
+description of each array. Only a call with a LOGICAL or a string passes through a Fortran
+procedure, since C cannot take those.
+"""
+from __future__ import annotations
+
+import textwrap
+from dataclasses import dataclass, field
+
+from .buffers import Buffer, Layout, buffers_of, described_by
+from .headers import Call, Parameter, Unsupported
+
+INTEGER = "integer(c_int)"
+# MPI_COUNT_KIND and MPI_ADDRESS_KIND, by the names that BIND(C) knows.
+WIDE_KINDS = {"MPI_Count": "integer(c_int64_t)", "MPI_Aint": "integer(c_intptr_t)"}
+LOGICALS = {"flag", "on"}
+
+# lwgrp_f08.f90 has it, since it is a function.
+WRITTEN_BY_HAND = {"lwgrp_last_error"}
+
+
+@dataclass
+class Argument:
+    """One parameter, on its way from Fortran to the library."""
+
+    fortran: str              # its declaration
+    c: str                    # the parameter of the C function in between
+    passed: str               # what that function passes to the library
+    before: str = ""          # a statement before the library's call
+    after: str = ""           # and one after it
+    adapter: Adapter | None = None
+
+
+@dataclass
+class Adapter:
+    """How a Fortran procedure hands C an argument that is not interoperable."""
+
+    dummies: dict[str, str]   # the declarations in the BIND(C) interface, by name
+    actual: str
+    variable: str = ""
+    after: str = ""
+
+
+@dataclass
+class Procedure:
+    """One specific procedure. Where a call has counts, there is one for each kind of integer."""
+
+    call: Call
+    wide: bool
+    arguments: list[Argument] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.arguments = [_argument(self, p) for p in self.call.parameters]
+
+    @property
+    def name(self) -> str:
+        return self.call.name.replace("lwgrp_", "lwgrp_f08_") + ("_wide" if self.wide else "")
+
+    @property
+    def dummies(self) -> list[str]:
+        return [p.name for p in self.call.parameters] + ["ierror"]
+
+    @property
+    def adapted(self) -> bool:
+        return any(argument.adapter for argument in self.arguments)
+
+
+def _where_used(buffer: Buffer, value: str, otherwise: str) -> str:
+    """A C expression that is `value` on the members that use the buffer."""
+    return f"lwf_is_root(&call, *root) ? {value} : {otherwise}" if buffer.root_only else value
+
+
+def _buffer(call: Call, p: Parameter, kept: str) -> Argument:
+    buffer = buffers_of(call)[p.name]
+    layout = f"LWF_{buffer.layout.name}"
+    if buffer.in_place:
+        layout = f"c_send == MPI_IN_PLACE ? LWF_{buffer.in_place.name} : {layout}"
+    fields = [f".layout = {layout}"]
+    if buffer.layout in (Layout.ONE, Layout.EACH):
+        fields.append(f".count = *{buffer.count}")
+    else:
+        fields.append(f".counts = {buffer.count}")
+    if buffer.displs:
+        fields.append(f".displs = {buffer.displs}")
+    fields.append(f".type{'s' if buffer.layout is Layout.TYPED else ''} = c_{buffer.type}")
+    read_only = p.type.startswith("const")
+    data = (f"lwf_buffer(&call, \"{p.name}\", {p.name}, {'false' if read_only else 'true'}, "
+            f"(lwf_use){{{', '.join(fields)}}})")
+    return Argument(
+        f"type(*){', intent(in)' if read_only else ''}{kept} :: {p.name}(..)",
+        f"const CFI_cdesc_t *{p.name}", f"c_{p.name}",
+        f"void *c_{p.name} = {_where_used(buffer, data, 'NULL')};")
+
+
+def _array(procedure: Procedure, p: Parameter) -> Argument:
+    call, element = procedure.call, p.type.split()[1]
+    length = "*n"
+    if p.name != "ranks":
+        buffer = described_by(call, p.name)
+        length = _where_used(buffer, "lwf_size(&call)", "0")
+        if buffer.name == "send" and not buffer.root_only:
+            length = f"lwf_is_in_place(send) ? 0 : {length}"
+    if element == "MPI_Datatype":
+        fortran, convert = "type(MPI_Datatype)", "lwf_datatypes"
+    else:
+        wide = element != "int" and (procedure.wide or call.name.endswith("_c"))
+        fortran = WIDE_KINDS[element] if wide else INTEGER
+        convert = {"int": "lwf_ints", "MPI_Count": "lwf_counts", "MPI_Aint": "lwf_offsets"}[element]
+    return Argument(
+        f"{fortran}, intent(in) :: {p.name}(..)", f"const CFI_cdesc_t *{p.name}", f"c_{p.name}",
+        f"const {element} *c_{p.name} = {convert}(&call, \"{p.name}\", {p.name}, {length});")
+
+
+def _string(call: Call, name: str) -> Argument:
+    optional = ", optional" if "NULL" in call.comment else ""
+    return Argument(
+        f"character(*), intent(in){optional} :: {name}",
+        f"const char *{name}, int {name}_length", f"c_{name}",
+        f"const char *c_{name} = lwf_string(&call, \"{name}\", {name}, {name}_length);",
+        adapter=Adapter({name: f"character(kind=c_char), intent(in){optional} :: {name}(*)",
+                         f"{name}_length": f"{INTEGER}, value :: {name}_length"},
+                        f"{name}, trimmed_length({name})"))
+
+
+def _logical(p: Parameter) -> Argument:
+    name = p.name
+    if p.type == "int":
+        return Argument(f"logical, intent(in) :: {name}", f"int {name}", name, adapter=Adapter(
+            {name: f"{INTEGER}, value :: {name}"}, f"merge(1, 0, {name})"))
+    return Argument(
+        f"logical, intent(out) :: {name}", f"int *{name}", name, f"*{name} = 0;",
+        adapter=Adapter({name: f"{INTEGER}, intent(out) :: {name}"}, f"c_{name}",
+                        f"{INTEGER} :: c_{name}", f"{name} = c_{name} /= 0"))
+
+
+def _handle(p: Parameter) -> Argument:
+    kind, name = p.type.split()[0], p.name
+    prefix = kind.replace("Datatype", "Type")
+    if p.type == kind:
+        return Argument(f"type({kind}), intent(in) :: {name}", f"const MPI_Fint *{name}",
+                        f"c_{name}", f"{kind} c_{name} = {prefix}_f2c(*{name});")
+    made = kind == "MPI_Comm"
+    first = "MPI_COMM_NULL" if made else f"{prefix}_f2c(*{name})"
+    declared = f"type({kind}), intent(out)" if made else "type(request_of_mpi), intent(inout)"
+    return Argument(f"{declared} :: {name}",
+                    f"MPI_Fint *{name}", f"&c_{name}", f"{kind} c_{name} = {first};",
+                    f"*{name} = {prefix}_c2f(c_{name});")
+
+
+def _argument(procedure: Procedure, p: Parameter) -> Argument:
+    call, name = procedure.call, p.name
+    kept = ", asynchronous" if call.starts else ""
+    if p.type.endswith("void *"):
+        return _buffer(call, p, kept)
+    if p.type in ("const int []", "const MPI_Count []", "const MPI_Aint []",
+                  "const MPI_Datatype []"):
+        return _array(procedure, p)
+    if p.type == "const char *":
+        return _string(call, name)
+    if name in LOGICALS:
+        return _logical(p)
+    if p.type in ("MPI_Datatype", "MPI_Op", "MPI_Comm", "MPI_Comm *", "MPI_Request *"):
+        return _handle(p)
+    if p.type == "MPI_Count" and procedure.wide:
+        return Argument(f"{WIDE_KINDS[p.type]}, intent(in) :: {name}",
+                        f"const MPI_Count *{name}", f"*{name}")
+    if p.type == "lwgrp_request *" and call.starts:
+        return Argument(f"type(lwgrp_request), intent(out) :: {name}", f"lwf_request *{name}",
+                        f"&{name}->handle")
+
+    def converted(declaration: str, c: str, expression: str) -> Argument:
+        pointer = p.type.replace("[]", "*")
+        return Argument(declaration, c + name, f"c_{name}", f"{pointer}c_{name} = {expression};")
+
+    def unchanged(declaration: str) -> Argument:
+        return Argument(declaration, p.type.replace("[]", "*") + name, name)
+
+    value = Argument(f"{INTEGER}, intent(in) :: {name}", f"const int *{name}", f"*{name}")
+    rules = {
+        "int": value,
+        "MPI_Count": value,
+        "int *": unchanged(f"{INTEGER}, intent(out){kept} :: {name}"),
+        "int * index": Argument(f"{INTEGER}, intent(out) :: index", "int *index", "index",
+                                "*index = MPI_UNDEFINED;",
+                                "lwf_count_from_one(*index != MPI_UNDEFINED, index);"),
+        "int [] indices": Argument(f"{INTEGER}, intent(out) :: indices(*)", "int *indices",
+                                   "indices", "*outcount = 0;",
+                                   "lwf_count_from_one(*outcount, indices);"),
+        "const lwgrp_comm *": unchanged(f"type(lwgrp_comm), intent(in) :: {name}"),
+        "lwgrp_comm *": unchanged(f"type(lwgrp_comm), intent(inout){kept} :: {name}"),
+        "const lwgrp_parcel []": converted(f"type(lwgrp_parcel), intent(in) :: {name}(..)",
+                                           "const CFI_cdesc_t *",
+                                           f"lwf_parcels(&call, \"{name}\", {name}, *n)"),
+        "lwgrp_parcel **": unchanged(f"type(c_ptr), intent(inout){kept} :: {name}"),
+        "lwgrp_request *": converted(f"type(lwgrp_request), intent(inout) :: {name}",
+                                     "lwf_request *", f"lwf_requests(&call, 1, {name})"),
+        "lwgrp_request []": converted(f"type(lwgrp_request), intent(inout) :: {name}(n)",
+                                      "lwf_request *", f"lwf_requests(&call, *n, {name})"),
+        "MPI_Request []": converted(f"type(request_of_mpi), intent(inout) :: {name}(n)",
+                                    "MPI_Fint *", f"lwf_mpi_requests(&call, *n, {name})"),
+        "MPI_Status *": converted(f"type(MPI_Status){kept} :: {name}",
+                                  "void *", f"lwf_statuses(&call, 1, {name})"),
+        "MPI_Status * statuses": converted("type(MPI_Status) :: statuses(*)",
+                                           "void *", "lwf_statuses(&call, *n, statuses)"),
+    }
+    rule = rules.get(f"{p.type} {name}") or rules.get(p.type)
+    if not rule:
+        raise Unsupported(f"{call.name}: Fortran has no rule for '{p.type} {name}'")
+    return rule
+
+
+def procedures(calls: list[Call]) -> list[Procedure]:
+    def has_counts(call: Call) -> bool:
+        return any(p.type == "MPI_Count" or (p.type == "const MPI_Count []"
+                   and not call.name.endswith("_c")) for p in call.parameters)
+
+    return [Procedure(call, wide) for call in calls if call.name not in WRITTEN_BY_HAND
+            for wide in ((False, True) if has_counts(call) else (False,))]
+
+
+def _indented(depth: int, statements: list[str]) -> str:
+    """Statements, continued over lines where they are long."""
+    margin = "    " * depth
+    return "".join(" &\n".join(textwrap.wrap(s, 98, initial_indent=margin,
+                                             subsequent_indent=margin + "    ")) + "\n"
+                   for s in statements if s)
+
+
+IERROR = f"{INTEGER}, intent(out), optional :: ierror"
+
+
+def _interface(procedure: Procedure) -> str:
+    dummies: dict[str, str] = {}
+    for name, argument in zip(procedure.dummies, procedure.arguments):
+        dummies.update(argument.adapter.dummies if argument.adapter else {name: argument.fortran})
+    name = procedure.name
+    return (_indented(1, [f"subroutine {name}({', '.join([*dummies, 'ierror'])}) bind(C)"])
+            + _indented(2, ["import", "implicit none", *dummies.values(), IERROR])
+            + _indented(1, [f"end subroutine {name}"]))
+
+
+def constants(values: dict[str, int]) -> str:
+    return "".join(f"integer, parameter, public :: {name} = {value}\n"
+                   for name, value in values.items())
+
+
+def interfaces(calls: list[Call]) -> str:
+    """The part of the module before CONTAINS. A plain name takes 64-bit arrays too."""
+    specifics = procedures(calls)
+    text = "interface\n" + "\n".join(map(_interface, specifics)) + "end interface\n"
+    for call in calls:
+        own = [s for s in specifics if s.call.name in (call.name, call.name + "_c")]
+        if own:
+            text += f"\npublic :: {call.name}\n"
+        if own and not own[0].adapted:
+            names = ", ".join(s.name for s in own)
+            text += f"interface {call.name}\n{_indented(1, [f'procedure {names}'])}end interface\n"
+    return text
+
+
+def _adapting_procedure(procedure: Procedure) -> str:
+    adapters = [a.adapter for a in procedure.arguments if a.adapter]
+    actuals = [a.adapter.actual if a.adapter else name
+               for name, a in zip(procedure.dummies, procedure.arguments)]
+    body = [*(a.fortran for a in procedure.arguments), IERROR, *(a.variable for a in adapters),
+            f"call {procedure.name}({', '.join(actuals)}, ierror)", *(a.after for a in adapters)]
+    name = procedure.call.name
+    return (_indented(0, [f"subroutine {name}({', '.join(procedure.dummies)})"])
+            + _indented(1, body) + f"end subroutine {name}\n")
+
+
+def adapters(calls: list[Call]) -> str:
+    """The part of the module after CONTAINS."""
+    return "\n".join(_adapting_procedure(s) for s in procedures(calls) if s.adapted)
+
+
+def _c_function(procedure: Procedure) -> str:
+    call, arguments = procedure.call, procedure.arguments
+    head = f"void {procedure.name}({', '.join([*(a.c for a in arguments), 'int *ierror'])})"
+    # A buffer's check reads the arrays and the types, so those are converted first.
+    buffers = [a for p, a in zip(call.parameters, arguments) if p.name in buffers_of(call)]
+    body = [f"lwf_call call = lwf_open(\"{call.name}\", {call.group.name if call.group else 'NULL'}"
+            f", {'request' if call.starts else 'NULL'});",
+            *(a.before for a in arguments if a not in buffers), *(a.before for a in buffers),
+            "if (!call.refused)",
+            f"    call.code = {call.name}({', '.join(a.passed for a in arguments)});",
+            *(a.after for a in arguments), "lwf_close(&call, ierror);"]
+    return f"LWGRP_API {head};\n{head}\n{{\n" + "".join(f"    {s}\n" for s in body if s) + "}\n"
+
+
+def c_functions(calls: list[Call]) -> str:
+    return ('#include "arrays.h"\n#include "handles.h"\n\n'
+            + "\n".join(map(_c_function, procedures(calls))))

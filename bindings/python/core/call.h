@@ -1,0 +1,90 @@
+/* One call of a method: its arguments in C, and all that must live until it has completed.
+ *
+ * Functions that return bool set a Python exception when they return false. Those that convert an
+ * argument take NULL for one that was left out, and then leave its default as it is.
+ */
+#ifndef LWPY_CALL_H
+#define LWPY_CALL_H
+
+#include "mpi4py.h"
+
+/* A handle to a group. A Comm holds it, and so does every call that is using it. */
+typedef struct lwpy_group {
+    lwgrp_comm comm;
+    Py_ssize_t holders;
+    bool being_made;
+    struct lwpy_group *next; /* in the list of those that wait to be freed */
+} lwpy_group;
+
+typedef struct {
+    const char *name;
+    Py_buffer view; /* view.obj is NULL if it has no memory of its own */
+    void *data;
+    MPI_Count count; /* for one member */
+    MPI_Datatype type;
+    bool has_count, has_type;
+    MPI_Count *counts; /* these three have an entry for each member, or are NULL */
+    MPI_Aint *displs;
+    MPI_Datatype *types;
+} lwpy_buffer;
+
+typedef struct lwpy_call {
+    const char *method;
+    bool pending; /* it is on the heap, for a non-blocking operation */
+    lwgrp_comm *comm;
+    MPI_Op op;
+    int n_groups, n_buffers;
+    lwpy_group *groups[4];
+    lwpy_buffer buffers[4];
+    PyObject *kept; /* a list of objects, or NULL */
+    void *list;     /* ranks or parcels, from PyMem_Malloc */
+    int n_received;
+    lwgrp_parcel *received;
+
+    /* Only a pending call uses these. */
+    lwgrp_request request;
+    MPI_Status status;
+    bool has_status, receives, makes_parcels;
+    struct lwpy_call *next; /* in the list of those whose Request is gone */
+} lwpy_call;
+
+/* Each first frees what the garbage collector has let go of. The second may return NULL. */
+lwpy_call *lwpy_open(lwpy_call *storage, const char *method);
+lwpy_call *lwpy_open_pending(const char *method);
+
+/* Let go of all that the call holds. NULL is ignored. */
+void lwpy_close(lwpy_call *call);
+
+bool lwpy_keep(lwpy_call *call, PyObject *object);
+
+/* Put each argument in the place of its name. `names` ends with NULL. */
+bool lwpy_match(const char *method, const char *const names[], Py_ssize_t required,
+                PyObject *const *args, Py_ssize_t count, PyObject *keywords, PyObject *given[]);
+
+bool lwpy_int(PyObject *object, int *value);
+bool lwpy_string(PyObject *object, const char **text);
+bool lwpy_op(lwpy_call *call, PyObject *object);
+bool lwpy_status(PyObject *object, MPI_Status **status);
+bool lwpy_ranks(lwpy_call *call, PyObject *object, int *n, const int **ranks);
+
+/* The items of an iterable as a tuple, if an int can count them. */
+PyObject *lwpy_tuple(PyObject *iterable, int *n);
+
+static inline int lwpy_size(const lwpy_call *call)
+{
+    return call->comm->ring.group_size;
+}
+
+static inline bool lwpy_is_root(const lwpy_call *call, int root)
+{
+    return call->comm->ring.group_rank == root;
+}
+
+/* The status for a non-blocking receive. */
+static inline MPI_Status *lwpy_kept_status(lwpy_call *call)
+{
+    call->has_status = call->receives = true;
+    return &call->status;
+}
+
+#endif

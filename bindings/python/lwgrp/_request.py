@@ -1,0 +1,158 @@
+"""Pending operations, with the methods of mpi4py's Request."""
+from __future__ import annotations
+
+from typing import Any, Callable, Literal, Sequence
+
+from mpi4py import MPI
+
+from . import _core
+
+Statuses = list[MPI.Status] | None
+
+
+def _extend(statuses: list[MPI.Status], length: int) -> None:
+    statuses.extend(MPI.Status() for _ in range(length - len(statuses)))
+
+
+def _fill(statuses: Statuses, requests: Sequence[Request]) -> None:
+    if statuses is not None:
+        _extend(statuses, len(requests))
+        for request, status in zip(requests, statuses):
+            request._fill_status(status)
+
+
+def _some(indices: list[int] | None, requests: Sequence[Request],
+          statuses: Statuses) -> list[int] | None:
+    _fill(statuses, [requests[i] for i in indices or ()])
+    return indices
+
+
+def _one(index: int, requests: Sequence[Request], status: MPI.Status | None) -> int:
+    if status is not None:
+        (Request() if index == MPI.UNDEFINED else requests[index])._fill_status(status)
+    return index
+
+
+def _results(indices: list[int] | None,
+             requests: Sequence[Request]) -> tuple[list[int] | None, list[Any] | None]:
+    return indices, None if indices is None else [requests[i]._result() for i in indices]
+
+
+class Request(_core.Request):
+    """A pending operation. It keeps its buffers alive, even if the Request itself is dropped.
+
+    Request() is the null request, and Request(r) takes over an MPI.Request. A request is true
+    until it has been completed. The lower-case methods also return what the operation made.
+    """
+
+    __module__ = "lwgrp"
+    __slots__ = ("_decode", "__weakref__")
+    _decode: Callable[[Request], Any] | None  # set by the lower-case methods of Comm
+
+    def _result(self) -> Any:
+        decode, self._decode = getattr(self, "_decode", None), None
+        return decode(self) if decode else self._take_parcels()
+
+    @classmethod
+    def Waitall(cls, requests: Sequence[Request], statuses: Statuses = None) -> Literal[True]:
+        """Wait for all the operations."""
+        _core.waitall(requests)
+        _fill(statuses, requests)
+        return True
+
+    @classmethod
+    def Testall(cls, requests: Sequence[Request], statuses: Statuses = None) -> bool:
+        """Complete all the operations if all have finished, and otherwise none."""
+        finished = bool(_core.testall(requests))
+        _fill(statuses if finished else None, requests)
+        return finished
+
+    @classmethod
+    def Waitany(cls, requests: Sequence[Request], status: MPI.Status | None = None) -> int:
+        """Wait for one operation, and return its place, or MPI.UNDEFINED if all are null."""
+        return _one(_core.waitany(requests), requests, status)
+
+    @classmethod
+    def Testany(cls, requests: Sequence[Request],
+                status: MPI.Status | None = None) -> tuple[int, bool]:
+        """Complete one operation if any has finished. Return its place, and a flag."""
+        for index, request in enumerate(requests):
+            if request and request.Test(status):
+                return index, True
+        if any(requests):
+            return MPI.UNDEFINED, False
+        return _one(MPI.UNDEFINED, requests, status), True
+
+    @classmethod
+    def Waitsome(cls, requests: Sequence[Request], statuses: Statuses = None) -> list[int] | None:
+        """Wait for at least one. Return the places of those completed, or None if all are null."""
+        return _some(_core.waitsome(requests), requests, statuses)
+
+    @classmethod
+    def Testsome(cls, requests: Sequence[Request], statuses: Statuses = None) -> list[int] | None:
+        """Complete those that have finished. Return their places, or None if all are null."""
+        return _some(_core.testsome(requests), requests, statuses)
+
+    def wait(self, status: MPI.Status | None = None) -> Any:
+        """Wait(), and return the result."""
+        self.Wait(status)
+        return self._result()
+
+    def test(self, status: MPI.Status | None = None) -> tuple[bool, Any]:
+        """Test(), and return the flag and the result."""
+        return (True, self._result()) if self.Test(status) else (False, None)
+
+    def cancel(self) -> None:
+        """The same as Cancel()."""
+        self.Cancel()
+
+    @classmethod
+    def waitall(cls, requests: Sequence[Request], statuses: Statuses = None) -> list[Any]:
+        """Waitall(), and return the results."""
+        cls.Waitall(requests, statuses)
+        return [request._result() for request in requests]
+
+    @classmethod
+    def testall(cls, requests: Sequence[Request],
+                statuses: Statuses = None) -> tuple[bool, list[Any] | None]:
+        """Testall(), and return the flag and the results."""
+        if cls.Testall(requests, statuses):
+            return True, [request._result() for request in requests]
+        return False, None
+
+    @classmethod
+    def waitany(cls, requests: Sequence[Request],
+                status: MPI.Status | None = None) -> tuple[int, Any]:
+        """Waitany(), and return the place and the result."""
+        index = cls.Waitany(requests, status)
+        return index, None if index == MPI.UNDEFINED else requests[index]._result()
+
+    @classmethod
+    def testany(cls, requests: Sequence[Request],
+                status: MPI.Status | None = None) -> tuple[int, bool, Any]:
+        """Testany(), and return the place, the flag and the result."""
+        index, flag = cls.Testany(requests, status)
+        return index, flag, None if index == MPI.UNDEFINED else requests[index]._result()
+
+    @classmethod
+    def waitsome(cls, requests: Sequence[Request],
+                 statuses: Statuses = None) -> tuple[list[int] | None, list[Any] | None]:
+        """Waitsome(), and return the places and the results."""
+        return _results(cls.Waitsome(requests, statuses), requests)
+
+    @classmethod
+    def testsome(cls, requests: Sequence[Request],
+                 statuses: Statuses = None) -> tuple[list[int] | None, list[Any] | None]:
+        """Testsome(), and return the places and the results."""
+        return _results(cls.Testsome(requests, statuses), requests)
+
+
+_core.set_request_class(Request)
+
+
+def wait_mpi(requests: Sequence[MPI.Request], statuses: Statuses = None) -> None:
+    """MPI.Request.Waitall(), with lwgrp's pending operations advancing meanwhile."""
+    if statuses is not None:
+        _extend(statuses, len(requests))
+    for i, request in enumerate(requests):
+        _core.wait_mpi(request, None if statuses is None else statuses[i])

@@ -1,0 +1,408 @@
+// lwgrp for C++17: the one header to include. See docs/cpp.md.
+//
+// Each method means what the C function lwgrp_comm_<name> means, and the C headers describe it.
+// The collectives on the caller's buffers are in lwgrp/cxx/collectives.hpp.
+#ifndef LWGRP_HPP
+#define LWGRP_HPP
+
+#include "lwgrp/cxx/collectives.hpp"
+#include "lwgrp/cxx/parcels.hpp"
+#include "lwgrp/cxx/results.hpp"
+
+namespace lwgrp
+{
+
+/// A list of ranks. Any container of integers converts to it.
+using ranks = detail::shared_array<int>;
+
+/// A group. Copies share it, and the last one to be destroyed frees it, which is local.
+class comm : public detail::collectives
+{
+public:
+    /// The null group.
+    comm() = default;
+
+    /// A private group of all of a communicator's processes. Collective, and costly: do it once.
+    explicit comm(MPI_Comm communicator)
+    {
+        detail::check(lwgrp_comm_create(communicator, native_handle()));
+    }
+
+    /// Another handle to a group that C code has made.
+    explicit comm(const lwgrp_comm &group)
+    {
+        detail::check(lwgrp_comm_copy(&group, native_handle()));
+    }
+
+    /// A borrowed group of all of a communicator's processes. Local.
+    [[nodiscard]] static comm build_from_mpicomm(MPI_Comm communicator)
+    {
+        comm made;
+        detail::check(lwgrp_comm_build_from_mpicomm(communicator, made.native_handle()));
+        return made;
+    }
+
+    // Making groups
+
+    [[nodiscard]] comm dup() const
+    {
+        return make(lwgrp_comm_dup);
+    }
+
+    [[nodiscard]] comm split(int color, int key = 0) const
+    {
+        return make(lwgrp_comm_split, color, key);
+    }
+
+    [[nodiscard]] comm split_bin(int bins, int bin) const
+    {
+        return make(lwgrp_comm_split_bin, bins, bin);
+    }
+
+    /// std::nullopt opts out.
+    [[nodiscard]] comm split_str(const std::optional<std::string> &str, int key = 0) const
+    {
+        return make(lwgrp_comm_split_str, str ? detail::c_string("split_str", *str) : nullptr, key);
+    }
+
+    [[nodiscard]] comm range(int first, int last, int stride = 1, int id = 0) const
+    {
+        return make(lwgrp_comm_range, first, last, stride, id);
+    }
+
+    [[nodiscard]] comm incl(const ranks &listed, int id = 0) const
+    {
+        return make(lwgrp_comm_incl, detail::length("incl", listed.size()), listed.data(), id);
+    }
+
+    [[nodiscard]] future<comm> idup() const
+    {
+        return start(lwgrp_comm_idup);
+    }
+
+    [[nodiscard]] future<comm> isplit(int color, int key = 0) const
+    {
+        return start(lwgrp_comm_isplit, color, key);
+    }
+
+    [[nodiscard]] future<comm> isplit_bin(int bins, int bin) const
+    {
+        return start(lwgrp_comm_isplit_bin, bins, bin);
+    }
+
+    /// The local group and the leaders' group. Without a place, the host's name is used.
+    [[nodiscard]] std::pair<comm, comm>
+    split_levels(const std::optional<std::string> &place = std::nullopt) const
+    {
+        std::pair<comm, comm> made;
+        const char *name = place ? detail::c_string("split_levels", *place) : nullptr;
+        detail::check(lwgrp_comm_split_levels(native_handle(), name, made.first.native_handle(),
+                                              made.second.native_handle()));
+        return made;
+    }
+
+    /// Split this local group, and `leaders`, by bin.
+    [[nodiscard]] std::pair<comm, comm> split_bin_2level(const comm &leaders, int bins,
+                                                         int bin) const
+    {
+        std::pair<comm, comm> made;
+        detail::check(lwgrp_comm_split_bin_2level(native_handle(), leaders.native_handle(), bins,
+                                                  bin, made.first.native_handle(),
+                                                  made.second.native_handle()));
+        return made;
+    }
+
+    /// How many distinct strings there are, and the number of the caller's.
+    [[nodiscard]] std::pair<int, int> rank_str(const std::string &str) const
+    {
+        std::pair<int, int> found;
+        detail::check(lwgrp_comm_rank_str(native_handle(), detail::c_string("rank_str", str),
+                                          &found.first, &found.second));
+        return found;
+    }
+
+    // Addresses
+
+    void index()
+    {
+        detail::check(lwgrp_comm_index(native_handle()));
+    }
+
+    void connect(const ranks &listed)
+    {
+        detail::check(lwgrp_comm_connect(native_handle(), detail::length("connect", listed.size()),
+                                         listed.data()));
+    }
+
+    [[nodiscard]] int address(int rank) const
+    {
+        int found = MPI_UNDEFINED;
+        detail::check(lwgrp_comm_address(native_handle(), rank, &found));
+        return found;
+    }
+
+    [[nodiscard]] int rank_of(int address) const
+    {
+        int found = MPI_UNDEFINED;
+        detail::check(lwgrp_comm_rank_of(native_handle(), address, &found));
+        return found;
+    }
+
+    /// The caller frees the result with MPI_Comm_free.
+    [[nodiscard]] MPI_Comm to_mpicomm() const
+    {
+        MPI_Comm made = MPI_COMM_NULL;
+        detail::check(lwgrp_comm_to_mpicomm(native_handle(), &made));
+        return made;
+    }
+
+    // Collectives that return their result. A reduction of a value gives a value, and one of a
+    // container gives a std::vector.
+
+    using collectives::allgather, collectives::allgatherv, collectives::allreduce,
+        collectives::alltoall, collectives::exscan, collectives::gather, collectives::gatherv,
+        collectives::reduce, collectives::scan, collectives::scatter;
+
+    template <class T> [[nodiscard]] auto allreduce(const T &send, MPI_Op op) const
+    {
+        return detail::shaped_like(send, [&](buffer recv) { allreduce(send, recv, op); });
+    }
+
+    template <class T> [[nodiscard]] auto scan(const T &send, MPI_Op op) const
+    {
+        return detail::shaped_like(send, [&](buffer recv) { scan(send, recv, op); });
+    }
+
+    /// Rank 0 gets no value.
+    template <class T> [[nodiscard]] auto exscan(const T &send, MPI_Op op) const
+    {
+        return detail::only_if(
+            rank() > 0, detail::shaped_like(send, [&](buffer recv) { exscan(send, recv, op); }));
+    }
+
+    /// Only the root gets a value.
+    template <class T> [[nodiscard]] auto reduce(const T &send, MPI_Op op, int root) const
+    {
+        return detail::only_if(is_root(root), detail::shaped_like(send, [&](buffer recv) {
+                                   reduce(send, recv, op, root);
+                               }));
+    }
+
+    template <class T> [[nodiscard]] auto allgather(const T &send) const
+    {
+        return detail::filled<T>(blocks_of(send), [&](buffer recv) { allgather(send, recv); });
+    }
+
+    /// The vector is empty except on the root.
+    template <class T> [[nodiscard]] auto gather(const T &send, int root) const
+    {
+        return detail::filled<T>(is_root(root) ? blocks_of(send) : 0,
+                                 [&](buffer recv) { gather(send, recv, root); });
+    }
+
+    /// The members' containers, of any lengths, end to end. It gathers the lengths first.
+    template <class T> [[nodiscard]] auto allgatherv(const T &send) const
+    {
+        const detail::end_to_end blocks(allgather(detail::count_of(send)));
+        return detail::filled<T>(blocks.total(), [&](buffer recv) {
+            allgatherv(send, recv, blocks.lengths(), blocks.offsets());
+        });
+    }
+
+    /// The same on the root only.
+    template <class T> [[nodiscard]] auto gatherv(const T &send, int root) const
+    {
+        const detail::end_to_end blocks(gather(detail::count_of(send), root));
+        return detail::filled<T>(blocks.total(), [&](buffer recv) {
+            gatherv(send, recv, blocks.lengths(), blocks.offsets(), root);
+        });
+    }
+
+    /// Element r of the root's container, on rank r.
+    template <class T> [[nodiscard]] auto scatter(const T &send, int root) const
+    {
+        detail::element_of<const T> recv{};
+        scatter(send, buffer(&recv, 1), root);
+        return recv;
+    }
+
+    template <class T> [[nodiscard]] auto alltoall(const T &send) const
+    {
+        return detail::filled<T>(detail::count_of(send),
+                                 [&](buffer recv) { alltoall(send, recv); });
+    }
+
+    /// `send` is a container of pairs of a rank and a buffer, such as a std::map of vectors.
+    template <class Pairs> [[nodiscard]] auto sparse_alltoall(const Pairs &send) const
+    {
+        parcels<detail::element_of_pairs<Pairs>> result;
+        exchange(lwgrp_comm_sparse_alltoall, send, result);
+        return result;
+    }
+
+    template <class Pairs> [[nodiscard]] auto isparse_alltoall(const Pairs &send) const
+    {
+        using result = parcels<detail::element_of_pairs<Pairs>>;
+        future<result> started(std::make_shared<result>());
+        exchange(lwgrp_comm_isparse_alltoall, send, started.result(), started.native_handle());
+        return started;
+    }
+
+    /// A temporary would be gone before it was sent.
+    template <class Pairs> void isparse_alltoall(const Pairs &&send) const = delete;
+
+    // Messages
+
+    void send(const_buffer buf, int dest, int tag = 0) const
+    {
+        transfer(lwgrp_comm_send, buf, dest, tag);
+    }
+
+    void ssend(const_buffer buf, int dest, int tag = 0) const
+    {
+        transfer(lwgrp_comm_ssend, buf, dest, tag);
+    }
+
+    status recv(buffer buf, int source = MPI_ANY_SOURCE, int tag = MPI_ANY_TAG) const
+    {
+        status found;
+        transfer(lwgrp_comm_recv, buf, source, tag, found.native_handle());
+        return found;
+    }
+
+    /// Receive one value, or a container such as std::vector that takes the message's length.
+    ///
+    /// For a container it probes first, so no other thread may take the same message meanwhile.
+    template <class T>
+    [[nodiscard]] T recv(int source = MPI_ANY_SOURCE, int tag = MPI_ANY_TAG) const
+    {
+        using element = detail::element_of<T>;
+        T values{};
+        if constexpr (detail::is_resizable<T>) {
+            const status next = probe(source, tag);
+            const MPI_Count count = next.count<element>();
+            if (count == MPI_UNDEFINED)
+                detail::refuse(MPI_ERR_TYPE, "recv", "the message of ", next.count<std::byte>(),
+                               " bytes is not a whole number of elements");
+            values.resize(static_cast<std::size_t>(count));
+            source = next.source();
+            tag = next.tag();
+        }
+        const buffer room(values);
+        const status got = recv(room, source, tag);
+        if (got.source() != MPI_PROC_NULL && got.count<element>() != room.count())
+            detail::refuse(MPI_ERR_COUNT, "recv", "the message has only ", got.count<std::byte>(),
+                           " bytes, which do not fill the value");
+        return values;
+    }
+
+    [[nodiscard]] request isend(lasting_buffer buf, int dest, int tag = 0) const
+    {
+        request started;
+        transfer(lwgrp_comm_isend, buf, dest, tag, started.native_handle());
+        return started;
+    }
+
+    [[nodiscard]] request issend(lasting_buffer buf, int dest, int tag = 0) const
+    {
+        request started;
+        transfer(lwgrp_comm_issend, buf, dest, tag, started.native_handle());
+        return started;
+    }
+
+    [[nodiscard]] request irecv(buffer buf, int source = MPI_ANY_SOURCE,
+                                int tag = MPI_ANY_TAG) const
+    {
+        request started;
+        started.receives_ = true;
+        started.status_ = std::make_unique<status>();
+        transfer(lwgrp_comm_irecv, buf, source, tag, started.status_->native_handle(),
+                 started.native_handle());
+        return started;
+    }
+
+    status sendrecv(const_buffer sendbuf, int dest, int sendtag, buffer recvbuf,
+                    int source = MPI_ANY_SOURCE, int recvtag = MPI_ANY_TAG) const
+    {
+        status found;
+        detail::check(lwgrp_comm_sendrecv(sendbuf.data(), sendbuf.count(), sendbuf.type(), dest,
+                                          sendtag, recvbuf.data(), recvbuf.count(), recvbuf.type(),
+                                          source, recvtag, native_handle(), found.native_handle()));
+        return found;
+    }
+
+    [[nodiscard]] status probe(int source = MPI_ANY_SOURCE, int tag = MPI_ANY_TAG) const
+    {
+        status found;
+        detail::check(lwgrp_comm_probe(source, tag, native_handle(), found.native_handle()));
+        return found;
+    }
+
+    [[nodiscard]] std::optional<status> iprobe(int source = MPI_ANY_SOURCE,
+                                               int tag = MPI_ANY_TAG) const
+    {
+        status found;
+        int flag = 0;
+        detail::check(
+            lwgrp_comm_iprobe(source, tag, native_handle(), &flag, found.native_handle()));
+        return detail::only_if(flag != 0, found);
+    }
+
+private:
+    template <class Function, class... Arguments>
+    comm make(Function function, Arguments... arguments) const
+    {
+        comm made;
+        detail::check(function(native_handle(), arguments..., made.native_handle()));
+        return made;
+    }
+
+    template <class Function, class... Arguments>
+    future<comm> start(Function function, Arguments... arguments) const
+    {
+        future<comm> started(std::make_shared<comm>());
+        detail::check(function(native_handle(), arguments..., started.result().native_handle(),
+                               started.native_handle()));
+        return started;
+    }
+
+    template <class Function, class Buffer, class... Outputs>
+    void transfer(Function function, Buffer buf, int rank, int tag, Outputs... outputs) const
+    {
+        detail::check(
+            function(buf.data(), buf.count(), buf.type(), rank, tag, native_handle(), outputs...));
+    }
+
+    template <class Function, class Pairs, class T, class... Request>
+    void exchange(Function function, const Pairs &send, parcels<T> &result,
+                  Request... started) const
+    {
+        for (const auto &[rank, values] : send) {
+            const const_buffer data(values);
+            result.sent_.push_back({rank, data.count(), const_cast<void *>(data.data())});
+        }
+        detail::check(function(detail::length("sparse_alltoall", result.sent_.size()),
+                               result.sent_.data(), datatype<T>(), &result.n_received_,
+                               &result.received_, native_handle(), started...));
+    }
+
+    [[nodiscard]] bool is_root(int root) const
+    {
+        return *this && rank() == root;
+    }
+
+    template <class T> [[nodiscard]] std::size_t blocks_of(const T &send) const
+    {
+        return detail::count_of(send) * static_cast<std::size_t>(size());
+    }
+};
+
+/// Force algorithms or move thresholds, as lwgrp_tune() does.
+inline void tune(const std::string &settings)
+{
+    detail::check(lwgrp_tune(detail::c_string("tune", settings)));
+}
+
+} // namespace lwgrp
+
+#endif

@@ -1,0 +1,295 @@
+// Pending operations, and the calls that complete them.
+#ifndef LWGRP_CXX_REQUEST_HPP
+#define LWGRP_CXX_REQUEST_HPP
+
+#include "buffer.hpp"
+
+#include <cstdio>
+#include <optional>
+#include <tuple>
+
+namespace lwgrp
+{
+
+/// What a receive or a probe found.
+class status
+{
+public:
+    /// MPI's empty status.
+    status() noexcept
+    {
+        status_.MPI_SOURCE = MPI_ANY_SOURCE;
+        status_.MPI_TAG = MPI_ANY_TAG;
+    }
+
+    [[nodiscard]] int source() const noexcept
+    {
+        return status_.MPI_SOURCE;
+    }
+
+    [[nodiscard]] int tag() const noexcept
+    {
+        return status_.MPI_TAG;
+    }
+
+    /// How many elements of type T the message has, or MPI_UNDEFINED if not a whole number.
+    template <class T> [[nodiscard]] MPI_Count count() const
+    {
+        MPI_Count bytes = 0, each = 0;
+        MPI_Get_elements_x(&status_, MPI_BYTE, &bytes);
+        MPI_Type_size_x(datatype<T>(), &each);
+        return each > 0 && bytes % each == 0 ? bytes / each : MPI_UNDEFINED;
+    }
+
+    [[nodiscard]] bool cancelled() const
+    {
+        int flag = 0;
+        MPI_Test_cancelled(&status_, &flag);
+        return flag != 0;
+    }
+
+    [[nodiscard]] const MPI_Status *native_handle() const noexcept
+    {
+        return &status_;
+    }
+
+    [[nodiscard]] MPI_Status *native_handle() noexcept
+    {
+        return &status_;
+    }
+
+private:
+    MPI_Status status_{};
+};
+
+/// A pending operation. It can be moved, but not copied.
+class request
+{
+public:
+    request() = default;
+
+    /// A null request that keeps `owned` alive for the operation that is then started on it.
+    explicit request(std::shared_ptr<void> owned) : owned_(std::move(owned))
+    {
+    }
+
+    request(request &&other) noexcept
+    {
+        swap(other);
+    }
+
+    /// Completes the operation that this request had before, as the destructor does.
+    request &operator=(request &&other) noexcept
+    {
+        request(std::move(other)).swap(*this);
+        return *this;
+    }
+
+    /// Cancels a receive, and waits. So the operation never outlives buffers declared before it.
+    ~request()
+    {
+        if (handle_ == LWGRP_REQUEST_NULL)
+            return;
+        if (receives_)
+            lwgrp_cancel(&handle_);
+        if (lwgrp_wait(&handle_) != LWGRP_SUCCESS)
+            std::fprintf(stderr, "lwgrp::request was destroyed with an error: %s\n",
+                         lwgrp_last_error());
+    }
+
+    /// Take over one of the program's non-persistent MPI requests, which becomes null.
+    [[nodiscard]] static request adopt(MPI_Request &mpi_request)
+    {
+        request adopted;
+        adopted.status_ = std::make_unique<lwgrp::status>();
+        detail::check(
+            lwgrp_request_adopt(&mpi_request, adopted.status_->native_handle(), &adopted.handle_));
+        return adopted;
+    }
+
+    /// Wait for the operation, and return its status.
+    lwgrp::status wait()
+    {
+        detail::check(lwgrp_wait(&handle_));
+        return status();
+    }
+
+    /// Complete the operation if it has finished, and say whether it had.
+    bool test()
+    {
+        int flag = 0;
+        detail::check(lwgrp_test(&handle_, &flag));
+        return flag != 0;
+    }
+
+    /// Take back a receive, unless a message has matched it. It must still be completed.
+    void cancel()
+    {
+        detail::check(lwgrp_cancel(&handle_));
+    }
+
+    /// The status of a receive or an adopted request that has completed. Otherwise it is empty.
+    [[nodiscard]] lwgrp::status status() const
+    {
+        return status_ && !*this ? *status_ : lwgrp::status();
+    }
+
+    /// True until the operation has been completed.
+    explicit operator bool() const noexcept
+    {
+        return handle_ != LWGRP_REQUEST_NULL;
+    }
+
+    [[nodiscard]] lwgrp_request *native_handle() noexcept
+    {
+        return &handle_;
+    }
+
+    void swap(request &other) noexcept
+    {
+        std::swap(handle_, other.handle_);
+        std::swap(receives_, other.receives_);
+        owned_.swap(other.owned_);
+        status_.swap(other.status_);
+    }
+
+protected:
+    [[nodiscard]] void *owned() const noexcept
+    {
+        return owned_.get();
+    }
+
+private:
+    friend class comm;
+
+    lwgrp_request handle_ = LWGRP_REQUEST_NULL;
+    bool receives_ = false;
+    std::shared_ptr<void> owned_;
+    std::unique_ptr<lwgrp::status> status_;
+};
+
+/// A pending operation that makes a T.
+template <class T> class future : public request
+{
+public:
+    future() = default;
+
+    /// Wait for the operation, and take its result.
+    T get()
+    {
+        if (owned() == nullptr)
+            detail::refuse(MPI_ERR_REQUEST, "future::get", "the future has no result to give");
+        future taken = std::move(*this);
+        taken.wait();
+        return std::move(taken.result());
+    }
+
+private:
+    friend class comm;
+
+    explicit future(std::shared_ptr<T> result) : request(std::move(result))
+    {
+    }
+
+    T &result()
+    {
+        return *static_cast<T *>(owned());
+    }
+};
+
+namespace detail
+{
+
+template <class... Arrays> std::shared_ptr<void> keep(const Arrays &...arrays)
+{
+    return std::make_shared<std::tuple<Arrays...>>(arrays...);
+}
+
+/// Call `complete` with the handles of a container's requests as one array.
+template <class Requests, class Complete> void with_handles(Requests &requests, Complete complete)
+{
+    std::vector<lwgrp_request> handles;
+    for (request &each : requests)
+        handles.push_back(*each.native_handle());
+    const int code = complete(length("wait", handles.size()), handles.data());
+    auto handle = handles.begin();
+    for (request &each : requests)
+        *each.native_handle() = *handle++;
+    check(code);
+}
+
+template <class Requests, class Function>
+std::vector<std::size_t> complete_some(Requests &requests, Function function)
+{
+    std::vector<int> indices;
+    int count = 0;
+    with_handles(requests, [&](int n, lwgrp_request *handles) {
+        indices.resize(static_cast<std::size_t>(n));
+        return function(n, handles, &count, indices.data());
+    });
+    return {indices.begin(), indices.begin() + (count == MPI_UNDEFINED ? 0 : count)};
+}
+
+} // namespace detail
+
+/// Wait for all the requests in a container.
+template <class Requests> void wait_all(Requests &&requests)
+{
+    detail::with_handles(requests, lwgrp_waitall);
+}
+
+/// Complete all the requests if all have finished, and otherwise none.
+template <class Requests> bool test_all(Requests &&requests)
+{
+    int flag = 0;
+    detail::with_handles(
+        requests, [&](int n, lwgrp_request *handles) { return lwgrp_testall(n, handles, &flag); });
+    return flag != 0;
+}
+
+/// Wait for one request, and return its place. There is none if all are null.
+template <class Requests> std::optional<std::size_t> wait_any(Requests &&requests)
+{
+    int index = MPI_UNDEFINED;
+    detail::with_handles(
+        requests, [&](int n, lwgrp_request *handles) { return lwgrp_waitany(n, handles, &index); });
+    if (index == MPI_UNDEFINED)
+        return std::nullopt;
+    return static_cast<std::size_t>(index);
+}
+
+/// Wait for at least one request, unless all are null. Returns the places of those completed.
+template <class Requests> std::vector<std::size_t> wait_some(Requests &&requests)
+{
+    return detail::complete_some(requests, lwgrp_waitsome);
+}
+
+/// Complete the requests that have finished, and return their places.
+template <class Requests> std::vector<std::size_t> test_some(Requests &&requests)
+{
+    return detail::complete_some(requests, lwgrp_testsome);
+}
+
+/// MPI_Waitall on a contiguous container of MPI_Request, with lwgrp's operations advancing.
+template <class Requests>
+void wait_mpi(Requests &&requests, MPI_Status *statuses = MPI_STATUSES_IGNORE)
+{
+    detail::check(lwgrp_wait_mpi(detail::length("wait_mpi", detail::count_of(requests)),
+                                 detail::first_of(requests), statuses));
+}
+
+/// Advance all pending operations as far as they go without waiting.
+inline void progress()
+{
+    detail::check(lwgrp_progress());
+}
+
+/// Start or stop the thread that advances pending operations.
+inline void progress_thread(bool on)
+{
+    detail::check(lwgrp_progress_thread(on ? 1 : 0));
+}
+
+} // namespace lwgrp
+
+#endif

@@ -1,0 +1,154 @@
+! Buffers of every type and rank, and array sections.
+module buffers
+    use, intrinsic :: iso_fortran_env, only: int8, int64, real64
+    use checks
+    implicit none
+    private
+    public :: test_buffers
+
+    type :: particle
+        real(real64) :: mass
+        integer :: charge
+    end type particle
+
+contains
+
+    subroutine test_buffers()
+        call any_type_is_a_buffer()
+        call a_section_is_its_elements_in_order()
+        call a_section_keeps_what_the_call_does_not_write()
+        call a_non_blocking_call_takes_only_contiguous_sections()
+        call a_section_that_is_too_short_is_refused()
+        call bottom_takes_absolute_addresses()
+    end subroutine test_buffers
+
+    subroutine any_type_is_a_buffer()
+        real(real64) :: cube(2, 3, 2)
+        complex :: z
+        logical :: flags(2)
+        character(5) :: words(3)
+        integer(int8) :: small(3)
+
+        cube = me + 1
+        call lwgrp_comm_allreduce(MPI_IN_PLACE, cube, 12, MPI_DOUBLE_PRECISION, MPI_SUM, world)
+        call check(all(nint(cube) == triangle(p)), "an array of rank 3, in place")
+        call lwgrp_comm_allreduce(cmplx(1, me + 1), z, 1, MPI_COMPLEX, MPI_SUM, world)
+        call check(nint(z%re) == p .and. nint(z%im) == triangle(p), "a complex scalar")
+        call lwgrp_comm_allreduce([.true., me > 0], flags, 2, MPI_LOGICAL, MPI_LAND, world)
+        call check(flags(1) .and. .not. flags(2), "logicals")
+        words = merge("hello", "?????", me == 0)
+        call lwgrp_comm_bcast(words(::2) (2:4), 6, MPI_CHARACTER, 0, world)
+        if (me > 0) call check(all(words == ["?ell?", "?????", "?ell?"]), "a section of substrings")
+        small = 1
+        call lwgrp_comm_allreduce(MPI_IN_PLACE, small(::2), 2, MPI_INTEGER1, MPI_SUM, world)
+        call check(all(small == [p, 1, p]), "a section of bytes")
+        call assumed_size(cube)
+    contains
+        subroutine assumed_size(values)
+            real(real64), intent(inout) :: values(2, *)
+            call lwgrp_comm_allreduce(MPI_IN_PLACE, values, 12, MPI_DOUBLE_PRECISION, MPI_SUM, world)
+            call check(all(nint(values(:, :6)) == p*triangle(p)), "an assumed-size array")
+        end subroutine assumed_size
+    end subroutine any_type_is_a_buffer
+
+    subroutine a_section_is_its_elements_in_order()
+        integer :: grid(4, 3, 5), copy(2, 3, 3), line(6), sums(6)
+        type(particle) :: particles(3)
+
+        grid = (me + 1)*reshape(up_to(60), shape(grid))
+        call lwgrp_comm_allreduce(grid(2:3, 3:1:-1, ::2), copy, 18, MPI_INTEGER, MPI_SUM, world)
+        call check(all((me + 1)*copy == triangle(p)*grid(2:3, 3:1:-1, ::2)), "a section of rank 3")
+
+        line = (me + 1)*[1, 2, 3, 4, 5, 6]
+        sums = -1
+        call lwgrp_comm_scan(line(::2), sums(6:1:-2), 3, MPI_INTEGER, MPI_SUM, world)
+        call check(all(sums(2::2) == triangle(me + 1)*[5, 3, 1]) .and. all(sums(::2) == -1), &
+            "a scan from one section to another, reversed")
+
+        particles = particle(me + 1, 7)
+        call lwgrp_comm_allreduce(MPI_IN_PLACE, particles%mass, 3, MPI_DOUBLE_PRECISION, MPI_SUM, world)
+        call check(all(nint(particles%mass) == triangle(p)) .and. all(particles%charge == 7), &
+            "one component of an array")
+
+        call lwgrp_comm_allreduce(line(3:2:2), sums(3:2:2), 0, MPI_INTEGER, MPI_SUM, world)
+        call check(sums(3) == -1, "an empty section")
+    end subroutine a_section_is_its_elements_in_order
+
+    subroutine a_section_keeps_what_the_call_does_not_write()
+        integer :: rows(2, 2*p)
+        integer(int64) :: totals(2, p)
+
+        rows = -1
+        call lwgrp_comm_allgatherv(me, rows(2, :), spread(1, 1, p), 2*up_to(p), MPI_INTEGER, world)
+        call check(all(rows(2, ::2) == up_to(p)) .and. count(rows == -1) == 3*p, "gaps stay")
+        rows = -1
+        call lwgrp_comm_exscan([1, 1], rows(1, 1:2), 2, MPI_INTEGER, MPI_SUM, world)
+        call check(all(rows(1, 1:2) == merge(me, -1, me > 0)), "exscan leaves rank 0's section")
+        totals = spread(up_to(p) + 1, 1, 2)
+        call lwgrp_comm_reduce_scatter(MPI_IN_PLACE, totals(1, :), spread(1, 1, p), MPI_INTEGER8, &
+            MPI_SUM, world)
+        call check(totals(1, 1) == p*(me + 1) .and. totals(2, 1) == 1, "reduce_scatter in place")
+    end subroutine a_section_keeps_what_the_call_does_not_write
+
+    subroutine a_non_blocking_call_takes_only_contiguous_sections()
+        integer, asynchronous :: grid(4, 3)
+        type(particle), asynchronous :: particles(3)
+        type(lwgrp_request) :: request
+        integer :: ierror
+
+        grid = 1
+        call lwgrp_comm_iallreduce(grid(2:3, 1:1), grid(:, 2:3), 2, MPI_INTEGER, MPI_SUM, world, &
+            request)
+        call lwgrp_wait(request)
+        call check(all(grid(:, 2) == [p, p, 1, 1]), "contiguous sections are kept, not copied")
+
+        call lwgrp_comm_ibcast(grid(1, :), 3, MPI_INTEGER, 0, world, request, ierror)
+        call check_error(ierror, MPI_ERR_BUFFER, "lwgrp_comm_ibcast: buf is an array section that is not")
+        call check(request == LWGRP_REQUEST_NULL, "a refused call starts nothing")
+        call lwgrp_comm_iscan(grid(4:1:-1, 1), grid(:, 2), 4, MPI_INTEGER, MPI_SUM, world, request, &
+            ierror)
+        call check_error(ierror, MPI_ERR_BUFFER, "send is an array section that is not contiguous")
+        call lwgrp_comm_ibcast(particles%charge, 3, MPI_INTEGER, 0, world, request, ierror)
+        call check_error(ierror, MPI_ERR_BUFFER, "not contiguous")
+    end subroutine a_non_blocking_call_takes_only_contiguous_sections
+
+    subroutine a_section_that_is_too_short_is_refused()
+        integer :: rows(2, 2*p), ierror
+        type(MPI_Datatype) :: spaced
+
+        rows = 5
+        call lwgrp_comm_bcast(rows(1, 1:2), 3, MPI_INTEGER, 0, world, ierror)
+        call check_error(ierror, MPI_ERR_BUFFER, &
+            "buf is an array section of 8 bytes, but the call would use those from offset 0 up to 12")
+        call lwgrp_comm_allgather([1, 2, 3], rows(1, :), 3, MPI_INTEGER, world, ierror)
+        call check_error(ierror, MPI_ERR_BUFFER, "recv is an array section")
+        call lwgrp_comm_allgatherv(1, rows(1, :), spread(1, 1, p), up_to(p) - 1, MPI_INTEGER, world, &
+            ierror)
+        call check_error(ierror, MPI_ERR_BUFFER, "from offset -4")
+        call lwgrp_comm_reduce_scatter(MPI_IN_PLACE, rows(1, :), spread(3, 1, p), MPI_INTEGER, &
+            MPI_SUM, world, ierror)
+        call check_error(ierror, MPI_ERR_BUFFER, "recv is an array section")
+        call lwgrp_comm_bcast(rows(1, :), huge(1_MPI_COUNT_KIND), MPI_INTEGER, 0, world, ierror)
+        call check_error(ierror, MPI_ERR_BUFFER, "buf is an array section")
+        call MPI_Type_vector(2, 1, 2, MPI_INTEGER, spaced)
+        call MPI_Type_commit(spaced)
+        call lwgrp_comm_bcast(rows(1, 1:2), 1, spaced, 0, world, ierror)
+        call check_error(ierror, MPI_ERR_BUFFER, "up to 12")
+        call MPI_Type_free(spaced)
+        call check(all(rows == 5), "a refused call writes nothing")
+    end subroutine a_section_that_is_too_short_is_refused
+
+    subroutine bottom_takes_absolute_addresses()
+        integer, volatile :: value
+        integer(MPI_ADDRESS_KIND) :: address(1)
+        type(MPI_Datatype) :: absolute
+
+        value = me + 40
+        call MPI_Get_address(value, address(1))
+        call MPI_Type_create_hindexed(1, [1], address, MPI_INTEGER, absolute)
+        call MPI_Type_commit(absolute)
+        call lwgrp_comm_bcast(MPI_BOTTOM, 1, absolute, 0, world)
+        call MPI_Type_free(absolute)
+        call check(value == 40, "MPI_BOTTOM")
+    end subroutine bottom_takes_absolute_addresses
+end module buffers

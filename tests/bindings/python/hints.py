@@ -1,0 +1,18 @@
+"""For mypy only. Under --strict, an "ignore" that hides no error is itself an error."""
+from mpi4py import MPI
+
+import lwgrp
+
+
+def right(world: lwgrp.Comm) -> list[str]:
+    made, request = world.Isplit(0, key=1)
+    request.wait()
+    with made.Range(0, 1) as pair:
+        return pair.allgather("text")
+
+
+def wrong(world: lwgrp.Comm) -> None:
+    world.Split("red")  # type: ignore[arg-type]
+    world.Allreduce(MPI.IN_PLACE)  # type: ignore[call-arg]
+    world.Ibarrier().Start()  # type: ignore[attr-defined]
+    world.allgather(1)[0].upper()  # type: ignore[attr-defined]

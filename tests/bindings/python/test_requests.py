@@ -1,0 +1,140 @@
+"""Completing requests, the lifetime of their buffers, and threads."""
+import gc
+import threading
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from mpi4py import MPI
+from ranks import LEFT, ME, P, RIGHT, mpi_error
+
+import lwgrp
+from lwgrp import Request
+
+
+def test_a_pending_request_keeps_its_buffers_and_its_group(world):
+    send, got = np.ones(100_000), np.zeros(100_000)
+    watched = weakref.ref(send)
+    request = world.Dup().Iallreduce(send, got)
+    del send
+    gc.collect()
+    assert watched() is not None
+    request.Wait()
+    assert watched() is None and (got == P).all()
+
+
+def test_a_pending_buffer_cannot_be_resized(world):
+    data = bytearray(8)
+    request = world.Ibcast(data)
+    with pytest.raises(BufferError):
+        data.extend(bytes(1000))
+    request.Wait()
+    data.extend(bytes(1000))
+
+
+def test_a_dropped_request_keeps_its_buffer_until_it_has_finished(world):
+    send, got = np.full(100_000, ME), np.zeros(100_000, int)
+    watched = weakref.ref(send)
+    world.Issend(send, RIGHT)
+    del send
+    gc.collect()
+    lwgrp.progress()
+    assert watched() is not None
+    world.Barrier()
+    world.Recv(got, LEFT)
+    while watched() is not None:
+        lwgrp.progress()
+    assert (got == LEFT).all()
+
+
+def test_requests_complete_together(world):
+    requests, status, statuses = [world.irecv(None, ME, tag) for tag in range(5)], MPI.Status(), []
+    assert requests[0].test() == (False, None) and Request.testall(requests) == (False, None)
+    assert Request.testsome(requests) == ([], [])
+    assert Request.testany(requests) == (MPI.UNDEFINED, False, None)
+    world.send("d", ME, 3)
+    assert Request.waitany(requests, status) == (3, "d") and status.tag == 3
+    world.send("b", ME, 1)
+    assert Request.waitsome(requests, statuses) == ([1], ["b"]) and statuses[0].tag == 1
+    world.ssend("e", ME, 4)
+    assert Request.testany(requests) == (4, True, "e")
+    world.send("a", ME, 0)
+    world.send("c", ME, 2)
+    assert Request.waitall(requests, statuses) == ["a", None, "c", None, None]
+    assert [s.tag for s in statuses[:3:2]] == [0, 2] and not any(requests)
+
+    assert Request.Waitany(requests, status) == MPI.UNDEFINED and status.tag == MPI.ANY_TAG
+    assert Request.Waitsome(requests) is Request.Testsome([]) is None
+    assert Request.Testall(requests) and Request().Test()
+
+
+def test_mpi_requests_mix_with_ours(world):
+    got, statuses = np.zeros(1, int), []
+    theirs = MPI.COMM_WORLD.Irecv(got, LEFT, 5)
+    with pytest.raises(TypeError, match="takes over an MPI.Request"):
+        Request.Waitall([theirs])
+    adopted, barrier = Request(theirs), world.Ibarrier()
+    sending = MPI.COMM_WORLD.Isend(np.array([ME]), RIGHT, 5)
+    lwgrp.wait_mpi([sending])
+    Request.Waitall([barrier, adopted], statuses)
+    assert not theirs and not sending and got[0] == statuses[1].source == LEFT
+    assert not Request(MPI.Request())
+
+
+def test_a_request_that_is_listed_twice_is_refused(world):
+    request = world.Ibarrier()
+    with mpi_error(MPI.ERR_REQUEST, "listed twice"):
+        Request.Waitall([request, request])
+    assert request.Wait()
+
+
+@pytest.mark.parametrize("receive", [
+    lambda group: group.Recv(bytearray(99), group.rank),
+    lambda group: group.Irecv(bytearray(99), group.rank).Wait(),
+    lambda group: Request.Waitall([group.Irecv(bytearray(99), group.rank)]),
+    lambda group: group.recv(source=group.rank),
+])
+def test_the_gil_is_released_while_waiting(world, receive):
+    """Only the other thread can send the message."""
+    sender = threading.Timer(0.05, world.send, (None, ME))
+    sender.start()
+    receive(world)
+    sender.join()
+    assert not world.Iprobe(ME)
+
+
+def test_a_collective_releases_the_gil(world):
+    """The even ranks' threads start on one group, and the odd ranks' on the other."""
+    def total(group):
+        got = np.ones(1)
+        group.Allreduce(MPI.IN_PLACE, got)
+        return got[0]
+
+    groups = [world.Dup(), world.Dup()]
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(total, groups[::-1] if ME % 2 else groups)) == [P, P]
+
+
+def test_threads_that_receive_objects_take_whole_messages(world):
+    with ThreadPoolExecutor(3) as pool:
+        received = [pool.submit(world.recv, None, ME) for _ in range(30)]
+        for length in range(30):
+            world.send("x" * 10 * length, ME)
+        assert sorted(len(each.result()) for each in received) == list(range(0, 300, 10))
+
+
+def test_the_progress_thread_runs_a_python_operation(world):
+    def add(left, right, datatype):
+        np.frombuffer(right)[:] += np.frombuffer(left)
+
+    op, got = MPI.Op.Create(add, commute=True), np.zeros(1)
+    lwgrp.progress_thread(True)
+    request = world.Iallreduce(np.ones(1), got, op)
+    if ME == 0:
+        request.Wait()
+    MPI.COMM_WORLD.Barrier()
+    request.Wait()
+    lwgrp.progress_thread(False)
+    op.Free()
+    assert got[0] == P
