@@ -78,8 +78,11 @@ LWGRP_API int lwgrp_wait_mpi(int n, MPI_Request requests[], MPI_Status *statuses
  * it at the first call that is given a communicator.
  *
  * It needs MPI_THREAD_MULTIPLE; without that, starting it is MPI_ERR_OTHER. User-defined operations
- * may run on it. A program that uses sessions completes its requests before MPI_Session_finalize,
- * as MPI demands, and the thread then makes no more calls to MPI.
+ * may run on it.
+ *
+ * Without MPI_Init, the thread starts once the library has been given a communicator. The program
+ * must have asked its session for that thread level, since the library cannot find it out. When all
+ * requests are complete, the thread makes no calls to MPI, so the session may end.
  */
 LWGRP_API int lwgrp_progress_thread(int on);
 

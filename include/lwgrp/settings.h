@@ -3,7 +3,10 @@
  *
  * Two environment variables are read at the first call, and must be alike on all members:
  * LWGRP_TUNE, which holds a string for lwgrp_tune(), and LWGRP_CHECK, which when 1 makes members
- * compare their arguments before each collective.
+ * compare their arguments before each collective. It also reports what is left over at the end, and
+ * a wait that lasts longer than the setting "stall", which is 10 seconds by default.
+ *
+ * LWGRP_PROGRESS=thread starts the thread of lwgrp_progress_thread(). It may differ among members.
  *
  * lwgrp_comm_create() reads two more, each time. Members share memory when their host names and
  * their LWGRP_NODE are equal. With LWGRP_VERBOSE=1, rank 0 prints the nodes that were found, and

@@ -48,6 +48,10 @@ const lw_threshold_entry lw_thresholds[LW_THRESHOLDS] = {
     [LW_SHARED_EAGER] = {"shared.eager", 64 * KIB, 0, 1 << 20},
     /* Shared memory for each process of a family. It is read when the family is made. */
     [LW_SHARED] = {"shared", 1024 * KIB, 0, LARGEST},
+    /* Parcels from this size go straight to their receivers, and are not forwarded. */
+    [LW_SPARSE_LONG] = {"sparse.long", 2 * KIB, 1, 32 * KIB},
+    /* Seconds, after which LWGRP_CHECK reports a wait. */
+    [LW_STALL] = {"stall", 10, 1, LARGEST},
 };
 
 const char *const lw_levels_names[] = {"auto", "1", "2"};

@@ -78,6 +78,8 @@ typedef enum {
     LW_RELAYED_MOST,
     LW_SHARED_EAGER,
     LW_SHARED,
+    LW_SPARSE_LONG,
+    LW_STALL,
     LW_THRESHOLDS
 } lw_threshold;
 

@@ -55,6 +55,15 @@ bool lw_world_running(void)
     return started && !ended;
 }
 
+void lw_at_finalize(MPI_Comm_delete_attr_function *function)
+{
+    /* MPI_Finalize begins by deleting the attributes of MPI_COMM_SELF. */
+    int key = MPI_KEYVAL_INVALID;
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, function, &key, NULL);
+    MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+    MPI_Comm_free_keyval(&key);
+}
+
 static bool stops_the_job(MPI_Errhandler handler)
 {
 /* Open MPI 5 has this handler, but says that it is MPI 3. */

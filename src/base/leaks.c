@@ -7,7 +7,7 @@
 
 atomic_long lw_alive[LW_RESOURCES];
 
-static int process;
+int lw_process;
 static bool report_is_due; /* false in a job that stops before MPI_Finalize */
 
 __attribute__((destructor)) static void report(void)
@@ -16,13 +16,14 @@ __attribute__((destructor)) static void report(void)
         [LW_GROUPS] = {"group", "lwgrp_comm_free"},
         [LW_LOG_LISTS] = {"log list", "lwgrp_logring_free or lwgrp_logchain_free"},
         [LW_REQUESTS] = {"request", "lwgrp_wait or lwgrp_test"},
+        [LW_PARCEL_ARRAYS] = {"parcel array", "lwgrp_parcels_free"},
     };
     for (lw_resource resource = 0; report_is_due && resource < LW_RESOURCES; resource++) {
         const long left = atomic_load(&lw_alive[resource]);
         if (left > 0)
             fprintf(stderr,
                     "lwgrp: LWGRP_CHECK: process %d has %ld %s%s left at its end; each needs %s\n",
-                    process, left, what[resource][0], left == 1 ? "" : "s", what[resource][1]);
+                    lw_process, left, what[resource][0], left == 1 ? "" : "s", what[resource][1]);
     }
 }
 
@@ -38,14 +39,12 @@ static int note_finalize(MPI_Comm comm, int key, void *value, void *extra)
 
 void lw_watch_for_leaks(MPI_Comm comm)
 {
-    MPI_Comm_rank(lw_world_running() ? MPI_COMM_WORLD : comm, &process);
-    if (!lw_world_running()) {
-        report_is_due = true;
+    if (lw_world_running()) {
+        MPI_Comm_rank(MPI_COMM_WORLD, &lw_process);
+        lw_at_finalize(note_finalize);
         return;
     }
-    /* MPI_Finalize begins by deleting the attributes of MPI_COMM_SELF. */
-    int key = MPI_KEYVAL_INVALID;
-    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, note_finalize, &key, NULL);
-    MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
-    MPI_Comm_free_keyval(&key);
+    if (comm != MPI_COMM_NULL)
+        MPI_Comm_rank(comm, &lw_process);
+    report_is_due = true;
 }

@@ -6,7 +6,7 @@
 
 #include <stdatomic.h>
 
-typedef enum { LW_GROUPS, LW_LOG_LISTS, LW_REQUESTS, LW_RESOURCES } lw_resource;
+typedef enum { LW_GROUPS, LW_LOG_LISTS, LW_REQUESTS, LW_PARCEL_ARRAYS, LW_RESOURCES } lw_resource;
 
 extern atomic_long lw_alive[LW_RESOURCES];
 
@@ -16,8 +16,11 @@ static inline void lw_count_alive(lw_resource resource, int change)
         atomic_fetch_add(&lw_alive[resource], change);
 }
 
+/* The number of this process in LWGRP_CHECK's reports. */
+extern int lw_process;
+
 /* Arrange to report what is still alive when the process ends. Its number is its rank in
- * MPI_COMM_WORLD or, in a program that uses only sessions, in comm. */
+ * MPI_COMM_WORLD or, in a program that uses only sessions, in comm unless that is null. */
 void lw_watch_for_leaks(MPI_Comm comm);
 
 #endif

@@ -105,8 +105,8 @@ bool lw_refuse_count(lw_call *call, const char *name, int entry, MPI_Count count
                                : "which is more bytes than an address can span");
 }
 
-bool lw_check_list(lw_call *call, const char *count_name, int count, const char *name,
-                   const int ranks[], const lw_index *parent, lw_index *index)
+bool lw_check_ranks(lw_call *call, const char *count_name, int count, const char *name,
+                    const int ranks[])
 {
     const int size = call->task.whole.size;
     if (count <= 0)
@@ -118,6 +118,16 @@ bool lw_check_list(lw_call *call, const char *count_name, int count, const char 
         if (ranks[i] < 0 || ranks[i] >= size)
             return LW_REFUSE(call, MPI_ERR_RANK, "%s[%d] is %d, but must be from 0 to %d", name, i,
                              ranks[i], size - 1);
+    return true;
+}
+
+bool lw_check_list(lw_call *call, const char *count_name, int count, const char *name,
+                   const int ranks[], const lw_index *parent, lw_index *index)
+{
+    if (!lw_check_ranks(call, count_name, count, name, ranks))
+        return false;
+    if (count == 0)
+        return true;
     if (!lw_index_list(&call->task.error, count, index))
         return false;
 

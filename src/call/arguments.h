@@ -97,6 +97,10 @@ static inline bool lw_check_bytes(lw_call *call, const char *name, const void *b
     return true;
 }
 
+/* Checks a list of ranks of the view. */
+bool lw_check_ranks(lw_call *call, const char *count_name, int count, const char *name,
+                    const int ranks[]);
+
 /* Checks a list of distinct ranks of the view, and makes the index of their addresses, which the
  * parent's index gives. An empty list has none. */
 bool lw_check_list(lw_call *call, const char *count_name, int count, const char *name,

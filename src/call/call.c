@@ -18,7 +18,7 @@ static bool run(lw_task *task)
     const bool alone = !lw_engine_busy();
     if (!alone)
         lw_engine_drain(task->group);
-    lw_task_start(task, arena, sizeof arena, alone && !lw_threaded ? &short_round : NULL);
+    lw_task_start(task, arena, sizeof arena, alone && lw_engine_may_block() ? &short_round : NULL);
     for (lw_transfer *transfer; !lw_task_stopped(task) && (transfer = lw_task_advance(task));)
         lw_engine_wait(task, transfer);
     lw_task_end(task, true);

@@ -9,7 +9,7 @@ static void free_request(lwgrp_request request)
 {
     lw_light_request *light = lw_light_of(request);
     if (light)
-        light->kind->free(light);
+        light->kind->release(light);
     else
         lw_task_free(request);
 }
@@ -68,8 +68,8 @@ static int test_all(int n, lwgrp_request requests[], int *flag)
             *flag = lw_request_finished(requests[i]);
         }
     }
-    if (!tested && lw_engine_busy())
-        lw_engine_drain(NULL);
+    if (!tested && lw_runtime_started())
+        lw_engine_poll();
     return *flag ? wait_all(n, requests) : LWGRP_SUCCESS;
 }
 
@@ -97,13 +97,17 @@ static lwgrp_request complete_finished(int n, lwgrp_request requests[], int most
 static int wait_some(int n, lwgrp_request requests[], int most, int *count, int indices[])
 {
     first_failure failure = NULL;
+    lw_stall_clock clock = {0};
     for (;;) {
         const size_t seen = lw_finished_so_far();
         lwgrp_request pending = complete_finished(n, requests, most, count, indices, &failure);
         if (*count != 0)
             return report(failure);
-        for (lw_wait wait = lw_wait_for(pending); lw_finished_so_far() == seen;)
+        lw_wait wait = lw_wait_for(pending);
+        wait.clock = clock;
+        while (lw_finished_so_far() == seen)
             lw_engine_turn(&wait);
+        clock = wait.clock;
     }
 }
 
@@ -167,7 +171,8 @@ int lwgrp_testsome(int n, lwgrp_request requests[], int *outcount, int indices[]
     first_failure failure = NULL;
     if (!open_on_some(&call, __func__, n, requests, outcount, indices))
         return lw_close(&call);
-    lw_engine_test_many((size_t)n);
+    if (lw_runtime_started())
+        lw_engine_test_many(n > 0 ? (size_t)n : 1);
     complete_finished(n, requests, n, outcount, indices, &failure);
     return report(failure);
 }
@@ -183,12 +188,13 @@ int lwgrp_progress(void)
 int lwgrp_wait_mpi(int n, MPI_Request requests[], MPI_Status *statuses)
 {
     lw_call call;
-    if (!open_on(&call, __func__, "requests", n, requests))
+    if (!open_on(&call, __func__, "requests", n, requests) ||
+        (n > 0 && !lw_ready_for(&call.task.error, MPI_COMM_NULL)))
         return lw_close(&call);
     const bool ignored = statuses == MPI_STATUSES_IGNORE;
     for (int i = 0; i < n; i++) {
         MPI_Status *status = ignored ? MPI_STATUS_IGNORE : &statuses[i];
-        const int result = lw_engine_wait_mpi(&requests[i], status);
+        const int result = lw_engine_wait_mpi(__func__, &requests[i], status);
         if (!ignored)
             status->MPI_ERROR = result;
         lw_mpi(&call.task.error, result, "one of the requests");

@@ -3,10 +3,31 @@
 #include "base/leaks.h"
 #include "base/lock.h"
 #include "data/builtin.h"
+#include "sched/progress_thread.h"
+
+#include <lwgrp/request.h>
+
+#include <stdlib.h>
+#include <string.h>
 
 atomic_bool lw_started;
 
 static _Thread_local MPI_Comm first_comm;
+
+/* What lwgrp_progress_thread() has asked for before the start. */
+typedef enum { AS_THE_ENVIRONMENT_SAYS, THREAD, NO_THREAD } progress_wish;
+static _Atomic progress_wish wish;
+
+static bool start_thread_if_wished(lw_error *error)
+{
+    const char *value = getenv("LWGRP_PROGRESS");
+    const bool set = value && *value;
+    if (set && strcmp(value, "thread") != 0)
+        return LW_FAIL(error, MPI_ERR_ARG,
+                       "LWGRP_PROGRESS is \"%.48s\", but must be \"thread\" or empty", value);
+    const bool wished = wish == AS_THE_ENVIRONMENT_SAYS ? set : wish == THREAD;
+    return !wished || lw_start_progress_thread(error);
+}
 
 static void start(void)
 {
@@ -19,7 +40,6 @@ static void start(void)
     lw_learn_builtins();
     if (lw_checking)
         lw_watch_for_leaks(first_comm);
-    atomic_store_explicit(&lw_started, true, memory_order_release);
 }
 
 bool lw_start_runtime(lw_error *error, MPI_Comm comm)
@@ -30,5 +50,32 @@ bool lw_start_runtime(lw_error *error, MPI_Comm comm)
         return LW_FAIL(error, MPI_ERR_OTHER, "called before MPI_Init or after MPI_Finalize");
     first_comm = comm;
     pthread_once(&once, start);
+    if (!start_thread_if_wished(error))
+        return false;
+    atomic_store_explicit(&lw_started, true, memory_order_release);
     return true;
+}
+
+static bool switch_thread_on(lw_error *error)
+{
+    int ended = 0;
+    MPI_Finalized(&ended);
+    if (lw_runtime_started() || lw_world_running() || ended)
+        return lw_ready_for(error, MPI_COMM_WORLD) && lw_start_progress_thread(error);
+    /* A session is known only from its first communicator, so the thread starts with that. */
+    wish = THREAD;
+    return true;
+}
+
+int lwgrp_progress_thread(int on)
+{
+    lw_error error;
+    lw_clear_error(&error);
+    if (!lw_read_environment(&error) || (on && !switch_thread_on(&error)))
+        return lw_raise(&error, __func__, MPI_COMM_NULL);
+    if (!on) {
+        wish = NO_THREAD;
+        lw_stop_progress_thread();
+    }
+    return LWGRP_SUCCESS;
 }

@@ -1,4 +1,5 @@
-/* What the library learns from MPI when it is first given a communicator. */
+/* What the library learns from MPI when it is first given a communicator, and what it starts then.
+ */
 #ifndef LW_CALL_RUNTIME_H
 #define LW_CALL_RUNTIME_H
 
@@ -15,7 +16,8 @@ static inline bool lw_runtime_started(void)
 
 bool lw_start_runtime(lw_error *error, MPI_Comm comm);
 
-/* Call this before any other use of a communicator that the program has passed. */
+/* Call this before any other use of a communicator that the program has passed. For one of its
+ * MPI requests, comm is MPI_COMM_NULL. */
 static inline bool lw_ready_for(lw_error *error, MPI_Comm comm)
 {
     return lw_runtime_started() || lw_start_runtime(error, comm);

@@ -71,10 +71,11 @@ static int first_difference(const statement *a, const statement *b)
     };
     for (lw_kind kind = 0; kind < LW_KINDS; kind++)
         same[FIRST_FORCED + kind] = a->tuning.forced[kind] == b->tuning.forced[kind];
-    /* The members of a node settle the size of its memory among themselves. */
+    /* The members of a node settle the size of its memory among themselves, and the limit
+     * of a wait is each member's own. */
     for (lw_threshold t = 0; t < LW_THRESHOLDS; t++)
         same[FIRST_THRESHOLD + t] =
-            t == LW_SHARED || a->tuning.thresholds[t] == b->tuning.thresholds[t];
+            t == LW_SHARED || t == LW_STALL || a->tuning.thresholds[t] == b->tuning.thresholds[t];
     int aspect = 0;
     while (aspect < ASPECTS && same[aspect])
         aspect++;

@@ -18,7 +18,9 @@ static int duplicate(MPI_Comm comm, int size, MPI_Comm *copy)
     /* Another member may be waiting for one of this member's pending operations. */
     MPI_Request request = MPI_REQUEST_NULL;
     const int result = MPI_Comm_idup(comm, copy, &request);
-    return result == MPI_SUCCESS ? lw_engine_wait_mpi(&request, MPI_STATUS_IGNORE) : result;
+    return result == MPI_SUCCESS
+               ? lw_engine_wait_mpi("lwgrp_comm_create", &request, MPI_STATUS_IGNORE)
+               : result;
 #endif
 }
 

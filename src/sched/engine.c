@@ -20,11 +20,21 @@ atomic_size_t lw_busy_count, lw_finished_count;
 /* A thread that holds it may take the transport's lock. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
+static pthread_cond_t became_busy = PTHREAD_COND_INITIALIZER;
+static atomic_bool attended;
+
 /* Only the holder of the lock writes a counter, so this needs no atomic addition. */
 static void add(atomic_size_t *counter, int change)
 {
     const size_t before = atomic_load_explicit(counter, memory_order_relaxed);
     atomic_store_explicit(counter, before + (size_t)change, memory_order_release);
+}
+
+static void count_as_busy(void)
+{
+    add(&lw_busy_count, 1);
+    if (lw_threaded)
+        pthread_cond_signal(&became_busy);
 }
 
 /* Returns whether the task has stopped. If not, the transport will hand it back. */
@@ -64,7 +74,7 @@ static bool start_first(lw_task *task)
         return false;
     }
     task->group->last = task->next = task;
-    add(&lw_busy_count, 1);
+    count_as_busy();
     lw_task_start(task, task->arena, ARENA_BYTES, NULL);
     if (!run(task))
         return true;
@@ -105,7 +115,7 @@ lwgrp_request lw_engine_submit_light(lw_light_request *request)
     const bool finished = run_light(request);
     atomic_init(&request->finished, finished);
     if (!finished)
-        add(&lw_busy_count, 1);
+        count_as_busy();
     lw_unlock(&mutex);
     return lw_handle_of(request);
 }
@@ -158,11 +168,36 @@ static inline bool poll(const lw_wait *wait, bool may_block, bool visit_mpi)
     return moved;
 }
 
+bool lw_engine_poll(void)
+{
+    return poll(&(lw_wait){0}, false, true);
+}
+
+__attribute__((cold, noinline)) static void watch_for_stall(lw_wait *wait)
+{
+    if (!lw_has_stalled(&wait->clock))
+        return;
+    lw_lock(&mutex);
+    const lw_task *queued = wait->group && wait->group->last ? wait->group->last->next : NULL;
+    if (wait->light)
+        lw_report_stalled_light(wait->light);
+    else if (wait->task)
+        lw_report_stalled_task(wait->task, wait->transfer);
+    else if (queued)
+        lw_report_stalled_task(queued, &queued->oldest->transfer);
+    else if (wait->function)
+        lw_report_stalled_mpi(wait->function);
+    lw_unlock(&mutex);
+}
+
 void lw_engine_turn(lw_wait *wait)
 {
-    /* Blocking in MPI would shut out the tasks that another thread starts meanwhile. */
-    const bool may_block = !lw_threaded && !wait->must_return;
-    if (poll(wait, may_block, ++wait->turns % POLLS_BETWEEN_VISITS_TO_MPI == 0)) {
+    const bool visit_mpi = ++wait->turns % POLLS_BETWEEN_VISITS_TO_MPI == 0;
+    if (visit_mpi && lw_checking)
+        watch_for_stall(wait);
+    if (lw_threaded && !lw_engine_attended())
+        atomic_store_explicit(&attended, true, memory_order_relaxed);
+    if (poll(wait, lw_engine_may_block() && !wait->must_return, visit_mpi)) {
         wait->idle_polls = 0;
     } else if (++wait->idle_polls >= lw_patience()) {
         lw_yield();
@@ -231,13 +266,40 @@ static size_t polls_for(size_t count)
 void lw_engine_test_many(size_t count)
 {
     bool moved = false;
-    for (size_t left = polls_for(count); left > 0 && lw_engine_busy(); left--) {
-        if (poll(&(lw_wait){0}, false, true)) {
+    for (size_t left = polls_for(count); left > 0; left--) {
+        if (lw_engine_poll()) {
             moved = true;
             left = polls_for(count) + 1;
         }
+        if (!lw_engine_busy())
+            return;
     }
     end_test(moved);
+}
+
+bool lw_engine_attended(void)
+{
+    return atomic_load_explicit(&attended, memory_order_relaxed);
+}
+
+void lw_engine_forget_attendance(void)
+{
+    atomic_store_explicit(&attended, false, memory_order_relaxed);
+}
+
+void lw_engine_sleep(const atomic_bool *stop)
+{
+    pthread_mutex_lock(&mutex);
+    while (!lw_engine_busy() && !*stop)
+        pthread_cond_wait(&became_busy, &mutex);
+    pthread_mutex_unlock(&mutex);
+}
+
+void lw_engine_wake(void)
+{
+    pthread_mutex_lock(&mutex);
+    pthread_cond_signal(&became_busy);
+    pthread_mutex_unlock(&mutex);
 }
 
 static bool has_pending(const lw_group *group)
@@ -256,10 +318,10 @@ void lw_engine_drain(const lw_group *group)
         lw_engine_turn(&wait);
 }
 
-int lw_engine_wait_mpi(MPI_Request *request, MPI_Status *status)
+int lw_engine_wait_mpi(const char *function, MPI_Request *request, MPI_Status *status)
 {
-    for (lw_wait wait = {.must_return = true};
-         lw_threaded || lw_engine_busy() || !lw_transport_may_block();) {
+    lw_wait wait = {.must_return = true, .function = function};
+    while (!lw_engine_may_block() || lw_engine_busy() || !lw_transport_may_block()) {
         int done = 0;
         const int result = MPI_Test(request, &done, status);
         if (done || result != MPI_SUCCESS)

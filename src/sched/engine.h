@@ -2,7 +2,9 @@
 #ifndef LW_SCHED_ENGINE_H
 #define LW_SCHED_ENGINE_H
 
+#include "base/settings.h"
 #include "sched/light.h"
+#include "sched/stall.h"
 #include "sched/task.h"
 
 /* The first counts the groups that have pending tasks, and the pending light requests. */
@@ -18,6 +20,13 @@ static inline size_t lw_finished_so_far(void)
 static inline bool lw_engine_busy(void)
 {
     return atomic_load_explicit(&lw_busy_count, memory_order_acquire) > 0;
+}
+
+/* Whether a wait may block inside MPI. That would shut out the requests that another thread starts
+ * meanwhile, and LWGRP_CHECK could not see a stall. */
+static inline bool lw_engine_may_block(void)
+{
+    return !lw_threaded && !lw_checking;
 }
 
 static inline bool lw_task_finished(const lw_task *task)
@@ -42,7 +51,7 @@ bool lw_engine_submit(lw_task *task);
 /* Start a light request, and return the program's handle to it. */
 lwgrp_request lw_engine_submit_light(lw_light_request *request);
 
-/* Run a light request to its end, for a blocking call. Its kind need not raise or free. */
+/* Run a light request to its end, for a blocking call. Its kind need not raise or release. */
 void lw_engine_run_light(lw_light_request *request);
 
 /* What a caller is waiting for. That is tested first, and fails if the transport does. */
@@ -52,7 +61,9 @@ typedef struct {
     lw_light_request *light; /* one that has been submitted; or else */
     const lw_group *group;   /* one with pending tasks; or none of them */
     bool must_return;        /* the caller waits for something that the engine does not know */
+    const char *function;    /* a call that waits for an MPI request of its own, or NULL */
     unsigned turns, idle_polls;
+    lw_stall_clock clock;
 } lw_wait;
 
 static inline lw_wait lw_wait_for(lwgrp_request request)
@@ -76,10 +87,22 @@ void lw_engine_test(lwgrp_request request);
  * `count` in turn. */
 void lw_engine_test_many(size_t count);
 
+/* Give a share of the pending requests, and the messages that nobody awaits yet, one turn. It never
+ * blocks or yields. Returns whether anything moved. */
+bool lw_engine_poll(void);
+
+/* For the progress thread: whether a thread has been in the wait loop since this was forgotten. */
+bool lw_engine_attended(void);
+void lw_engine_forget_attendance(void);
+
+/* Sleep until a request is pending, or until `stop` is set and lw_engine_wake() is called. */
+void lw_engine_sleep(const atomic_bool *stop);
+void lw_engine_wake(void);
+
 /* Wait until a group, which may be NULL, has nothing pending. All tasks get at least one turn. */
 void lw_engine_drain(const lw_group *group);
 
-/* MPI_Wait, with pending requests advancing meanwhile. */
-int lw_engine_wait_mpi(MPI_Request *request, MPI_Status *status);
+/* MPI_Wait, with pending requests advancing meanwhile. A stall is reported in function's name. */
+int lw_engine_wait_mpi(const char *function, MPI_Request *request, MPI_Status *status);
 
 #endif

@@ -9,6 +9,7 @@
 
 #include <sched.h>
 #include <sys/resource.h>
+#include <time.h>
 
 enum {
     POLLS_WHEN_CROWDED = 2,
@@ -30,4 +31,17 @@ void lw_yield(void)
     const long recent = usage.ru_nivcsw - atomic_exchange(&switches, usage.ru_nivcsw);
     const unsigned polls = lw_threaded ? POLLS_WITH_THREADS : POLLS_ALONE;
     lw_polls_before_yield = recent >= YIELDS_IN_A_SAMPLE / 2 ? POLLS_WHEN_CROWDED : polls;
+}
+
+double lw_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+void lw_pause(double seconds)
+{
+    const struct timespec pause = {.tv_nsec = (long)(1e9 * seconds)};
+    nanosleep(&pause, NULL);
 }

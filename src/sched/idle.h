@@ -15,4 +15,8 @@ static inline unsigned lw_patience(void)
 
 void lw_yield(void);
 
+/* A clock that never goes back, and a sleep of less than a second. */
+double lw_seconds(void);
+void lw_pause(double seconds);
+
 #endif

@@ -24,7 +24,7 @@ typedef struct {
     /* These two are for a request that has finished, and that the program completes. The first
      * raises the error of one that has failed, and returns its class. */
     int (*raise)(lw_light_request *request);
-    void (*free)(lw_light_request *request);
+    void (*release)(lw_light_request *request);
 } lw_light_kind;
 
 struct lw_light_request {
