@@ -52,14 +52,15 @@ struct family {
     void (*prepare)(void *state, uint32_t repetition);
     /* Timed, as is release(). */
     void (*run)(void *state, enum side side);
-    /* Untimed, after release(): whether this member's results are right. Sends nothing. */
+    /* Untimed, after release(): whether this member's results are right. All members call it. */
     bool (*check)(const void *state, enum side side);
     /* Free what run() made; NULL if it makes nothing. */
     void (*release)(void *state, enum side side);
     void (*close)(void *state);
 };
 
-extern const struct family collectives, nonblocking, constructors, lifetimes, live_groups;
+extern const struct family collectives, nonblocking, constructors, lifetimes, live_groups, messages,
+    sparse;
 
 /* The call's place in its family's table. */
 static inline int trial_kind(const struct trial *trial)
