@@ -8,6 +8,7 @@ foreach(name hello split matmul two-level node-writer)
 endforeach()
 add_example(example-sort
   sort/main.c sort/numbers.c sort/quicksort.c sort/team_lwgrp.c sort/team_mpi.c)
+add_example(example-multigrid multigrid/main.c multigrid/grid.c)
 
 # What scripts/demo runs.
 add_example(demo-tour demo/tour.c)

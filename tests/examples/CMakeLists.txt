@@ -1,11 +1,15 @@
 # The examples check their own results, so these only vary the job.
 
 foreach(ranks 1 7)
-  foreach(example hello split matmul two-level node-writer sort)
+  foreach(example hello split matmul two-level node-writer sort multigrid)
     lwgrp_add_job(NAME example-${example}.${ranks} RANKS ${ranks} COMMAND example-${example})
   endforeach()
   lwgrp_add_job(NAME demo-tour.${ranks} RANKS ${ranks} COMMAND demo-tour)
 endforeach()
+
+# Its second group is a grid of 3 by 2, whose rows are connected.
+lwgrp_add_job(NAME example-multigrid.15 RANKS 15 COMMAND example-multigrid LABELS slow)
+lwgrp_add_job(NAME example-multigrid.6 RANKS 6 COMMAND example-multigrid ENVIRONMENT LWGRP_CHECK=1)
 
 # Two pretend nodes, one of them in two pieces.
 foreach(example two-level node-writer)
