@@ -8,6 +8,7 @@
 
 #include "support/layers.h"
 #include "support/ledger.h"
+#include "support/parcels.h"
 #include "support/trial.h"
 
 enum { NOTICE = 1, LAST_MESSAGE = 2, EVERYONE = -1, BUFFER_BYTES = 16 << 20 };
@@ -268,4 +269,49 @@ START_TEST(a_constructor_fails_cleanly_and_leaves_null)
 }
 END_TEST
 
-SUITE(MPI_THREAD_SINGLE, a_collective_fails_cleanly, a_constructor_fails_cleanly_and_leaves_null)
+typedef struct {
+    Exchange *exchange;
+    bool blocking;
+} Sparse;
+
+static int run_sparse(lwgrp_comm *comm, void *context)
+{
+    const Sparse *s = context;
+    lwgrp_request request = LWGRP_REQUEST_NULL;
+    int error = start_exchange(s->exchange, comm, s->blocking ? NULL : &request);
+    error = error ? error : lwgrp_wait(&request);
+    if (error)
+        expect(s->exchange->n_received == 0 && !s->exchange->received, "parcels came");
+    else
+        expect_parcels(s->exchange);
+    return error;
+}
+
+static int run_connect(lwgrp_comm *comm, void *context)
+{
+    enum { REPEATS = 400 };
+    int ranks[REPEATS];
+    (void)context;
+    for (int i = 0; i < REPEATS; i++)
+        ranks[i] = i % job_size;
+    return lwgrp_comm_connect(comm, REPEATS, ranks);
+}
+
+/* Members must ask for addresses only in a group of six or more. */
+START_TEST(a_sparse_exchange_or_connect_fails_cleanly)
+{
+    set_up();
+    for (int blocking = 0; blocking < 2; blocking++) {
+        trying("the %s sparse exchange", blocking ? "blocking" : "non-blocking");
+        Sparse s = {draw_exchange(&shape, blocking ? DOUBLE : VECTOR, 12, 300, 5), blocking};
+        fail_everywhere(run_sparse, &s);
+        free_exchange(s.exchange);
+    }
+    trying("connect");
+    fail_everywhere(run_connect, NULL);
+    tear_down();
+}
+END_TEST
+
+SUITE(MPI_THREAD_SINGLE, a_collective_fails_cleanly, a_constructor_fails_cleanly_and_leaves_null,
+      a_sparse_exchange_or_connect_fails_cleanly)

@@ -4,6 +4,7 @@
 
 #include "support/affine.h"
 #include "support/overlap.h"
+#include "support/parcels.h"
 #include "support/trial.h"
 
 enum { THREADS = 4, OWN_GROUPS = GROUPS / THREADS, TRIALS = 24, ROUNDS = 60 };
@@ -17,6 +18,7 @@ typedef struct {
     int first_id;
     Trial *trials[TRIALS];
     const Entry *entries[TRIALS];
+    Exchange *exchanges[OWN_GROUPS];
 } Worker;
 
 /* Trials call MPI's collectives while they are made, so the main thread makes them. */
@@ -49,6 +51,42 @@ static void run_trials(Worker *w, uint64_t seed)
     complete_somehow(4, requests + first, mix(seed, job_rank));
     for (int i = first; i < first + 4; i++)
         expect_result(w->trials[i]);
+}
+
+/* A sparse exchange, beside a ring of the program's own messages, which is awaited both ways. */
+static void exchange_parcels(const Worker *w, uint64_t seed)
+{
+    const int which = draw(&seed, OWN_GROUPS);
+    lwgrp_request requests[2] = {LWGRP_REQUEST_NULL};
+    MPI_Request mpi[2];
+    MPI_Status status;
+    int left = -1;
+    OK(MPI_Irecv(&left, 1, MPI_INT, MPI_ANY_SOURCE, 0, w->parent, &mpi[0]));
+    OK(MPI_Issend(&job_rank, 1, MPI_INT, (job_rank + 1) % job_size, 0, w->parent, &mpi[1]));
+    OK(lwgrp_request_adopt(&mpi[0], &status, &requests[0]));
+    OK(start_exchange(w->exchanges[which], &w->shapes[which].comm,
+                      draw(&seed, 2) ? &requests[1] : NULL));
+    OK(lwgrp_wait_mpi(2, mpi, MPI_STATUSES_IGNORE));
+    for (int count = 0, indices[2]; count != MPI_UNDEFINED;)
+        OK(lwgrp_testsome(2, requests, &count, indices));
+    expect_eq(left, (job_rank + job_size - 1) % job_size);
+    expect_eq(status.MPI_SOURCE, left);
+    expect_parcels(w->exchanges[which]);
+}
+
+static void connect_and_send(const Shape *parent, uint64_t seed)
+{
+    lwgrp_comm comm;
+    const int hop = draw(&seed, parent->size);
+    const int to = (parent->rank + hop) % parent->size;
+    const int from = (parent->rank + parent->size - hop) % parent->size;
+    int sender = -1;
+    OK(lwgrp_comm_split(&parent->comm, 0, 0, &comm));
+    OK(lwgrp_comm_connect(&comm, 1, &from));
+    OK(lwgrp_comm_sendrecv(&parent->rank, 1, MPI_INT, to, 0, &sender, 1, MPI_INT, MPI_ANY_SOURCE, 0,
+                           &comm, MPI_STATUS_IGNORE));
+    expect_eq(sender, from);
+    OK(lwgrp_comm_free(&comm));
 }
 
 static void expect_communicator(const lwgrp_comm *comm, const Members *members, int mark)
@@ -170,6 +208,12 @@ static void *work(void *argument)
         const uint64_t seed = mix(w->seed, round);
         lwgrp_comm made;
         run_trials(w, seed);
+        if (round % 4 == 1)
+            OK(lwgrp_progress_thread((int)(mix(seed, job_rank) % 2)));
+        if (round % 4 == 2)
+            exchange_parcels(w, seed);
+        if (round % 4 == 3)
+            connect_and_send(&w->shapes[round / 4 % OWN_GROUPS], seed);
         const Members want = construct(w, seed, &made);
         expect_composition(&made, seed);
         if (round % 3 == 0)
@@ -192,12 +236,17 @@ START_TEST(threads_make_every_call_on_overlapping_groups)
                       .first_id = 1 + i * OWN_GROUPS};
         OK(MPI_Comm_dup(MPI_COMM_WORLD, &w->parent));
         prepare_trials(w);
+        for (int j = 0; j < OWN_GROUPS; j++)
+            w->exchanges[j] = draw_exchange(&w->shapes[j], WORD_KINDS, 8, 200, mix(w->seed, j));
     }
     for (int i = 0; i < THREADS; i++)
         expect_eq(pthread_create(&workers[i].thread, NULL, work, &workers[i]), 0);
     for (Worker *w = workers; w < workers + THREADS; w++)
         expect_eq(pthread_join(w->thread, NULL), 0);
+    OK(lwgrp_progress_thread(0));
     for (Worker *w = workers; w < workers + THREADS; w++) {
+        for (int i = 0; i < OWN_GROUPS; i++)
+            free_exchange(w->exchanges[i]);
         for (int i = 0; i < TRIALS; i++)
             free_trial(w->trials[i]);
         free_shape(&w->family);
