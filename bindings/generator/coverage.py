@@ -12,20 +12,21 @@ from .headers import Call, widest
 FIELDS = {"lwgrp_comm_rank": "group_rank", "lwgrp_comm_size": "group_size"}
 
 
-def _code(files: Iterable[Path], generated: str = "") -> str:
-    """The text, without its comments and strings."""
+def _names(files: Iterable[Path], generated: str = "") -> set[str]:
+    """The names in the code, outside its comments and strings."""
     text = generated + "".join(file.read_text(encoding="utf-8") for file in files)
-    return re.sub(r'/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\\n])*"', "", text, flags=re.DOTALL)
+    code = re.sub(r'/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\\n])*"', "", text, flags=re.DOTALL)
+    return set(re.findall(r"\w+", code))
 
 
 def missing(calls: list[Call], root: Path) -> list[str]:
     """A line for each call that no code of a language makes."""
     bindings = root / "bindings"
     languages = {
-        "Fortran": (calls, _code(bindings.glob("fortran/*.[ch]"), fortran.c_functions(calls))),
-        "C++": (widest(calls), _code(root.glob("include/**/*.hpp"))),
-        "Python": (widest(calls), _code(bindings.glob("python/core/*.c"), python.c_methods(calls))),
+        "Fortran": (calls, _names(bindings.glob("fortran/*.[ch]"), fortran.c_functions(calls))),
+        "C++": (widest(calls), _names(root.glob("include/**/*.hpp"))),
+        "Python": (widest(calls),
+                   _names(bindings.glob("python/core/*.c"), python.c_methods(calls))),
     }
-    return [f"{language} lacks {call.name}" for language, (wanted, code) in languages.items()
-            for call in wanted
-            if not re.search(rf"\b({call.name}|{FIELDS.get(call.name, call.name)})\b", code)]
+    return [f"{language} lacks {call.name}" for language, (wanted, names) in languages.items()
+            for call in wanted if not names & {call.name, FIELDS.get(call.name)}]

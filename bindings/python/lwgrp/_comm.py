@@ -225,9 +225,8 @@ class Comm(_core.Comm):
         def decode(finished: Request) -> Any:
             status = MPI.Status()
             finished._fill_status(status)
-            if status.Is_cancelled() or status.Get_source() == MPI.PROC_NULL:
-                return None
-            return MPI.pickle.loads(memoryview(buf).cast("B")[:status.Get_elements(MPI.BYTE)])
+            length = 0 if status.Is_cancelled() else status.Get_elements(MPI.BYTE)
+            return MPI.pickle.loads(memoryview(buf).cast("B")[:length]) if length else None
 
         request = self.Irecv([buf, MPI.BYTE], source, tag)
         request._decode = decode

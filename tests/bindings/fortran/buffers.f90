@@ -46,7 +46,8 @@ contains
     contains
         subroutine assumed_size(values)
             real(real64), intent(inout) :: values(2, *)
-            call lwgrp_comm_allreduce(MPI_IN_PLACE, values, 12, MPI_DOUBLE_PRECISION, MPI_SUM, world)
+            call lwgrp_comm_allreduce(MPI_IN_PLACE, values, 12, MPI_DOUBLE_PRECISION, MPI_SUM, &
+                world)
             call check(all(nint(values(:, :6)) == p*triangle(p)), "an assumed-size array")
         end subroutine assumed_size
     end subroutine any_type_is_a_buffer
@@ -66,7 +67,8 @@ contains
             "a scan from one section to another, reversed")
 
         particles = particle(me + 1, 7)
-        call lwgrp_comm_allreduce(MPI_IN_PLACE, particles%mass, 3, MPI_DOUBLE_PRECISION, MPI_SUM, world)
+        call lwgrp_comm_allreduce(MPI_IN_PLACE, particles%mass, 3, MPI_DOUBLE_PRECISION, MPI_SUM, &
+            world)
         call check(all(nint(particles%mass) == triangle(p)) .and. all(particles%charge == 7), &
             "one component of an array")
 
@@ -103,9 +105,11 @@ contains
         call check(all(grid(:, 2) == [p, p, 1, 1]), "contiguous sections are kept, not copied")
 
         call lwgrp_comm_ibcast(grid(1, :), 3, MPI_INTEGER, 0, world, request, ierror)
-        call check_error(ierror, MPI_ERR_BUFFER, "lwgrp_comm_ibcast: buf is an array section that is not")
+        call check_error(ierror, MPI_ERR_BUFFER, &
+            "lwgrp_comm_ibcast: buf is an array section that is not")
         call check(request == LWGRP_REQUEST_NULL, "a refused call starts nothing")
-        call lwgrp_comm_iscan(grid(4:1:-1, 1), grid(:, 2), 4, MPI_INTEGER, MPI_SUM, world, request, &
+        call lwgrp_comm_iscan(grid(4:1:-1, 1), grid(:, 2), 4, MPI_INTEGER, MPI_SUM, world, &
+            request, &
             ierror)
         call check_error(ierror, MPI_ERR_BUFFER, "send is an array section that is not contiguous")
         call lwgrp_comm_ibcast(particles%charge, 3, MPI_INTEGER, 0, world, request, ierror)
@@ -119,10 +123,12 @@ contains
         rows = 5
         call lwgrp_comm_bcast(rows(1, 1:2), 3, MPI_INTEGER, 0, world, ierror)
         call check_error(ierror, MPI_ERR_BUFFER, &
-            "buf is an array section of 8 bytes, but the call would use those from offset 0 up to 12")
+            "buf is an array section of 8 bytes, but the call would use those "// &
+            "from offset 0 up to 12")
         call lwgrp_comm_allgather([1, 2, 3], rows(1, :), 3, MPI_INTEGER, world, ierror)
         call check_error(ierror, MPI_ERR_BUFFER, "recv is an array section")
-        call lwgrp_comm_allgatherv(1, rows(1, :), spread(1, 1, p), up_to(p) - 1, MPI_INTEGER, world, &
+        call lwgrp_comm_allgatherv(1, rows(1, :), spread(1, 1, p), up_to(p) - 1, MPI_INTEGER, &
+            world, &
             ierror)
         call check_error(ierror, MPI_ERR_BUFFER, "from offset -4")
         call lwgrp_comm_reduce_scatter(MPI_IN_PLACE, rows(1, :), spread(3, 1, p), MPI_INTEGER, &

@@ -73,9 +73,11 @@ contains
         call expect([merge(triangle(p) - triangle(me + 1), UNSET, me < p - 1), &
             merge(triangle(me), UNSET, me > 0)], "double_exscan")
 
-        if (blocking) call lwgrp_comm_reduce_scatter_block(mine, got, 1, MPI_INTEGER, MPI_SUM, world)
+        if (blocking) call lwgrp_comm_reduce_scatter_block(mine, got, 1, MPI_INTEGER, MPI_SUM, &
+            world)
         if (.not. blocking) &
-            call lwgrp_comm_ireduce_scatter_block(mine, got, 1, MPI_INTEGER, MPI_SUM, world, request)
+            call lwgrp_comm_ireduce_scatter_block(mine, got, 1, MPI_INTEGER, MPI_SUM, world, &
+            request)
         call expect([(me + 1)*triangle(p)], "reduce_scatter_block")
     end subroutine reductions
 
@@ -117,7 +119,8 @@ contains
         form = merge(1, 2, blocking) + merge(2, 0, wide_arrays)
 
         mine = spread(me, 1, me + 1)
-        if (form == 1) call lwgrp_comm_gatherv(mine, me + 1, got, counts, displs, MPI_INTEGER, 0, world)
+        if (form == 1) call lwgrp_comm_gatherv(mine, me + 1, got, counts, displs, MPI_INTEGER, 0, &
+            world)
         if (form == 2) call lwgrp_comm_igatherv(mine, own, got, counts + 0, displs + 0, &
             MPI_INTEGER, 0, world, request)
         if (form == 3) call lwgrp_comm_gatherv_c(mine, own, got, int(counts, WIDE), &
@@ -128,7 +131,8 @@ contains
 
         if (form == 1) call lwgrp_comm_allgatherv(mine, got, counts, displs, MPI_INTEGER, world)
         if (form == 2) &
-            call lwgrp_comm_iallgatherv(mine, got, counts + 0, displs + 0, MPI_INTEGER, world, request)
+            call lwgrp_comm_iallgatherv(mine, got, counts + 0, displs + 0, MPI_INTEGER, world, &
+            request)
         if (form == 3) call lwgrp_comm_allgatherv(mine, got, int(counts, WIDE), &
             int(displs, ADDRESS), MPI_INTEGER, world)
         if (form == 4) call lwgrp_comm_iallgatherv_c(mine, got, int(counts, WIDE), &
@@ -146,12 +150,16 @@ contains
             got, own, MPI_INTEGER, 0, world, request)
         call expect(spread(me, 1, me + 1), "scatterv")
 
-        if (form == 1) call lwgrp_comm_reduce_scatter(mine, got, counts, MPI_INTEGER, MPI_SUM, world)
+        if (form == 1) call lwgrp_comm_reduce_scatter(mine, got, counts, MPI_INTEGER, MPI_SUM, &
+            world)
         if (form == 2) &
-            call lwgrp_comm_ireduce_scatter(mine, got, counts + 0, MPI_INTEGER, MPI_SUM, world, request)
+            call lwgrp_comm_ireduce_scatter(mine, got, counts + 0, MPI_INTEGER, MPI_SUM, world, &
+            request)
         if (form == 3) &
-            call lwgrp_comm_reduce_scatter_c(mine, got, int(counts, WIDE), MPI_INTEGER, MPI_SUM, world)
-        if (form == 4) call lwgrp_comm_ireduce_scatter_c(mine, got, int(counts, WIDE), MPI_INTEGER, &
+            call lwgrp_comm_reduce_scatter_c(mine, got, int(counts, WIDE), MPI_INTEGER, MPI_SUM, &
+            world)
+        if (form == 4) call lwgrp_comm_ireduce_scatter_c(mine, got, int(counts, WIDE), &
+            MPI_INTEGER, &
             MPI_SUM, world, request)
         call expect(spread(me*p, 1, me + 1), "reduce_scatter")
 

@@ -28,7 +28,8 @@ contains
         character(*), intent(in) :: promise
         integer :: count
         call MPI_Get_count(status, MPI_INTEGER, count)
-        call check(status%MPI_SOURCE == left .and. status%MPI_TAG == tag .and. count == length, promise)
+        call check(status%MPI_SOURCE == left .and. status%MPI_TAG == tag .and. count == length, &
+            promise)
     end subroutine check_status
 
     subroutine a_status_describes_its_message()
@@ -131,7 +132,8 @@ contains
         call MPI_Isend(mine, 1, MPI_INTEGER, right, 5, MPI_COMM_WORLD, theirs(1))
         call lwgrp_wait_mpi(2, theirs, statuses)
         call check_status(statuses(2), 5, 1, "wait_mpi")
-        call check(theirs(1) == MPI_REQUEST_NULL .and. theirs(2) == MPI_REQUEST_NULL, "wait_mpi frees")
+        call check(theirs(1) == MPI_REQUEST_NULL .and. theirs(2) == MPI_REQUEST_NULL, &
+            "wait_mpi frees")
 
         call MPI_Irecv(got, 1, MPI_INTEGER, left, 6, MPI_COMM_WORLD, theirs(1))
         call lwgrp_request_adopt(theirs(1), statuses(1), ours)
@@ -176,7 +178,8 @@ contains
         call c_f_pointer(received, parcels, [n])
         do i = 1, n
             call c_f_pointer(parcels(i)%data, values, [parcels(i)%count])
-            call check(parcels(i)%rank == i - 1 .and. size(values) == i, "a parcel's sender and size")
+            call check(parcels(i)%rank == i - 1 .and. size(values) == i, &
+                "a parcel's sender and size")
             call check(all(values == i - 1), "a parcel's data")
         end do
         call lwgrp_parcels_free(received)

@@ -1,4 +1,4 @@
-"""Every rank runs all the tests. Rank r's data is a formula of r, and so is every expected value."""
+"""Every rank runs every test. Rank r's data is a formula of r, and so is each expected value."""
 import sys
 
 import pytest
