@@ -7,7 +7,7 @@ procedure, since C cannot take those.
 from __future__ import annotations
 
 import textwrap
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from .buffers import Buffer, Layout, buffers_of, described_by
 from .headers import Call, Parameter, Unsupported
@@ -177,11 +177,15 @@ def _argument(procedure: Procedure, p: Parameter) -> Argument:
     def unchanged(declaration: str) -> Argument:
         return Argument(declaration, p.type.replace("[]", "*") + name, name)
 
+    def output(declaration: str, null: str) -> Argument:
+        """A call that the binding refuses leaves it null, as one that the library refuses does."""
+        return replace(unchanged(declaration), after=f"if (call.refused) *{name} = {null};")
+
     value = Argument(f"{INTEGER}, intent(in) :: {name}", f"const int *{name}", f"*{name}")
     rules = {
         "int": value,
         "MPI_Count": value,
-        "int *": unchanged(f"{INTEGER}, intent(out){kept} :: {name}"),
+        "int *": output(f"{INTEGER}, intent(out){kept} :: {name}", "0"),
         "int * index": Argument(f"{INTEGER}, intent(out) :: index", "int *index", "index",
                                 "*index = MPI_UNDEFINED;",
                                 "lwf_count_from_one(*index != MPI_UNDEFINED, index);"),
@@ -189,11 +193,13 @@ def _argument(procedure: Procedure, p: Parameter) -> Argument:
                                    "indices", "*outcount = 0;",
                                    "lwf_count_from_one(*outcount, indices);"),
         "const lwgrp_comm *": unchanged(f"type(lwgrp_comm), intent(in) :: {name}"),
-        "lwgrp_comm *": unchanged(f"type(lwgrp_comm), intent(inout){kept} :: {name}"),
+        "lwgrp_comm * comm": unchanged("type(lwgrp_comm), intent(inout) :: comm"),
+        "lwgrp_comm *": output(f"type(lwgrp_comm), intent(inout){kept} :: {name}",
+                               "(lwgrp_comm){0}"),
         "const lwgrp_parcel []": converted(f"type(lwgrp_parcel), intent(in) :: {name}(..)",
                                            "const CFI_cdesc_t *",
                                            f"lwf_parcels(&call, \"{name}\", {name}, *n)"),
-        "lwgrp_parcel **": unchanged(f"type(c_ptr), intent(inout){kept} :: {name}"),
+        "lwgrp_parcel **": output(f"type(c_ptr), intent(inout){kept} :: {name}", "NULL"),
         "lwgrp_request *": converted(f"type(lwgrp_request), intent(inout) :: {name}",
                                      "lwf_request *", f"lwf_requests(&call, 1, {name})"),
         "lwgrp_request []": converted(f"type(lwgrp_request), intent(inout) :: {name}(n)",

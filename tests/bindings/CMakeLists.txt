@@ -36,14 +36,14 @@ if(CMAKE_CXX_COMPILER)
   # So the MPI that was found for C serves. These turn off MPI 2's own C++ classes.
   add_compile_definitions(MPICH_SKIP_MPICXX OMPI_SKIP_MPICXX)
   binding_program(test-cpp lwgrp::lwgrp cpp/main.cpp)
-  binding_program(example-cpp lwgrp::lwgrp ${bindings}/cpp/example.cpp)
+  binding_program(example-cpp lwgrp::lwgrp ${bindings}/examples/grid.cpp)
   test_language(cpp)
 endif()
 
 if(lwgrp_has_fortran)
   file(GLOB sources CONFIGURE_DEPENDS fortran/*.f90)
   binding_program(test-fortran lwgrp::f08 ${sources})
-  binding_program(example-fortran lwgrp::f08_shared ${bindings}/fortran/example.f90)
+  binding_program(example-fortran lwgrp::f08_shared ${bindings}/examples/grid.f90)
   test_language(fortran)
   lwgrp_add_job(NAME fortran.fatal RANKS 1 COMMAND test-fortran fatal LABELS bindings)
   set_tests_properties(fortran.fatal PROPERTIES FAIL_REGULAR_EXPRESSION "went on"

@@ -82,6 +82,7 @@ bool lwpy_import_mpi4py(void)
         find_class(mpi, "Op", &lwpy_mpi.op) && find_class(mpi, "Request", &lwpy_mpi.request) &&
         find_class(mpi, "Status", &lwpy_mpi.status) &&
         find(mpi, "Intracomm", &lwpy_mpi.intracomm) && find(mpi, "IN_PLACE", &lwpy_mpi.in_place) &&
+        find(mpi, "Prequest", &lwpy_mpi.persistent_request) &&
         find(mpi, "BOTTOM", &lwpy_mpi.bottom) && find(mpi, "_typedict", &lwpy_mpi.typecodes);
     Py_XDECREF(mpi);
     Py_XDECREF(errors);

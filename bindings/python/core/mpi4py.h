@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     lwpy_class comm, datatype, op, request, status;
-    PyObject *intracomm, *in_place, *bottom;
+    PyObject *intracomm, *persistent_request, *in_place, *bottom;
     PyObject *typecodes; /* a dict from "d" or "f8" to MPI.DOUBLE */
 } lwpy_mpi_names;
 

@@ -56,6 +56,9 @@ static PyObject *create(PyTypeObject *type, PyObject *args, PyObject *keywords)
         return NULL;
     if (adopted == Py_None)
         return type->tp_alloc(type, 0);
+    if (PyObject_TypeCheck(adopted, (PyTypeObject *)lwpy_mpi.persistent_request))
+        return PyErr_Format(PyExc_TypeError, "a persistent request cannot be taken over; "
+                                             "lwgrp.wait_mpi() can wait for it");
     MPI_Request *handle = lwpy_unwrap(&lwpy_mpi.request, adopted);
     lwpy_call *call = handle ? lwpy_open_pending("Request") : NULL;
     if (call && lwpy_keep(call, adopted)) {

@@ -59,8 +59,10 @@ contains
         call check_error(ierror, MPI_ERR_BUFFER, "MPI_IN_PLACE")
         call lwgrp_comm_allreduce(1, values, 1, MPI_INTEGER, MPI_OP_NULL, world, ierror)
         call check_error(ierror, MPI_ERR_OP, "MPI_OP_NULL")
+        made = world
         call lwgrp_comm_incl(world, 2, [0], 0, made, ierror)
         call check_error(ierror, MPI_ERR_ARG, "ranks has 1 elements, but the call needs 2")
+        call check(made == LWGRP_COMM_NULL, "a constructor that fails gives the null group")
         call lwgrp_comm_split_str(world, "a"//achar(0)//"b", 0, made, ierror)
         call check_error(ierror, MPI_ERR_ARG, "str holds a null character")
         call lwgrp_waitall(-1, requests, ierror)

@@ -82,6 +82,13 @@ def test_mpi_requests_mix_with_ours(world):
     assert not Request(MPI.Request())
 
 
+def test_a_persistent_request_is_not_taken_over():
+    persistent = MPI.COMM_SELF.Recv_init(bytearray(1), 0)
+    with pytest.raises(TypeError, match="persistent"):
+        Request(persistent)
+    persistent.Free()
+
+
 def test_a_request_that_is_listed_twice_is_refused(world):
     request = world.Ibarrier()
     with mpi_error(MPI.ERR_REQUEST, "listed twice"):

@@ -1,6 +1,6 @@
 """Each rank holds one entry of a matrix with two columns. The rows and columns are groups.
 
-    mpiexec -n 4 python3 -m mpi4py example.py
+    mpiexec -n 4 python3 -m mpi4py grid.py
 """
 import numpy as np
 from mpi4py import MPI

@@ -1,7 +1,7 @@
 ! Each rank holds one entry of a matrix with two columns. The rows and columns are groups.
 !
-!     mpifort example.f90 $(pkg-config --cflags --libs liblwgrp_f08) && mpiexec -n 4 ./a.out
-program example
+!     mpifort grid.f90 $(pkg-config --cflags --libs liblwgrp_f08) && mpiexec -n 4 ./a.out
+program grid
     use mpi_f08
     use lwgrp_f08
     implicit none
@@ -28,4 +28,4 @@ program example
     call lwgrp_comm_free(column)
     call lwgrp_comm_free(world)
     call MPI_Finalize()
-end program example
+end program grid

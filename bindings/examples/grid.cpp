@@ -1,6 +1,6 @@
 // Each rank holds one entry of a matrix with two columns. The rows and columns are groups.
 //
-//     mpicxx -std=c++17 example.cpp $(pkg-config --cflags --libs liblwgrp) && mpiexec -n 4 ./a.out
+//     mpicxx -std=c++17 grid.cpp $(pkg-config --cflags --libs liblwgrp) && mpiexec -n 4 ./a.out
 #include <lwgrp.hpp>
 
 #include <cstdio>
