@@ -31,7 +31,7 @@ class BuildWithCMake(build_ext):
     def build_extension(self, ext: Extension) -> None:
         cmake = find("cmake", "Install CMake 3.20 or later.")
         mpicc = find(os.environ.get("MPICC", "mpicc"), "Set MPICC to the mpicc of mpi4py's MPI.")
-        module = Path(self.get_ext_fullpath(ext.name))
+        module = Path(self.get_ext_fullpath(ext.name))  # type: ignore[no-untyped-call]
         module.parent.mkdir(parents=True, exist_ok=True)
         # A new folder each time, since CMake would keep the MPI that it found before.
         with tempfile.TemporaryDirectory() as build:

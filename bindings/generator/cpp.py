@@ -65,8 +65,9 @@ def _passed(p: Parameter) -> str:
 
 def _check(buffer: Buffer) -> str:
     def step(layout: Layout) -> str:
-        arrays = {Layout.ONE: [], Layout.EACH: [], Layout.VECTOR: [buffer.count, buffer.displs],
-                  Layout.TYPED: [buffer.count, buffer.displs, buffer.type]}
+        arrays: dict[Layout, list[str]] = {
+            Layout.ONE: [], Layout.EACH: [], Layout.VECTOR: [buffer.count, buffer.displs],
+            Layout.TYPED: [buffer.count, buffer.displs, buffer.type]}
         names = [buffer.name, *map(_name, arrays.get(layout, [buffer.count]))]
         return f"used.{layout.name.lower()}(\"{buffer.name}\", {', '.join(names)})"
 

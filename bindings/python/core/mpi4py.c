@@ -112,11 +112,11 @@ bool lwpy_raise(int code, const char *format, ...)
     va_start(values, format);
     PyObject *message = PyUnicode_FromFormatV(format, values);
     va_end(values);
-    PyObject *error = message ? PyObject_CallFunction(error_class, "iN", code, message) : NULL;
-    if (error) {
+    PyObject *error = message ? PyObject_CallFunction(error_class, "i", code) : NULL;
+    if (error && PyObject_SetAttrString(error, "error_string", message) == 0)
         PyErr_SetObject(error_class, error);
-        Py_DECREF(error);
-    }
+    Py_XDECREF(error);
+    Py_XDECREF(message);
     return false;
 }
 

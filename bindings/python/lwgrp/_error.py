@@ -1,6 +1,8 @@
 """The exception for an error that the library returns."""
 from __future__ import annotations
 
+from typing import Any
+
 from mpi4py import MPI
 
 
@@ -8,26 +10,16 @@ class Error(MPI.Exception):
     """An MPI.Exception whose message names the call, the argument and its value."""
 
     __module__ = "lwgrp"
-
-    def __new__(cls, error_class: int, message: str) -> Error:
-        return super().__new__(cls, error_class)
-
-    def __init__(self, error_class: int, message: str) -> None:
-        super().__init__(error_class)
-        self._message = message
+    error_string: str = ""  # _core sets it
 
     def __str__(self) -> str:
-        return self._message
+        return self.error_string
 
     def __repr__(self) -> str:
-        return f"lwgrp.Error({self.Get_error_class()}, {self._message!r})"
+        return f"<lwgrp.Error of class {self.Get_error_class()}: {self}>"
 
-    def __reduce__(self) -> tuple[type[Error], tuple[int, str]]:
-        return type(self), (self.Get_error_class(), self._message)
+    def __reduce__(self) -> tuple[type[Error], tuple[int], dict[str, Any]]:
+        return type(self), (self.Get_error_code(),), vars(self)
 
     def Get_error_string(self) -> str:
-        return self._message
-
-    @property
-    def error_string(self) -> str:  # type: ignore[override]
-        return self._message
+        return self.error_string
