@@ -1,6 +1,6 @@
 #include "arrays.h"
 
-#include "../reach.h"
+#include "../common/reach.h"
 
 #include <stdint.h>
 #include <string.h>
@@ -12,6 +12,18 @@ static CFI_index_t size_of(const CFI_cdesc_t *array)
     for (int d = 0; d < array->rank; d++)
         size *= array->dim[d].extent;
     return size;
+}
+
+/* CFI_is_contiguous() may say no for a(2:3, 5:5), and for an empty array. */
+static bool is_contiguous(const CFI_cdesc_t *array)
+{
+    bool contiguous = true;
+    CFI_index_t stride = (CFI_index_t)array->elem_len;
+    for (int d = 0; d < array->rank; d++) {
+        contiguous = contiguous && (array->dim[d].sm == stride || array->dim[d].extent == 1);
+        stride *= array->dim[d].extent;
+    }
+    return contiguous || stride == 0;
 }
 
 /* Element i in array element order, counted from 0. */
@@ -103,11 +115,11 @@ static lwb_reach reach_of(const lwf_call *call, const lwf_use *use)
     return reach;
 }
 
-void *lwf_section(lwf_call *call, const char *name, const CFI_cdesc_t *array, bool written,
-                  const lwf_use *use)
+void *lwf_buffer(lwf_call *call, const char *name, const CFI_cdesc_t *array, bool written,
+                 const lwf_use *use)
 {
-    if (call->refused || lwf_size(call) == 0)
-        return array->base_addr;
+    if (is_contiguous(array) || call->refused || lwf_size(call) == 0)
+        return lwf_address(array);
     if (call->request)
         return lwf_refuse(call, MPI_ERR_BUFFER,
                           "%s is an array section that is not contiguous, which a non-blocking "
@@ -154,5 +166,5 @@ static void *room_for(lwf_call *call, const char *name, const CFI_cdesc_t *array
 DEFINE_CONVERSION(lwf_ints, int, (int)integer(array, i))
 DEFINE_CONVERSION(lwf_counts, MPI_Count, integer(array, i))
 DEFINE_CONVERSION(lwf_offsets, MPI_Aint, (MPI_Aint)integer(array, i))
-DEFINE_CONVERSION(lwf_datatypes, MPI_Datatype, MPI_Type_f2c((MPI_Fint)integer(array, i)))
+DEFINE_CONVERSION(lwf_datatypes, MPI_Datatype, lwf_datatype((MPI_Fint)integer(array, i)))
 DEFINE_CONVERSION(lwf_parcels, lwgrp_parcel, *(const lwgrp_parcel *)element(array, i))

@@ -20,36 +20,23 @@ static inline bool lwf_is_in_place(const CFI_cdesc_t *array)
     return array->base_addr == lwf_special.in_place;
 }
 
-/* CFI_is_contiguous() may say no for a(2:3, 5:5), and for an empty array. */
-static inline bool lwf_is_contiguous(const CFI_cdesc_t *array)
+/* Whether it is a scalar, or a contiguous array of rank 1. */
+static inline bool lwf_is_simple(const CFI_cdesc_t *array)
 {
-    bool contiguous = true;
-    CFI_index_t stride = (CFI_index_t)array->elem_len;
-    for (int d = 0; d < array->rank; d++) {
-        if (array->dim[d].extent == 0)
-            return true;
-        contiguous = contiguous && (array->dim[d].sm == stride || array->dim[d].extent == 1);
-        stride *= array->dim[d].extent;
-    }
-    return contiguous;
+    return array->rank == 0 ||
+           (array->rank == 1 && array->dim[0].sm == (CFI_index_t)array->elem_len);
 }
 
-void *lwf_section(lwf_call *call, const char *name, const CFI_cdesc_t *array, bool written,
-                  const lwf_use *use);
-
-/* The address to give the library: the array's own, a special one, or that of a copy. */
-static inline void *lwf_buffer(lwf_call *call, const char *name, const CFI_cdesc_t *array,
-                               bool written, lwf_use use)
+/* The library's address for a contiguous buffer. */
+static inline void *lwf_address(const CFI_cdesc_t *array)
 {
-    if (lwf_is_in_place(array))
-        return MPI_IN_PLACE;
-    if (array->base_addr == lwf_special.bottom)
-        return MPI_BOTTOM;
-    if (lwf_is_contiguous(array))
-        return array->base_addr;
-    const lwf_use stored = use; /* so that only this branch stores it */
-    return lwf_section(call, name, array, written, &stored);
+    void *address = array->base_addr == lwf_special.bottom ? MPI_BOTTOM : array->base_addr;
+    return lwf_is_in_place(array) ? MPI_IN_PLACE : address;
 }
+
+/* The library's address for any buffer. For a section that is not contiguous, it is a copy's. */
+void *lwf_buffer(lwf_call *call, const char *name, const CFI_cdesc_t *array, bool written,
+                 const lwf_use *use);
 
 /* Each copies the first `n` elements, so a pending operation does not depend on the array. */
 const int *lwf_ints(lwf_call *call, const char *name, const CFI_cdesc_t *array, int n);

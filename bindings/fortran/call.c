@@ -75,7 +75,12 @@ void lwf_release(lwf_copy *copies)
     }
 }
 
-void lwf_clean_up(lwf_call *call)
+void lwf_note_error_of_library(void)
+{
+    *refusal = '\0';
+}
+
+void lwf_close(lwf_call *call, int *ierror)
 {
     if (call->request && call->request->handle)
         call->request->copies = call->copies;
@@ -84,5 +89,7 @@ void lwf_clean_up(lwf_call *call)
     if (call->refused)
         raise_refusal(call);
     else if (call->code != LWGRP_SUCCESS)
-        *refusal = '\0';
+        lwf_note_error_of_library();
+    if (ierror)
+        *ierror = call->code;
 }

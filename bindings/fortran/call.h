@@ -59,14 +59,17 @@ lwf_copy *lwf_new_copy(lwf_call *call, size_t bytes);
 /* Give back and free a list of copies. */
 void lwf_release(lwf_copy *copies);
 
-void lwf_clean_up(lwf_call *call);
+void lwf_close(lwf_call *call, int *ierror);
 
-static inline void lwf_close(lwf_call *call, int *ierror)
+__attribute__((cold)) void lwf_note_error_of_library(void);
+
+/* All that remains to do after a call that has converted nothing. */
+static inline void lwf_return(int code, int *ierror)
 {
-    if (call->copies || call->code != LWGRP_SUCCESS)
-        lwf_clean_up(call);
     if (ierror)
-        *ierror = call->code;
+        *ierror = code;
+    if (code != LWGRP_SUCCESS)
+        lwf_note_error_of_library();
 }
 
 /* For lwgrp_f08.f90: the message of the thread's latest error, with no null character. */

@@ -1,5 +1,7 @@
 #include "handles.h"
 
+#include "../common/operations.h"
+
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -52,6 +54,28 @@ __attribute__((constructor)) static void before_the_program_starts(void)
 {
     refuse_another_mpi();
     lwf_show_special_addresses();
+}
+
+_Atomic(MPI_Datatype) lwf_predefined_types[LWF_REMEMBERED_HANDLES];
+_Atomic(MPI_Op) lwf_predefined_ops[LWF_REMEMBERED_HANDLES];
+
+MPI_Datatype lwf_datatype(MPI_Fint handle)
+{
+    MPI_Datatype type = MPI_Type_f2c(handle);
+    int integers = 0, addresses = 0, types = 0, combiner = MPI_UNDEFINED;
+    if ((unsigned)handle < LWF_REMEMBERED_HANDLES && type && type != MPI_DATATYPE_NULL)
+        MPI_Type_get_envelope(type, &integers, &addresses, &types, &combiner);
+    if (combiner == MPI_COMBINER_NAMED)
+        lwf_predefined_types[handle] = type;
+    return type;
+}
+
+MPI_Op lwf_op(MPI_Fint handle)
+{
+    MPI_Op op = MPI_Op_f2c(handle);
+    if ((unsigned)handle < LWF_REMEMBERED_HANDLES && lwb_is_predefined(op))
+        lwf_predefined_ops[handle] = op;
+    return op;
 }
 
 bool lwf_same_group(const lwgrp_comm *a, const lwgrp_comm *b)

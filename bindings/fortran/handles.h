@@ -11,6 +11,35 @@ typedef struct {
 
 extern lwf_special_addresses lwf_special;
 
+MPI_Datatype lwf_datatype(MPI_Fint handle);
+MPI_Op lwf_op(MPI_Fint handle);
+
+/* Open MPI's handles are places in tables, and asking it for two adds a twentieth to a short call.
+ * So the two functions above remember the predefined ones, which cannot change.
+ */
+enum { LWF_REMEMBERED_HANDLES = 128 };
+extern _Atomic(MPI_Datatype) lwf_predefined_types[LWF_REMEMBERED_HANDLES];
+extern _Atomic(MPI_Op) lwf_predefined_ops[LWF_REMEMBERED_HANDLES];
+
+/* The C handle if it is known without a call, and otherwise 0. MPICH converts with a macro. */
+static inline MPI_Datatype lwf_known_datatype(MPI_Fint handle)
+{
+#ifdef MPI_Type_f2c
+    return MPI_Type_f2c(handle);
+#else
+    return (unsigned)handle < LWF_REMEMBERED_HANDLES ? lwf_predefined_types[handle] : 0;
+#endif
+}
+
+static inline MPI_Op lwf_known_op(MPI_Fint handle)
+{
+#ifdef MPI_Op_f2c
+    return MPI_Op_f2c(handle);
+#else
+    return (unsigned)handle < LWF_REMEMBERED_HANDLES ? lwf_predefined_ops[handle] : 0;
+#endif
+}
+
 /* Each returns the C form of `n` of them. Their new values go back when the operation completes. */
 lwgrp_request *lwf_requests(lwf_call *call, int n, lwf_request requests[]);
 MPI_Request *lwf_mpi_requests(lwf_call *call, int n, MPI_Fint requests[]);

@@ -87,7 +87,7 @@ def _buffer(call: Call, p: Parameter, kept: str) -> Argument:
     fields.append(f".type{'s' if buffer.layout is Layout.TYPED else ''} = c_{buffer.type}")
     read_only = p.type.startswith("const")
     data = (f"lwf_buffer(&call, \"{p.name}\", {p.name}, {'false' if read_only else 'true'}, "
-            f"(lwf_use){{{', '.join(fields)}}})")
+            f"&(lwf_use){{{', '.join(fields)}}})")
     return Argument(
         f"type(*){', intent(in)' if read_only else ''}{kept} :: {p.name}(..)",
         f"const CFI_cdesc_t *{p.name}", f"c_{p.name}",
@@ -137,16 +137,16 @@ def _logical(p: Parameter) -> Argument:
 
 def _handle(p: Parameter) -> Argument:
     kind, name = p.type.split()[0], p.name
-    prefix = kind.replace("Datatype", "Type")
     if p.type == kind:
+        convert = {"MPI_Datatype": "lwf_datatype", "MPI_Op": "lwf_op"}.get(kind, f"{kind}_f2c")
         return Argument(f"type({kind}), intent(in) :: {name}", f"const MPI_Fint *{name}",
-                        f"c_{name}", f"{kind} c_{name} = {prefix}_f2c(*{name});")
+                        f"c_{name}", f"{kind} c_{name} = {convert}(*{name});")
     made = kind == "MPI_Comm"
-    first = "MPI_COMM_NULL" if made else f"{prefix}_f2c(*{name})"
+    first = "MPI_COMM_NULL" if made else f"{kind}_f2c(*{name})"
     declared = f"type({kind}), intent(out)" if made else "type(request_of_mpi), intent(inout)"
     return Argument(f"{declared} :: {name}",
                     f"MPI_Fint *{name}", f"&c_{name}", f"{kind} c_{name} = {first};",
-                    f"*{name} = {prefix}_c2f(c_{name});")
+                    f"*{name} = {kind}_c2f(c_{name});")
 
 
 def _argument(procedure: Procedure, p: Parameter) -> Argument:
@@ -282,18 +282,47 @@ def adapters(calls: list[Call]) -> str:
     return "\n".join(_adapting_procedure(s) for s in procedures(calls) if s.adapted)
 
 
-def _c_function(procedure: Procedure) -> str:
+def _block(head: str, statements: list[str]) -> str:
+    return f"{head}\n{{\n" + "".join(f"    {s}\n" for s in statements if s) + "}\n"
+
+
+def _general_way(procedure: Procedure) -> list[str]:
     call, arguments = procedure.call, procedure.arguments
-    head = f"void {procedure.name}({', '.join([*(a.c for a in arguments), 'int *ierror'])})"
     # A buffer's check reads the arrays and the types, so those are converted first.
     buffers = [a for p, a in zip(call.parameters, arguments) if p.name in buffers_of(call)]
-    body = [f"lwf_call call = lwf_open(\"{call.name}\", {call.group.name if call.group else 'NULL'}"
+    return [f"lwf_call call = lwf_open(\"{call.name}\", {call.group.name if call.group else 'NULL'}"
             f", {'request' if call.starts else 'NULL'});",
             *(a.before for a in arguments if a not in buffers), *(a.before for a in buffers),
             "if (!call.refused)",
             f"    call.code = {call.name}({', '.join(a.passed for a in arguments)});",
             *(a.after for a in arguments), "lwf_close(&call, ierror);"]
-    return f"LWGRP_API {head};\n{head}\n{{\n" + "".join(f"    {s}\n" for s in body if s) + "}\n"
+
+
+def _short_way(procedure: Procedure) -> list[str] | None:
+    """For a blocking call on simple buffers, where the general way would add a tenth."""
+    handles, conditions, passed = [], [], []
+    for p, argument in zip(procedure.call.parameters, procedure.arguments):
+        passed.append(argument.passed)
+        if p.type.endswith("void *"):
+            conditions.append(f"lwf_is_simple({p.name})")
+            passed[-1] = f"lwf_address({p.name})"
+        elif p.type in ("MPI_Datatype", "MPI_Op"):
+            handles.append(f"{p.type} c_{p.name} = lwf_known_{p.type[4:].lower()}(*{p.name});")
+            conditions.append(f"c_{p.name}")
+        elif p.type not in ("int", "MPI_Count", "const lwgrp_comm *"):
+            return None
+    if not conditions:
+        return None
+    return [*handles, f"if (__builtin_expect({' && '.join(conditions)}, 1))",
+            f"    lwf_return({procedure.call.name}({', '.join(passed)}), ierror);",
+            "else", f"    general_{procedure.name}({', '.join(procedure.dummies)});"]
+
+
+def _c_function(procedure: Procedure) -> str:
+    head = f"{procedure.name}({', '.join([*(a.c for a in procedure.arguments), 'int *ierror'])})"
+    general, short = _general_way(procedure), _short_way(procedure)
+    text = _block(f"__attribute__((noinline)) static void general_{head}", general) if short else ""
+    return f"{text}LWGRP_API void {head};\n" + _block(f"void {head}", short or general)
 
 
 def c_functions(calls: list[Call]) -> str:

@@ -51,7 +51,10 @@ if(lwgrp_has_fortran)
 endif()
 
 if(lwgrp_has_fortran AND CMAKE_CXX_COMPILER)
+  # A library of its own, since FindMPI would give MPI's Fortran flags to the C compiler too.
+  add_library(bench-fortran STATIC EXCLUDE_FROM_ALL ${bindings}/bench/overhead.f90)
+  target_link_libraries(bench-fortran PRIVATE lwgrp::f08)
   add_executable(bench-bindings EXCLUDE_FROM_ALL
-    ${bindings}/bench/overhead.c ${bindings}/bench/overhead.cpp ${bindings}/bench/overhead.f90)
-  target_link_libraries(bench-bindings PRIVATE lwgrp::f08)
+    ${bindings}/bench/overhead.c ${bindings}/bench/overhead.cpp)
+  target_link_libraries(bench-bindings PRIVATE bench-fortran lwgrp::lwgrp)
 endif()

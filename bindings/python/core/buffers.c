@@ -1,6 +1,6 @@
 #include "buffers.h"
 
-#include "../../reach.h"
+#include "../../common/reach.h"
 #include "typecodes.h"
 
 /* The parts of a description. Each is NULL where it is left out or is None. */

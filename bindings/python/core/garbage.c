@@ -1,5 +1,7 @@
 #include "garbage.h"
 
+#include "../../common/operations.h"
+
 static lwpy_group *unused_groups;
 static lwpy_call *oldest_call, *newest_call;
 
@@ -69,16 +71,6 @@ void lwpy_collect_garbage(void)
     }
 }
 
-static bool is_predefined(MPI_Op op)
-{
-    const MPI_Op predefined[] = {MPI_SUM,  MPI_PROD, MPI_MAX, MPI_MIN,  MPI_LAND,   MPI_LOR,
-                                 MPI_LXOR, MPI_BAND, MPI_BOR, MPI_BXOR, MPI_MINLOC, MPI_MAXLOC};
-    bool found = false;
-    for (size_t i = 0; i < sizeof predefined / sizeof(MPI_Op); i++)
-        found = found || op == predefined[i];
-    return found;
-}
-
 /* Others may be waiting for these operations, as for a send whose request was never kept. The
  * interpreter may have ended, so this calls no Python, and nor may the operations.
  */
@@ -87,7 +79,7 @@ static int finalize(MPI_Comm comm, int key, void *value, void *state)
     (void)comm, (void)key, (void)value, (void)state;
     while (oldest_call) {
         lwpy_call *call = take_oldest_call();
-        if (!is_predefined(call->op) && !Py_IsInitialized())
+        if (!lwb_is_predefined(call->op) && !Py_IsInitialized())
             continue;
         if (call->receives)
             lwgrp_cancel(&call->request);

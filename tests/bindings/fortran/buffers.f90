@@ -19,6 +19,7 @@ contains
         call a_section_keeps_what_the_call_does_not_write()
         call a_non_blocking_call_takes_only_contiguous_sections()
         call a_section_that_is_too_short_is_refused()
+        call a_new_datatype_may_have_a_freed_ones_handle()
         call bottom_takes_absolute_addresses()
     end subroutine test_buffers
 
@@ -143,6 +144,23 @@ contains
         call MPI_Type_free(spaced)
         call check(all(rows == 5), "a refused call writes nothing")
     end subroutine a_section_that_is_too_short_is_refused
+
+    subroutine a_new_datatype_may_have_a_freed_ones_handle()
+        type(MPI_Datatype) :: several, other
+        integer :: n, values(4)
+
+        do n = 1, 3
+            call MPI_Type_contiguous(n, MPI_INTEGER, several)
+            call MPI_Type_commit(several)
+            if (n > 1) call MPI_Type_free(other)
+            values = me
+            call lwgrp_comm_bcast(values, 1, several, 0, world)
+            call check(all(values(:n) == 0) .and. all(values(n + 1:) == me), "a new datatype")
+            call MPI_Type_dup(MPI_REAL, other)
+            call MPI_Type_free(several)
+        end do
+        call MPI_Type_free(other)
+    end subroutine a_new_datatype_may_have_a_freed_ones_handle
 
     subroutine bottom_takes_absolute_addresses()
         integer, volatile :: value
