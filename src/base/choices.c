@@ -42,7 +42,8 @@ const lw_threshold_entry lw_thresholds[LW_THRESHOLDS] = {
     [LW_LEVELS_LONG] = {"levels.long", 16 * KIB, 0, LARGEST},
     /* From here, all lanes carry a part of the data between nodes, and not just the leaders. */
     [LW_LANES_LONG] = {"lanes.long", 8 * KIB, 0, LARGEST},
-    /* Up to here, a block of a gatherv or scatterv travels with the others of its node. */
+    /* Up to here, a block of a scatter, scatterv or gatherv travels with the others of its node.
+     * One of a gather does up to an eighth of this. */
     [LW_RELAYED_MOST] = {"relayed", KIB, 0, 1 << 20},
     /* Through shared memory, a longer message waits until its receive has been posted. */
     [LW_SHARED_EAGER] = {"shared.eager", 64 * KIB, 0, 1 << 20},

@@ -12,9 +12,10 @@ static lw_phase *begin_regular(lw_task *task, void *args)
     const size_t block = lw_bytes(&a->own);
     if (block == 0)
         return NULL;
-    /* A long block is best sent straight, and then it crosses the network only once anyway. */
+    /* With longer blocks the root's link sets the time. A gather gets there sooner, since that link
+     * is idle while the nodes collect their blocks. */
     if (lw_tries_levels(task, a->algorithm, 0, false) &&
-        lw_choose_gather(INT_MAX, block, a->gathers) != LW_DIRECT)
+        block <= lw_limit(LW_RELAYED_MOST) / (a->gathers ? 8 : 1))
         return lw_gather_or_scatter_by_levels(task, a);
     return lw_gather_or_scatter_flat(task, a, a->algorithm);
 }

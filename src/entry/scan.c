@@ -8,14 +8,15 @@
 
 static int launch(lw_call *call, const lw_call_signature *signature, lw_reduction *r)
 {
-    r->in_turn = lw_tries_levels(&call->task, signature->algorithm, signature->bytes, true);
-    if (r->in_turn)
-        r->algorithm = lw_scan_by_levels;
-    else
+    if (lw_tries_levels(&call->task, signature->algorithm, signature->bytes, true)) {
+        r->takes_both = r->vectors == 2;
+        r->algorithm = r->takes_both ? lw_double_exscan_by_levels : lw_scan_by_levels;
+    } else {
         r->algorithm =
             lw_scan_algorithm_of(signature->algorithm == LW_AUTO
                                      ? lw_choose_scan(&call->task.whole, &r->fold, signature->bytes)
                                      : signature->algorithm);
+    }
     lw_launch_reduction(call, signature, r);
     return lw_close(call);
 }

@@ -73,7 +73,8 @@ void lw_group_release(lw_group *group)
         lw_channel_give(group->family, group->channel);
     lw_family_release(group->family);
     lw_index_release(&group->index);
-    free(group->hierarchy);
+    if (group->hierarchy)
+        lw_free_hierarchy(group->hierarchy);
     free(group);
     lw_count_alive(LW_GROUPS, -1);
 }

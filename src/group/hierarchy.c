@@ -1,8 +1,10 @@
 #include "group/hierarchy.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 struct lw_stored_hierarchy {
+    lw_peer *members[2];
     lw_placement placement;
     lw_position own;
     int on_node;   /* members */
@@ -60,6 +62,18 @@ void lw_load_hierarchy(const lw_stored_hierarchy *stored, lw_hierarchy *hierarch
     for (lw_place *place = hierarchy->places; place < hierarchy->places + 2; place++)
         for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++, next += place->known)
             memcpy(place->far[side], next, (size_t)place->known * sizeof *next);
+}
+
+void lw_free_hierarchy(lw_stored_hierarchy *stored)
+{
+    free(stored->members[LW_ON_NODE]);
+    free(stored->members[LW_IN_LANE]);
+    free(stored);
+}
+
+lw_peer **lw_kept_members(lw_stored_hierarchy *stored, lw_subgroup which)
+{
+    return &stored->members[which];
 }
 
 /* The member of a given rank in one of the caller's subgroups. */

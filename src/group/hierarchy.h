@@ -25,11 +25,15 @@ typedef struct {
     lw_place places[2]; /* by subgroup; the lane's has size 0 on a member that is in none */
 } lw_hierarchy;
 
-/* The same in O(log P) memory, from malloc. */
+/* The same in O(log P) memory. */
 typedef struct lw_stored_hierarchy lw_stored_hierarchy;
 
 lw_stored_hierarchy *lw_store_hierarchy(lw_error *error, const lw_hierarchy *hierarchy);
 void lw_load_hierarchy(const lw_stored_hierarchy *stored, lw_hierarchy *hierarchy);
+void lw_free_hierarchy(lw_stored_hierarchy *stored);
+
+/* Where a list of a subgroup's members may be kept, in memory from malloc. At first it is NULL. */
+lw_peer **lw_kept_members(lw_stored_hierarchy *stored, lw_subgroup which);
 
 /* Fill in a hierarchy that has its placement, which is regular or has one level, for an indexed
  * group whose members all receive on one channel. It takes O(log P) time. */

@@ -14,9 +14,10 @@
 
 typedef struct {
     lw_phase phase;
+    const lw_allgather_args *a;
     lw_blocks blocks;
-    const void *mine;
-    char *all, *arranged;
+    char *arranged;
+    bool in_callers_buffer;
     lw_arrangement order;
     lw_runs runs;
     lw_subgroups on;
@@ -26,17 +27,19 @@ static lw_phase *gather_own_run(lw_task *task, allgather *s)
 {
     const lw_subgroups *on = &s->on;
     s->runs = lw_runs_of(task, on, &s->order, &s->blocks);
-    s->arranged = s->order.in_rank_order ? s->all : lw_alloc(task, s->blocks.total);
+    char *recv = s->order.in_rank_order ? lw_packed_in_place(task, &s->a->recv, &s->blocks) : NULL;
+    s->in_callers_buffer = recv;
+    s->arranged = recv ? recv : lw_alloc(task, s->blocks.total);
     if (lw_failed(task))
         return NULL;
     const lw_blocks *blocks = &s->runs.own_run;
     char *run = s->arranged + s->runs.own_run_start;
+    char *own = run + lw_block_start(blocks, s->order.by_lane ? on->own.node : on->own.local);
+    lw_pack(task, own, &s->a->mine);
     if (s->order.by_lane)
-        return lw_allgather_best(lw_in_lane(task, &s->on, s->order.runs), blocks, s->mine, run);
+        return lw_allgather_best(lw_in_lane(task, &s->on, s->order.runs), blocks, own, run);
 
     const lw_block_buffer buffer = lw_whole_buffer(blocks, run);
-    const lw_byte_range own = lw_one_block(blocks, on->own.local);
-    lw_copy_bytes(run + own.start, s->mine, own.bytes);
     lw_on_node(task, on);
     return lw_tree_gather(task, lw_plan_tree(task, 0, LW_WIDE_TREE, false), &buffer);
 }
@@ -52,7 +55,7 @@ static lw_next step(lw_task *task, void *state, int stage)
     switch (stage) {
     case ARRANGE:
         if (!lw_has_two_levels(on) || !lw_can_afford_arrangement(on, bytes))
-            return lw_run(s, lw_allgather_best(task, &s->blocks, s->mine, s->all), LW_DONE);
+            return lw_run(s, lw_allgather_flat(task, s->a, &s->blocks), LW_DONE);
         return lw_run(s, lw_arrange(task, on, lw_prefers_all_lanes(on, bytes), &s->order), LW_MORE);
     case GATHER_IN_LANE_OR_ON_NODE:
         return lw_run(s, gather_own_run(task, s), LW_MORE);
@@ -67,15 +70,14 @@ static lw_next step(lw_task *task, void *state, int stage)
         return lw_run(s, lw_share_from_lanes(lw_on_node(task, on), &lanes, s->arranged), LW_MORE);
     case RESTORE_ORDER:
     default:
-        if (!s->order.in_rank_order)
-            lw_copy_from_arranged(&s->order, &s->blocks, s->all, s->arranged);
+        if (!s->in_callers_buffer)
+            lw_place_blocks(task, s->a, s->arranged, s->order.ranks);
         return LW_DONE;
     }
 }
 
-lw_phase *lw_allgather_by_levels(lw_task *task, const lw_blocks *blocks, const void *mine,
-                                 void *all)
+lw_phase *lw_allgather_by_levels(lw_task *task, const lw_allgather_args *a, const lw_blocks *blocks)
 {
-    allgather *s = LW_PHASE(task, allgather, step, .blocks = *blocks, .mine = mine, .all = all);
-    return s ? lw_with_subgroups(task, &s->on, &s->phase) : NULL;
+    allgather *s = LW_PHASE(task, allgather, step, .a = a, .blocks = *blocks);
+    return s ? lw_with_subgroups(task, &s->on, blocks->total, &s->phase) : NULL;
 }

@@ -46,5 +46,5 @@ static lw_next step(lw_task *task, void *state, int stage)
 lw_phase *lw_allreduce_by_levels(lw_task *task, const lw_reduce_args *vector)
 {
     allreduce *s = LW_PHASE(task, allreduce, step, .vector = vector);
-    return s ? lw_with_subgroups(task, &s->on, &s->phase) : NULL;
+    return s ? lw_with_subgroups(task, &s->on, vector->bytes, &s->phase) : NULL;
 }

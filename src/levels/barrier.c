@@ -45,5 +45,5 @@ static lw_next step(lw_task *task, void *state, int stage)
 lw_phase *lw_barrier_by_levels(lw_task *task)
 {
     barrier *s = LW_PHASE(task, barrier, step, .on = {.placement.nodes = 0});
-    return s ? lw_with_subgroups(task, &s->on, &s->phase) : NULL;
+    return s ? lw_with_subgroups(task, &s->on, 0, &s->phase) : NULL;
 }

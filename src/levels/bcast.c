@@ -98,5 +98,5 @@ static lw_next step(lw_task *task, void *state, int stage)
 lw_phase *lw_bcast_by_levels(lw_task *task, void *packed, size_t bytes, int root)
 {
     bcast *s = LW_PHASE(task, bcast, step, .packed = packed, .bytes = bytes, .root_rank = root);
-    return s ? lw_with_subgroups(task, &s->on, &s->phase) : NULL;
+    return s ? lw_with_subgroups(task, &s->on, bytes, &s->phase) : NULL;
 }

@@ -1,13 +1,14 @@
 /* Gatherv or scatterv in two levels, where the placement is regular.
  *
- * Only the root knows all sizes. It tells each other node's leader which of its members have short
- * blocks, and how long these are. They travel as one *bundle* between the root and that leader,
- * which relays them. Long blocks, and those of the root's own node, go straight.
+ * Short blocks travel as one *bundle* between the root and each other node's leader, which relays
+ * them. Long blocks, and those of the root's own node, go straight. Only the root knows all sizes,
+ * and it is the busiest member. So a *deputy* on its node tells each leader the sizes in its
+ * bundle.
  *
  * A member with a long block exchanges an empty message with its leader. So if the root has another
  * size for it, that is an error and not a wait without end.
  *
- * Cost, for N nodes of n members with short blocks: 2N + n messages at the root, and not N * n.
+ * Cost, for N nodes of n members with short blocks: N + n messages at the root, and not N * n.
  */
 #include "coll/allgather/directory.h"
 #include "levels/collectives.h"
@@ -20,7 +21,8 @@ typedef struct {
     lw_phase phase;
     const lw_gather_args *a;
     int roots_node;
-    relayed_size *sizes; /* on the root for all members by node, and on a leader for its own */
+    int deputy;          /* a rank; the root's own if it is alone on its node */
+    relayed_size *sizes; /* of all members by node; on a leader, of its own node's */
     char *bundles;
     lw_gather_args straight;
     lw_subgroups on;
@@ -92,6 +94,17 @@ static void copy_bundles(lw_task *task, const relay *s)
     }
 }
 
+static void tell_leaders(lw_task *task, const relay *s)
+{
+    const relayed_size *sizes = s->sizes;
+    for (int node = 0; node < s->on.placement.nodes; node++) {
+        const int members = lw_members_on(&s->on.placement, task->view->size, node);
+        if (node != s->roots_node)
+            lw_send(task, member_at(task, s, node, 0), sizes, (size_t)members * sizeof *sizes);
+        sizes += members;
+    }
+}
+
 static void exchange_with_leaders(lw_task *task, const relay *s)
 {
     const relayed_size *sizes = s->sizes;
@@ -99,13 +112,28 @@ static void exchange_with_leaders(lw_task *task, const relay *s)
     for (int node = 0; node < s->on.placement.nodes; node++) {
         const int members = lw_members_on(&s->on.placement, task->view->size, node);
         const size_t bytes = sum(sizes, members);
-        if (node != s->roots_node)
-            lw_send(task, member_at(task, s, node, 0), sizes, (size_t)members * sizeof *sizes);
         if (bytes > 0)
             move(task, s->a->gathers, member_at(task, s, node, 0), bundle, bytes);
         sizes += members;
         bundle += bytes;
     }
+}
+
+static void hear_sizes(lw_task *task, relay *s, int from, int members)
+{
+    const size_t bytes = (size_t)members * sizeof *s->sizes;
+    s->sizes = lw_alloc(task, bytes);
+    lw_recv(task, lw_member(task, from), s->sizes, bytes);
+}
+
+static lw_next deputy_step(lw_task *task, void *state, int turn)
+{
+    relay *s = state;
+    if (turn == 0)
+        hear_sizes(task, s, s->a->root, task->view->size);
+    else
+        tell_leaders(task, s);
+    return turn == 0 ? LW_MORE : LW_DONE;
 }
 
 static lw_next root_step(lw_task *task, void *state, int turn)
@@ -119,6 +147,11 @@ static lw_next root_step(lw_task *task, void *state, int turn)
     plan_bundles(task, s);
     if (lw_failed(task))
         return LW_DONE;
+    if (s->deputy == s->a->root)
+        tell_leaders(task, s);
+    else
+        lw_send(task, lw_member(task, s->deputy), s->sizes,
+                (size_t)task->view->size * sizeof *s->sizes);
     if (!s->a->gathers)
         copy_bundles(task, s);
     exchange_with_leaders(task, s);
@@ -143,16 +176,15 @@ static void exchange_with_members(lw_task *task, const relay *s)
         lw_unpack(task, &a->own, s->bundles);
 }
 
-enum { HEAR_SIZES_FROM_ROOT, COLLECT_BUNDLE, PASS_BUNDLE_ON };
+enum { HEAR_SIZES, COLLECT_BUNDLE, PASS_BUNDLE_ON };
 
 static lw_next leader_step(lw_task *task, void *state, int stage)
 {
     relay *s = state;
     const lw_peer root = lw_member(task, s->a->root);
     const int members = s->on.node.size;
-    if (stage == HEAR_SIZES_FROM_ROOT) {
-        s->sizes = lw_alloc(task, (size_t)members * sizeof *s->sizes);
-        lw_recv(task, root, s->sizes, (size_t)members * sizeof *s->sizes);
+    if (stage == HEAR_SIZES) {
+        hear_sizes(task, s, s->deputy, members);
         return LW_MORE;
     }
     const size_t bytes = sum(s->sizes, members);
@@ -192,11 +224,17 @@ static lw_next step(lw_task *task, void *state, int stage)
     if (stage == MOVE_THE_REST_STRAIGHT || !lw_is_regular(&on->placement))
         return lw_run(state, lw_gather_or_scatter_direct(task, &s->straight), LW_DONE);
 
-    s->roots_node = lw_position_of(&on->placement, s->a->root).node;
+    const lw_position root = lw_position_of(&on->placement, s->a->root);
+    const int on_roots_node = lw_members_on(&on->placement, task->view->size, root.node);
+    s->roots_node = root.node;
+    s->deputy = lw_rank_of(&on->placement,
+                           (lw_position){root.node, lw_wrap(root.local - 1, on_roots_node)});
     if (relayed(s, on->own.node, lw_bytes(&s->a->own)) > 0)
         s->straight.own.count = 0;
     if (task->view->rank == s->a->root)
         s->phase.step = root_step;
+    else if (task->view->rank == s->deputy)
+        s->phase.step = deputy_step;
     else if (on->own.node != s->roots_node)
         s->phase.step = on->own.local == 0 ? leader_step : member_step;
     return lw_run(state, lw_with_directory(task, s->phase.step ? &s->phase : NULL), LW_MORE);
@@ -205,5 +243,5 @@ static lw_next step(lw_task *task, void *state, int stage)
 lw_phase *lw_gather_or_scatter_through_leaders(lw_task *task, const lw_gather_args *a)
 {
     relay *s = LW_PHASE(task, relay, NULL, .a = a, .straight = *a);
-    return s ? lw_with_subgroups(task, &s->on, LW_PHASE(task, stages, step, .relay = s)) : NULL;
+    return s ? lw_with_subgroups(task, &s->on, 0, LW_PHASE(task, stages, step, .relay = s)) : NULL;
 }

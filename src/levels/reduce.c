@@ -71,5 +71,5 @@ static lw_next step(lw_task *task, void *state, int stage)
 lw_phase *lw_reduce_by_levels(lw_task *task, const lw_reduce_args *vector)
 {
     reduce *s = LW_PHASE(task, reduce, step, .vector = vector);
-    return s ? lw_with_subgroups(task, &s->on, &s->phase) : NULL;
+    return s ? lw_with_subgroups(task, &s->on, vector->bytes, &s->phase) : NULL;
 }

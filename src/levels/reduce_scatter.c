@@ -88,5 +88,5 @@ static lw_next step(lw_task *task, void *state, int stage)
 lw_phase *lw_reduce_scatter_by_levels(lw_task *task, const lw_reduce_scatter_args *args)
 {
     reduce_scatter *s = LW_PHASE(task, reduce_scatter, step, .args = *args);
-    return s ? lw_with_subgroups(task, &s->on, &s->phase) : NULL;
+    return s ? lw_with_subgroups(task, &s->on, args->blocks.total, &s->phase) : NULL;
 }

@@ -7,6 +7,7 @@ typedef struct {
     lw_phase phase;
     lw_subgroups *subgroups;
     lw_hierarchy *hierarchy;
+    size_t bytes;
     lw_phase *then;
 } opening;
 
@@ -38,22 +39,66 @@ static void make_views(const lw_view *whole, lw_hierarchy *hierarchy, lw_subgrou
                        (lw_position){0, own.local}, (lw_position){1, own.local});
 }
 
-static lw_next step(lw_task *task, void *state, int turn)
+/* Long calls send straight to many members of a subgroup. So the first of them gathers a list of
+ * those, and the group keeps it. The bound keeps its memory in O(log P). */
+enum { MOST_KEPT_MEMBERS = 64 };
+
+static lw_peer **kept_members(const lw_task *task, lw_subgroup which)
 {
-    opening *s = state;
-    lw_phase *search = turn == 0 ? lw_find_hierarchy(task, s->hierarchy) : NULL;
-    if (search || lw_failed(task))
-        return lw_run(s, search, LW_MORE);
-    s->subgroups->placement = s->hierarchy->placement;
-    if (lw_has_two_levels(s->subgroups))
-        make_views(task->view, s->hierarchy, s->subgroups);
-    return lw_run(s, s->then, LW_DONE);
+    const lw_group *group = task->group;
+    const bool keeps =
+        !group->stateless && !lw_knows_all(task->view) && task->view->size <= MOST_KEPT_MEMBERS;
+    return keeps ? lw_kept_members(group->hierarchy, which) : NULL;
 }
 
-lw_phase *lw_with_subgroups(lw_task *task, lw_subgroups *subgroups, lw_phase *then)
+typedef struct {
+    lw_phase phase;
+    lw_peer **kept;
+} keeping;
+
+static lw_next keeping_step(lw_task *task, void *state, int turn)
+{
+    lw_peer **kept = ((keeping *)state)->kept;
+    const size_t bytes = (size_t)task->view->size * sizeof **kept;
+    (void)turn;
+    *kept = lw_malloc(&task->error, bytes);
+    if (*kept)
+        memcpy(*kept, lw_directory_of(task)->members, bytes);
+    return LW_DONE;
+}
+
+static lw_phase *list_members(lw_task *task, lw_subgroup which, size_t bytes)
+{
+    lw_peer **kept = kept_members(task, which);
+    if (kept && *kept)
+        lw_use_directory(task, *kept);
+    else if (kept && bytes >= lw_limit(LW_LEVELS_LONG))
+        return lw_gather_directory(task, LW_PHASE(task, keeping, keeping_step, .kept = kept));
+    return NULL;
+}
+
+enum { FIND_HIERARCHY, LIST_SUBGROUPS, RUN_COLLECTIVE };
+
+static lw_next step(lw_task *task, void *state, int stage)
+{
+    opening *s = state;
+    lw_subgroups *on = s->subgroups;
+    if (stage == FIND_HIERARCHY)
+        return lw_run(s, lw_find_hierarchy(task, s->hierarchy), LW_MORE);
+    on->placement = s->hierarchy->placement;
+    if (stage == RUN_COLLECTIVE || !lw_has_two_levels(on))
+        return lw_run(s, s->then, LW_DONE);
+    make_views(task->view, s->hierarchy, on);
+    lw_phase *on_node = list_members(lw_on_node(task, on), LW_ON_NODE, s->bytes);
+    lw_phase *in_lane = list_members(lw_in_lane(task, on, 1), LW_IN_LANE, s->bytes);
+    return lw_run(s, lw_sequence(task, on_node, in_lane), LW_MORE);
+}
+
+lw_phase *lw_with_subgroups(lw_task *task, lw_subgroups *subgroups, size_t bytes, lw_phase *then)
 {
     return LW_PHASE(task, opening, step, .subgroups = subgroups,
-                    .hierarchy = lw_alloc(task, sizeof(lw_hierarchy)), .then = then);
+                    .hierarchy = lw_alloc(task, sizeof(lw_hierarchy)), .bytes = bytes,
+                    .then = then);
 }
 
 lw_phase *lw_find_position(lw_task *task, const lw_subgroups *subgroups, int rank,

@@ -17,8 +17,8 @@ typedef struct {
     lw_scratch mark; /* where the scratch memory of the stages begins */
 } lw_subgroups;
 
-/* Fill in `subgroups` for the call's group, and then run a phase. */
-lw_phase *lw_with_subgroups(lw_task *task, lw_subgroups *subgroups, lw_phase *then);
+/* Fill in `subgroups` for the call's group, and then run a collective of that many bytes. */
+lw_phase *lw_with_subgroups(lw_task *task, lw_subgroups *subgroups, size_t bytes, lw_phase *then);
 
 /* Make the rest of this step's phases run on the caller's node, or in its lane. */
 static inline lw_task *lw_on_node(lw_task *task, const lw_subgroups *subgroups)

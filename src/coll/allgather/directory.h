@@ -23,7 +23,7 @@ static inline bool lw_knows_all(const lw_view *view)
 typedef struct lw_directory {
     const struct lw_directory *next;
     const lw_view *view;
-    lw_peer members[];
+    const lw_peer *members;
 } lw_directory;
 
 /* That of the task's current view, or NULL. */
@@ -34,6 +34,9 @@ static inline const lw_directory *lw_directory_of(const lw_task *task)
         directory = directory->next;
     return directory;
 }
+
+/* Let the task's current view use a list of its members, which must stay in place. */
+void lw_use_directory(lw_task *task, const lw_peer members[]);
 
 lw_phase *lw_gather_directory(lw_task *task, lw_phase *then);
 

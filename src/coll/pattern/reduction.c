@@ -29,10 +29,9 @@ lw_phase *lw_reduce_with(lw_task *task, lw_reduce_algorithm *algorithm,
 static lw_phase *run_vectors(lw_task *task, const lw_reduction *r, const lw_reduce_args vector[])
 {
     lw_phase *first = run(task, r->algorithm, &vector[0]);
-    if (r->vectors == 1)
+    if (r->vectors == 1 || r->takes_both)
         return first;
-    lw_phase *second = run(task, r->algorithm, &vector[1]);
-    return r->in_turn ? lw_sequence(task, first, second) : lw_side_by_side(task, first, second);
+    return lw_side_by_side(task, first, run(task, r->algorithm, &vector[1]));
 }
 
 /* Whether one vector's result is written over the other's input. */

@@ -41,7 +41,7 @@ typedef struct {
     MPI_Count count;
     lw_reduce_algorithm *algorithm;
     int vectors;
-    bool in_turn;             /* two vectors cannot run side by side in this algorithm */
+    bool takes_both;          /* the algorithm runs once, on the array of two vectors */
     lw_reduce_args vector[2]; /* with the caller's buffers, either of which may be MPI_BOTTOM */
     bool receives[2];
 } lw_reduction;
@@ -55,7 +55,7 @@ static inline bool lw_check_reduction(lw_call *call, lw_reduction *r, MPI_Count 
         return false;
     r->count = count;
     r->vectors = 0;
-    r->in_turn = false;
+    r->takes_both = false;
     signature->bytes = (size_t)count * r->fold.type.size;
     return true;
 }
