@@ -23,8 +23,9 @@ struct call {
     enum sizing sizing;
     int repetitions; /* 0 to choose by the size */
     bool needs_index;
-    bool batched; /* whether its family's run() heeds a trial's batch */
-    bool local;   /* too brief for the clock, so that every timing repeats it */
+    bool cpu_time; /* whether it is timed by the process's CPU clock */
+    bool batched;  /* whether its family's run() heeds a trial's batch */
+    bool local;    /* too brief for the clock, so that every timing repeats it */
 };
 
 /* One line of the report, before it is measured. */
@@ -60,7 +61,7 @@ struct family {
 };
 
 extern const struct family collectives, nonblocking, constructors, lifetimes, live_groups, messages,
-    sparse;
+    sparse, progress;
 
 /* The call's place in its family's table. */
 static inline int trial_kind(const struct trial *trial)

@@ -3,8 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
-const struct family *const families[FAMILIES] = {
-    &constructors, &lifetimes, &collectives, &nonblocking, &live_groups, &messages, &sparse};
+const struct family *const families[FAMILIES] = {&constructors, &lifetimes,   &collectives,
+                                                 &nonblocking,  &live_groups, &messages,
+                                                 &sparse,       &progress};
 const char *const timing_names[TIMINGS] = {"single", "back-to-back"};
 
 static const char automatic[] = "auto";

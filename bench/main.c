@@ -97,7 +97,8 @@ static bool run_family(const struct options *options, const struct team *team,
 
 int main(int argc, char **argv)
 {
-    MPI_Init(&argc, &argv);
+    int provided;
+    MPI_Init_thread(&argc, &argv, thread_level_wanted(argc, argv), &provided);
     struct options options;
     parse_options(argc, argv, &options);
     if (speaks())

@@ -15,6 +15,7 @@
 #include "support.h"
 
 #include <stdlib.h>
+#include <time.h>
 
 enum { TURN = 5, LOCAL_REPEATS = 100 };
 enum { FEWEST_REPETITIONS = 10, MOST_REPETITIONS = 400, BATCHES = 30 };
@@ -79,6 +80,7 @@ static double run_once(struct measurement *s, enum side side, int repetition, bo
     const int repeats = s->trial->call->local && !metered ? LOCAL_REPEATS : 1;
     family->prepare(s->state, (uint32_t)repetition);
     const double start = start_together();
+    const clock_t cpu_start = s->trial->call->cpu_time ? clock() : 0;
     for (int i = 0; i < repeats; i++) {
         if (metered)
             meter_start();
@@ -88,7 +90,8 @@ static double run_once(struct measurement *s, enum side side, int repetition, bo
         if (family->release)
             family->release(s->state, side);
     }
-    const double seconds = MPI_Wtime() - start;
+    const double seconds = s->trial->call->cpu_time ? (double)(clock() - cpu_start) / CLOCKS_PER_SEC
+                                                    : MPI_Wtime() - start;
     s->figures.wrong[side] += !family->check(s->state, side);
     return seconds / repeats / s->calls;
 }

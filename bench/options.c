@@ -14,8 +14,9 @@ static const char usage[] =
     "Time lwgrp's calls beside the MPI library's own, in turns on the same members, and check\n"
     "both results. Times mean something only with a core for each rank. A LIST has commas.\n"
     "\n"
-    "  --calls LIST       calls, or the families splits, lifetimes, collectives, nonblocking and\n"
-    "                     live (default: splits,collectives)\n"
+    "  --calls LIST       calls, or the families splits, lifetimes, collectives, nonblocking, "
+    "live,\n"
+    "                     messages, sparse and progress (default: splits,collectives)\n"
     "  --algorithms LIST  auto (the default), names to force, or all\n"
     "  --list             print the calls and their algorithms\n"
     "  --sizes LIST       bytes, as in 8,64K,1M; FROM:TO doubles (default: 8:4M). A size is the\n"
@@ -34,6 +35,7 @@ static const char usage[] =
     "  --no-peer          time lwgrp alone\n"
     "  --flat             also time each collective with levels=1, as the algorithm \"flat\"\n"
     "  --cold             leave out the one long call that a group makes before any is timed\n"
+    "  --threads          run under MPI_THREAD_MULTIPLE, which the progress family needs\n"
     "  --csv              print CSV instead of a table\n"
     "  --label TEXT       what to call the MPI library in the output\n"
     "  --placement TEXT   what to call the placement of ranks on nodes in the output\n"
@@ -45,6 +47,12 @@ static const char usage[] =
     "call starts after a barrier. Back to back, 8 to 64 calls run between two readings of the\n"
     "clock, each on its own buffers. The ratio is lwgrp's time over the peer's. The peer of\n"
     "iallreduce is lwgrp's own blocking call, and create always works on MPI_COMM_WORLD.\n"
+    "\n"
+    "Messages go between ranks 0 and 1, 2 and 3, and so on, and a pingpong is a round trip. The\n"
+    "backlog is a pingpong behind 100,000 unreceived messages of other groups. In the sparse\n"
+    "family each member names 6 random ranks, with 64 bytes for each; use a permuted group. The\n"
+    "overlap is an iallreduce across a sleep of equal length, so 0.5 is the best ratio. The two\n"
+    "idle calls give the CPU time, not the wall time, of a process that sleeps for 20 ms.\n"
     "\n"
     "The other columns are lwgrp's, for the member with the most: messages and bytes sent, the\n"
     "peak of heap and stack in the call, and the bytes that stay after it, with a new group's\n"
@@ -231,6 +239,8 @@ static void apply(int letter, const char *word, struct options *options)
     case 'd':
         options->cold = true;
         break;
+    case 'm':
+        break;
     case 'n':
         options->with_peer = false;
         break;
@@ -251,28 +261,37 @@ static void apply(int letter, const char *word, struct options *options)
     }
 }
 
+int thread_level_wanted(int argc, char **argv)
+{
+    for (int i = 1; i < argc; i++)
+        if (strcmp(argv[i], "--threads") == 0)
+            return MPI_THREAD_MULTIPLE;
+    return MPI_THREAD_SINGLE;
+}
+
+static void check_thread_level(const char *calls)
+{
+    int level;
+    MPI_Query_thread(&level);
+    for (size_t c = 0; c < progress.length && level != MPI_THREAD_MULTIPLE; c++)
+        if (call_selected(calls, &progress, &progress.calls[c]))
+            refuse("'%s' needs --threads, and an MPI library that has MPI_THREAD_MULTIPLE",
+                   progress.calls[c].name);
+}
+
 void parse_options(int argc, char **argv, struct options *options)
 {
     static const struct option known[] = {
-        {"calls", required_argument, NULL, 'c'},
-        {"algorithms", required_argument, NULL, 'a'},
-        {"groups", required_argument, NULL, 'g'},
-        {"sizes", required_argument, NULL, 's'},
-        {"timing", required_argument, NULL, 't'},
-        {"colors", required_argument, NULL, 'k'},
-        {"live", required_argument, NULL, 'v'},
-        {"repetitions", required_argument, NULL, 'r'},
-        {"label", required_argument, NULL, 'b'},
-        {"placement", required_argument, NULL, 'p'},
-        {"root", required_argument, NULL, 'o'},
-        {"flat", no_argument, NULL, 'f'},
-        {"cold", no_argument, NULL, 'd'},
-        {"no-peer", no_argument, NULL, 'n'},
-        {"csv", no_argument, NULL, 'x'},
-        {"quiet", no_argument, NULL, 'q'},
-        {"list", no_argument, NULL, 'l'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+        {"calls", required_argument, NULL, 'c'},  {"algorithms", required_argument, NULL, 'a'},
+        {"groups", required_argument, NULL, 'g'}, {"sizes", required_argument, NULL, 's'},
+        {"timing", required_argument, NULL, 't'}, {"colors", required_argument, NULL, 'k'},
+        {"live", required_argument, NULL, 'v'},   {"repetitions", required_argument, NULL, 'r'},
+        {"label", required_argument, NULL, 'b'},  {"placement", required_argument, NULL, 'p'},
+        {"root", required_argument, NULL, 'o'},   {"flat", no_argument, NULL, 'f'},
+        {"cold", no_argument, NULL, 'd'},         {"no-peer", no_argument, NULL, 'n'},
+        {"threads", no_argument, NULL, 'm'},      {"csv", no_argument, NULL, 'x'},
+        {"quiet", no_argument, NULL, 'q'},        {"list", no_argument, NULL, 'l'},
+        {"help", no_argument, NULL, 'h'},         {0},
     };
     *options = (struct options){.calls = "splits,collectives",
                                 .algorithms = "auto",
@@ -295,4 +314,5 @@ void parse_options(int argc, char **argv, struct options *options)
     check_list(options->calls, is_call, options, "in --calls is no call or family; see --list");
     check_list(options->algorithms, is_algorithm, options,
                "in --algorithms belongs to none of the chosen calls; see --list");
+    check_thread_level(options->calls);
 }

@@ -21,6 +21,9 @@ struct options {
     bool with_peer, with_flat, cold, csv, quiet;
 };
 
+/* What to ask of MPI_Init_thread, which comes before the other options are read. */
+int thread_level_wanted(int argc, char **argv);
+
 /* Collective over the job, which it ends after --help, --list or a mistake. */
 void parse_options(int argc, char **argv, struct options *options);
 

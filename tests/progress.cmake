@@ -43,5 +43,5 @@ if(lwgrp_has_sessions)
   lwgrp_add_job(NAME blocked.session RANKS 2 COMMAND blocked session TIMEOUT 60)
 endif()
 
-lwgrp_add_job(NAME lwgrp-bench.messages RANKS 3 COMMAND lwgrp-bench
-  --calls messages,sparse --groups permuted --sizes 8,64K --repetitions 1 --quiet)
+lwgrp_add_job(NAME lwgrp-bench.messages RANKS 3 COMMAND lwgrp-bench --threads
+  --calls messages,sparse,overlap,idle_receive --groups permuted --sizes 8,64K --repetitions 1 --quiet)
