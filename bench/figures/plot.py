@@ -68,14 +68,16 @@ def draw_ratios(axes: Axes, results: list[Result]) -> None:
 
 def panel_title(result: Result) -> str:
     case = result.case
-    peer = "the better selector" if case.mpi == BETTER_SELECTOR else case.mpi
+    peer = "the best selector" if case.mpi == BETTER_SELECTOR else case.mpi
+    if case.placement:
+        return "{} nodes of {} ranks".format(*case.placement.split("x"))
     return f"P = {case.ranks}, against {LIBRARIES.get(peer, peer)}"
 
 
 def ratio_figure(results: list[Result], clock: str) -> Figure | None:
     sized = [r for r in compared_collectives(matching(results, clock=clock)) if r.case.bytes]
-    settings = sorted(grouped(sized, lambda case: (case.ranks, case.mpi)).items())
-    columns = [part for _, part in settings if len({r.case.bytes for r in part}) > 1]
+    settings = sorted(grouped(sized, lambda c: (c.ranks, c.placement, c.mpi)).items())
+    columns = [part for _, part in settings if len({r.case.bytes for r in part}) > 2]
     if not columns:
         return None
     timings = list(by_timing([r for part in columns for r in part]))
@@ -105,9 +107,13 @@ def main() -> None:
     arguments, results = load(parser)
     if not arguments.into.is_dir():
         parser.error(f"--into is '{arguments.into}', which is not a folder")
+    on_one_machine = [r for r in results if "tcp" not in r.case.mpi]
+    on_nodes = [r for r in results if r.case.placement]
+    one_a_node = matching(results, placement="")
     for name, figure in (("split-time.png", split_figure(results)),
-                         ("ratio-real.png", ratio_figure(results, "real")),
-                         ("ratio-simulated.png", ratio_figure(results, "simulated"))):
+                         ("ratio-real.png", ratio_figure(on_one_machine, "real")),
+                         ("ratio-nodes.png", ratio_figure(on_nodes, "simulated")),
+                         ("ratio-simulated.png", ratio_figure(one_a_node, "simulated"))):
         if figure:
             figure.savefig(arguments.into / name, dpi=110)
         print(f"Wrote {arguments.into / name}" if figure else f"The files have no data for {name}")

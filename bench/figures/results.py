@@ -10,16 +10,19 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 SCANS = {"scan", "exscan", "double_exscan"}
+COLLECTIVES = SCANS | {"barrier", "bcast", "reduce", "allreduce", "reduce_scatter_block",
+                       "reduce_scatter", "gather", "gatherv", "scatter", "scatterv", "allgather",
+                       "allgatherv", "alltoall", "alltoallv", "alltoallw"}
 CONSTRUCTORS = {"split", "split_bin", "ring_split_bin", "rank_str", "dup", "range", "create",
                 "split_allreduce"}
 NONBLOCKING = "iallreduce"
-SELECTORS = {"mpich", "ompi"}
-BETTER_SELECTOR = "better selector"
+SELECTORS = {"mpich", "ompi", "mvapich2", "impi"}
+BETTER_SELECTOR = "best selector"
 SINGLE, BACK_TO_BACK = "single", "back-to-back"
 LONGEST_SHORT = 16 << 10  # lwgrp-bench times longer calls only singly
 CHOICES = {"clock": ("real", "simulated"), "group": ("whole", "permuted", "indexed"),
            "timing": (SINGLE, BACK_TO_BACK)}
-DEFAULTS = {"timing": SINGLE}  # for the columns that older files lack
+DEFAULTS = {"timing": SINGLE, "placement": "", "root": "0"}  # for the columns that older files lack
 
 Key = TypeVar("Key")
 
@@ -33,6 +36,8 @@ class Case(NamedTuple):
     algorithm: str
     bytes: int
     timing: str
+    placement: str  # empty for one rank a node, and on a real machine
+    root: int
 
 
 @dataclass(frozen=True)
@@ -57,7 +62,7 @@ class Result:
     @property
     def is_collective(self) -> bool:
         """Whether this is a blocking collective, whose peer is MPI's."""
-        return not self.makes_group and self.case.call != NONBLOCKING
+        return self.case.call in COLLECTIVES
 
 
 USAGE_COLUMNS = ("messages", "sent_bytes", "scratch_bytes", "kept_bytes")
@@ -92,7 +97,7 @@ def parse_row(row: dict[str, str]) -> Result:
         return int(number(column))
 
     case = Case(word("clock"), word("mpi"), whole("ranks"), word("group"), word("call"),
-                word("algorithm"), whole("bytes"), word("timing"))
+                word("algorithm"), whole("bytes"), word("timing"), row["placement"], whole("root"))
     peer_us = number("peer_us") if row["peer_us"] else None
     return Result(case, number("lwgrp_us"), peer_us, *map(whole, USAGE_COLUMNS))
 
@@ -152,7 +157,7 @@ def against_better_selector(case: Case) -> Case:
 
 
 def combine(runs: Iterable[Result]) -> list[Result]:
-    """One result a case: the median run, against whichever simulated selector was faster."""
+    """One result a case: the median run, against whichever simulated selector was fastest."""
     medians = map(median_run, grouped(runs, lambda case: case).values())
     return [replace(min(rivals, key=lambda result: result.peer_us or math.inf), case=case)
             for case, rivals in grouped(medians, against_better_selector).items()]

@@ -5,6 +5,7 @@ import argparse
 from collections.abc import Iterator
 from statistics import geometric_mean
 
+from nodes import against_peers, placements
 from results import (BETTER_SELECTOR, LONGEST_SHORT, NONBLOCKING, SCANS, SINGLE, Case, Result,
                      by_timing, compared_collectives, grouped, load, matching)
 from text import case_name, ceil_log2, judged, setting, show, size_name, table
@@ -59,7 +60,7 @@ def ratio_rows(timing: str, results: list[Result]) -> Iterator[Row]:
 
 
 def ratios(results: list[Result]) -> str:
-    compared = compared_collectives(results)
+    compared = compared_collectives(matching(results, placement=""))
     settings = list(grouped(compared, setting).values())
     swept = [r for r in compared if r.case.mpi == BETTER_SELECTOR and r.case.ranks <= SMALL_GROUP]
     if len({r.case.ranks for r in swept}) > 1:
@@ -107,18 +108,24 @@ def permuted_rows(results: list[Result]) -> Iterator[Row]:
     if pairs and allgather:
         worst, its_whole = max(pairs, key=lambda pair: pair[0].lwgrp_us - pair[1].lwgrp_us)
         slower = dict.fromkeys(p.case.call for p, w in pairs if p.lwgrp_us > 1.05 * w.lwgrp_us)
-        yield [setting(worst.case),
+        yield [permuted_setting(worst.case),
                f"{geometric_mean(p.lwgrp_us / w.lwgrp_us for p, w in pairs):.2f}",
                judged(round((worst.lwgrp_us - its_whole.lwgrp_us) / allgather.lwgrp_us, 2), 1),
                case_name(worst.case), ", ".join(slower) or "none"]
 
 
+def permuted_setting(case: Case) -> str:
+    """A simulated run with no peer has the same costs as those with a selector."""
+    return setting(case._replace(mpi=BETTER_SELECTOR) if case.mpi == "alone" else case)
+
+
 def permuted(results: list[Result]) -> str:
-    collectives = [r for r in matching(results, algorithm="auto", timing=SINGLE) if r.is_collective]
+    collectives = [r for r in matching(results, algorithm="auto", timing=SINGLE, placement="")
+                   if r.is_collective]
     return table("Collectives: a permuted group with no index ÷ the whole job",
                  ["Setting", "Geometric mean", "Most added, in short allgathers", "In",
                   "Calls ever 5% slower"],
-                 (row for part in grouped(collectives, setting).values()
+                 (row for part in grouped(collectives, permuted_setting).values()
                   for row in permuted_rows(part)))
 
 
@@ -182,6 +189,7 @@ def main() -> None:
     results.sort(key=lambda r: (r.case.clock, r.case.mpi, r.case.ranks))
     report = (constructors(results, "real", "MPI's own call")
               + constructors(results, "simulated", "a stand-in for MPICH's split")
+              + against_peers(results) + placements(results)
               + ratios(results) + nonblocking(results) + permuted(results)
               + worst_cases(results, arguments.worst) + (grids(results) if arguments.grid else ""))
     show(report or "No result has an automatic algorithm and a peer; try --grid.")

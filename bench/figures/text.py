@@ -37,7 +37,7 @@ def size_name(size: int) -> str:
 
 
 def setting(case: Case) -> str:
-    return f"{case.clock}, {case.mpi}, P = {case.ranks}"
+    return f"{case.clock}, {case.mpi}, {case.placement or f'P = {case.ranks}'}"
 
 
 def case_name(case: Case) -> str:
