@@ -131,12 +131,21 @@ START_TEST(every_member_can_be_the_root)
 }
 END_TEST
 
+/* The same members as a range, by lwgrp_comm_incl(). */
+static void make_as_list(const lwgrp_comm *root, int first, int last, int stride, lwgrp_comm *out)
+{
+    int ranks[MAX_RANKS];
+    const int n = (last - first) / stride + 1;
+    for (int i = 0; i < n; i++)
+        ranks[i] = first + i * stride;
+    OK(lwgrp_comm_incl(root, n, ranks, 0, out));
+}
+
 /* Members that disagreed on a range's levels would wait for each other, or fold out of order. */
-START_TEST(every_range_works_whenever_its_members_made_their_handles)
+START_TEST(every_range_works_however_and_whenever_its_members_made_their_handles)
 {
     static const int chosen[] = {0, 2, 3, 5};
     static const int strides[] = {1, -1, 2, -2, 3};
-    OK(lwgrp_tune("levels=2"));
     for (int p = 0; p < LENGTH(chosen); p++) {
         place_on_nodes(placements[chosen[p]]);
         lwgrp_comm root;
@@ -144,18 +153,19 @@ START_TEST(every_range_works_whenever_its_members_made_their_handles)
         for (int i = 0; i < 3 * 3 * LENGTH(strides); i++) {
             const int stride = strides[i / 9];
             const int ends[] = {i % 3, job_size - 1 - i / 3 % 3};
-            lwgrp_comm range = {.group = NULL};
-            trying("ranks %d to %d by %d on %s", ends[0], ends[1], stride, placements[chosen[p]]);
-            for (int call = 0; call < 2; call++) {
-                if (call == 0 || job_rank % 2) {
+            const int first = ends[stride < 0];
+            const int last = ends[stride > 0];
+            lwgrp_comm range;
+            trying("ranks %d to %d by %d on %s", first, last, stride, placements[chosen[p]]);
+            OK(lwgrp_comm_range(&root, first, last, stride, 0, &range));
+            for (int call = 0; call < 3 && range.group; call++) {
+                OK(lwgrp_tune(call == 1 ? "" : "levels=2"));
+                if (call > 0 && job_rank % 2) {
                     OK(lwgrp_comm_free(&range));
-                    OK(lwgrp_comm_range(&root, ends[stride < 0], ends[stride > 0], stride, 0,
-                                        &range));
+                    make_as_list(&root, first, last, stride, &range);
                 }
-                if (range.group) {
-                    expect_composition(&range, (uint64_t)i);
-                    OK(lwgrp_comm_barrier(&range));
-                }
+                expect_composition(&range, (uint64_t)i);
+                OK(lwgrp_comm_barrier(&range));
             }
             OK(lwgrp_comm_free(&range));
         }
@@ -268,7 +278,8 @@ START_TEST(a_bad_value_of_levels_is_refused)
 END_TEST
 
 SUITE(MPI_THREAD_SINGLE, every_kind_of_group_gives_the_result_of_mpi_on_every_placement,
-      every_member_can_be_the_root, every_range_works_whenever_its_members_made_their_handles,
+      every_member_can_be_the_root,
+      every_range_works_however_and_whenever_its_members_made_their_handles,
       a_sum_has_the_same_bits_on_all_members_before_and_after_the_levels_are_found,
       a_failure_inside_a_level_is_reported_once_under_the_name_of_the_call,
       a_bad_value_of_levels_is_refused)

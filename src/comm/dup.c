@@ -84,7 +84,7 @@ static void conclude(lw_error *error, const lw_view *view, void *args, bool quie
 static int duplicate(lw_call *call, lwgrp_comm *out)
 {
     const lw_view *view = &call->task.whole;
-    const lw_group *parent = call->task.group;
+    lw_group *parent = call->task.group;
     arguments a;
     call->task.conclude = conclude;
     if (!lw_clear_output(call, "out", out) || !lw_reserve_channel(call, &a.pending, out))

@@ -42,14 +42,31 @@ bool lw_give_hierarchy(lw_error *error, lw_group *group, const lw_hierarchy *hie
     return group->hierarchy;
 }
 
-bool lw_hierarchy_from_birth(const lw_group *group, const lw_view *view, lw_hierarchy *hierarchy)
+bool lw_placement_of_subset(lw_group *group, int size, lw_placement *placement)
+{
+    const lw_index *index = &group->index;
+    const lw_placement *root = &group->family->placement;
+    if (!lw_is_regular(root))
+        return false;
+    const int first = lw_index_address(index, 0);
+    const int stride = lw_index_address(index, 1) - first;
+    if (index->table && group->evenly_spaced == 0) {
+        int rank = 2;
+        while (rank < size &&
+               lw_index_address(index, rank) - lw_index_address(index, rank - 1) == stride)
+            rank++;
+        group->evenly_spaced = rank == size ? 1 : -1;
+    }
+    return group->evenly_spaced >= 0 && lw_placement_of_range(root, first, stride, size, placement);
+}
+
+bool lw_hierarchy_from_birth(lw_group *group, const lw_view *view, lw_hierarchy *hierarchy)
 {
     if (group->born_with_levels) {
         lw_load_hierarchy(group->hierarchy, hierarchy);
         return true;
     }
-    if (!group->stateless || !lw_placement_of_range(&group->family->placement, &group->index,
-                                                    view->size, &hierarchy->placement))
+    if (!group->stateless || !lw_placement_of_subset(group, view->size, &hierarchy->placement))
         return false;
     lw_hierarchy_by_arithmetic(view, hierarchy);
     return true;

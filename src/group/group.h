@@ -13,7 +13,9 @@ typedef struct lwgrp_group {
     int holders;
     int channel; /* 0 in a borrowed group */
     int levels;
-    bool broken;    /* an operation failed part-way, so a stray message may be on its way */
+    bool broken; /* an operation failed part-way, so a stray message may be on its way */
+    atomic_schar
+        evenly_spaced; /* the addresses of a range or list: 1 or -1, or 0 if not yet known */
     bool stateless; /* a range or list, whose members make and free their handles independently */
     /* These two never change once the group is made. */
     bool may_have_levels;  /* false if it is known to have one node, or one member a node */
@@ -30,8 +32,12 @@ void lw_group_release(lw_group *group);
 /* Give a new group its levels. */
 bool lw_give_hierarchy(lw_error *error, lw_group *group, const lw_hierarchy *hierarchy);
 
+/* The placement of a range or list, if arithmetic gives it. That depends only on the addresses,
+ * because members may have made one group in different ways. */
+bool lw_placement_of_subset(lw_group *group, int size, lw_placement *placement);
+
 /* Fill in the hierarchy of a group that may have levels, if it has had them from the start. */
-bool lw_hierarchy_from_birth(const lw_group *group, const lw_view *view, lw_hierarchy *hierarchy);
+bool lw_hierarchy_from_birth(lw_group *group, const lw_view *view, lw_hierarchy *hierarchy);
 
 /* The neighbours' addresses by level, and then MPI_PROC_NULL. */
 static inline int *lw_group_addresses(lw_group *group, lw_side side)

@@ -64,18 +64,17 @@ static int greatest_common_divisor(int a, int b)
     return a;
 }
 
-bool lw_placement_of_range(const lw_placement *root, const lw_index *index, int size,
+bool lw_placement_of_range(const lw_placement *root, int first, int stride, int size,
                            lw_placement *placement)
 {
-    if (index->table || !lw_is_regular(root))
-        return false;
-    const int step = abs(index->stride);
+
+    const int step = abs(stride);
     if (root->order == LW_DEALT) {
         *placement = dealt(size, root->nodes / greatest_common_divisor(root->nodes, step));
         return true;
     }
-    const int before = (int)(((int64_t)index->first + root->missing) % root->most);
-    const int on_first = (index->stride > 0 ? root->most - 1 - before : before) / step + 1;
+    const int before = (int)(((int64_t)first + root->missing) % root->most);
+    const int on_first = (stride > 0 ? root->most - 1 - before : before) / step + 1;
     if (size <= on_first || step >= root->most)
         *placement = (lw_placement){LW_ONE_LEVEL};
     else if (root->most % step == 0)

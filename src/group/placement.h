@@ -5,7 +5,7 @@
 #ifndef LW_GROUP_PLACEMENT_H
 #define LW_GROUP_PLACEMENT_H
 
-#include "group/index.h"
+#include <stdbool.h>
 
 #include <stdint.h>
 
@@ -51,9 +51,9 @@ lw_position lw_position_of(const lw_placement *placement, int rank);
 int lw_rank_of(const lw_placement *placement, lw_position position);
 int lw_members_on(const lw_placement *placement, int size, int node);
 
-/* The placement of a range of `size` members, from that of its family's root. Returns false if
- * arithmetic does not give it. */
-bool lw_placement_of_range(const lw_placement *root, const lw_index *index, int size,
+/* The placement of the addresses first, first + stride, ..., from that of their family's root,
+ * which is regular. Returns false if arithmetic does not give it. */
+bool lw_placement_of_range(const lw_placement *root, int first, int stride, int size,
                            lw_placement *placement);
 
 /* What one member can tell of the placement. The maximum of each field over all members gives the

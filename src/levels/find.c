@@ -12,11 +12,10 @@ typedef struct {
 
 bool lw_has_levels(const lw_task *task, bool reduces)
 {
-    const lw_group *group = task->group;
+    lw_group *group = task->group;
     lw_placement placement;
     if (group->stateless)
-        return lw_placement_of_range(&group->family->placement, &group->index, task->whole.size,
-                                     &placement);
+        return lw_placement_of_subset(group, task->whole.size, &placement);
     return reduces ? group->born_with_levels : group->hierarchy != NULL;
 }
 
@@ -44,7 +43,7 @@ static void list_members(lw_task *task, lw_hierarchy *hierarchy)
 
 lw_phase *lw_find_hierarchy(lw_task *task, lw_hierarchy *hierarchy)
 {
-    const lw_group *group = task->group;
+    lw_group *group = task->group;
     const lw_family *family = group->family;
     if (group->hierarchy) {
         lw_load_hierarchy(group->hierarchy, hierarchy);
