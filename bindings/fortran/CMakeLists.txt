@@ -14,7 +14,6 @@ set_target_properties(lwgrp_f08_module PROPERTIES Fortran_MODULE_DIRECTORY ${mod
 add_library(lwgrp_f08_calls OBJECT arrays.c call.c handles.c ${CMAKE_CURRENT_BINARY_DIR}/calls.c)
 target_link_libraries(lwgrp_f08_calls PRIVATE MPI::MPI_C)
 target_include_directories(lwgrp_f08_calls PRIVATE . ${PROJECT_SOURCE_DIR}/include)
-target_compile_definitions(lwgrp_f08_calls PRIVATE "LWF_BUILT_WITH=\"${lwgrp_c_family}\"")
 set_target_properties(lwgrp_f08_calls PROPERTIES C_STANDARD 11 C_VISIBILITY_PRESET hidden)
 # The Fortran compiler links these objects, and may not know the C compiler's intermediate code.
 target_compile_options(lwgrp_f08_calls PRIVATE $<$<BOOL:${lwgrp_has_no_lto}>:-fno-lto>)

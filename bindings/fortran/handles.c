@@ -3,8 +3,6 @@
 #include "../common/operations.h"
 
 #include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 _Static_assert(sizeof(lwgrp_comm) <= 8 * sizeof(int64_t), "TYPE(lwgrp_comm) is too small");
@@ -27,32 +25,9 @@ void lwf_note_special_addresses(const void *in_place, const void *bottom, const 
     lwf_special = (lwf_special_addresses){in_place, bottom, status_ignore, statuses_ignore};
 }
 
-/* A Fortran program includes no header that could refuse another MPI. It would link, and then give
- * this library's handles to the wrong one.
- */
-static void refuse_another_mpi(void)
-{
-#ifdef OPEN_MPI
-    const char *other = "MPICH";
-#else
-    const char *other = "Open MPI";
-#endif
-    /* The program's MPI writes this, and the families differ in how much room they expect. */
-    char version[MPI_MAX_LIBRARY_VERSION_STRING + (8 << 10)] = "";
-    int length = 0;
-    MPI_Get_library_version(version, &length);
-    if (strncmp(version, other, strlen(other)) != 0)
-        return;
-    fprintf(stderr,
-            "lwgrp was built with %s, but this program uses %s. Build both with the same MPI.\n",
-            LWF_BUILT_WITH, other);
-    exit(EXIT_FAILURE);
-}
-
 /* Only Fortran can name the special addresses. Asking now spares every call a test. */
 __attribute__((constructor)) static void before_the_program_starts(void)
 {
-    refuse_another_mpi();
     lwf_show_special_addresses();
 }
 

@@ -22,23 +22,14 @@ extern _Atomic(MPI_Datatype) lwf_predefined_types[LWF_REMEMBERED_HANDLES];
 extern _Atomic(MPI_Op) lwf_predefined_ops[LWF_REMEMBERED_HANDLES];
 
 /* The C handle if it is known without a call, and otherwise 0. MPICH converts with a macro. */
-static inline MPI_Datatype lwf_known_datatype(MPI_Fint handle)
-{
 #ifdef MPI_Type_f2c
-    return MPI_Type_f2c(handle);
+#define LWF_KNOWN(convert, table, handle) convert(handle)
 #else
-    return (unsigned)handle < LWF_REMEMBERED_HANDLES ? lwf_predefined_types[handle] : 0;
+#define LWF_KNOWN(convert, table, handle) \
+    ((unsigned)(handle) < LWF_REMEMBERED_HANDLES ? (table)[handle] : 0)
 #endif
-}
-
-static inline MPI_Op lwf_known_op(MPI_Fint handle)
-{
-#ifdef MPI_Op_f2c
-    return MPI_Op_f2c(handle);
-#else
-    return (unsigned)handle < LWF_REMEMBERED_HANDLES ? lwf_predefined_ops[handle] : 0;
-#endif
-}
+#define lwf_known_datatype(handle) LWF_KNOWN(MPI_Type_f2c, lwf_predefined_types, handle)
+#define lwf_known_op(handle) LWF_KNOWN(MPI_Op_f2c, lwf_predefined_ops, handle)
 
 /* Each returns the C form of `n` of them. Their new values go back when the operation completes. */
 lwgrp_request *lwf_requests(lwf_call *call, int n, lwf_request requests[]);
