@@ -46,7 +46,9 @@ static bool read_parcels(lwpy_call *call, PyObject *pairs, int *n)
     if (!items)
         return false;
     lwgrp_parcel *parcels = call->list = PyMem_New(lwgrp_parcel, (size_t)*n);
-    bool read = parcels || PyErr_NoMemory();
+    bool read = parcels;
+    if (!read)
+        PyErr_NoMemory();
     for (int i = 0; read && i < *n; i++)
         read = read_parcel(call, PyTuple_GET_ITEM(items, i), &parcels[i]);
     Py_DECREF(items);

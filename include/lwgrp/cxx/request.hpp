@@ -209,6 +209,7 @@ template <class... Arrays> std::shared_ptr<void> keep(const Arrays &...arrays)
 template <class Requests, class Complete> void with_handles(Requests &requests, Complete complete)
 {
     std::vector<lwgrp_request> handles;
+    handles.reserve(std::size(requests));
     for (request &each : requests)
         handles.push_back(*each.native_handle());
     const int code = complete(length("wait", handles.size()), handles.data());
