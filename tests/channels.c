@@ -66,7 +66,7 @@ END_TEST
 START_TEST(any_id_and_any_number_of_groups_work_with_any_number_of_tags)
 {
     enum { GROUPS = 24 };
-    static const int limits[] = {32767, 32770, 32774, 32800, 131071};
+    static const int limits[] = {32767, 32770, 32838, 32860, 131071};
     for (int k = 0; k < LENGTH(limits); k++) {
         trying("MPI_TAG_UB is %d", limits[k]);
         tag_limit = limits[k];

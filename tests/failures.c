@@ -19,7 +19,7 @@ static const struct {
     const char *words;
 } faults[] = {
     {&ledger.allocation_fuse, MPI_ERR_NO_MEM, "lwgrp_ memory"},
-    {&post_fuse, MPI_ERR_INTERN, "lwgrp_ MPI_"},
+    {&post_fuse, MPI_ERR_INTERN, "lwgrp_ failed:"},
 };
 
 /* It is borrowed, so that no family outlives an attempt and keeps the library's blocks for reuse.

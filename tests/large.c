@@ -174,7 +174,29 @@ START_TEST(an_alltoallv_reaches_blocks_whose_offsets_pass_an_int)
 }
 END_TEST
 
-SUITE(MPI_THREAD_SINGLE, a_bcast_carries_more_bytes_than_an_int_counts,
+START_TEST(a_message_carries_more_bytes_than_an_int_counts)
+{
+    OK(lwgrp_comm_create(MPI_COMM_WORLD, &comm));
+    if (job_rank < 2) {
+        uint8_t *buffer = filled(BIG + 1, job_rank == 0 ? BIG : 0, 1);
+        MPI_Status status;
+        MPI_Count bytes = BIG;
+        if (job_rank == 0) {
+            OK(lwgrp_comm_send(buffer, BIG, MPI_BYTE, 1, 0, &comm));
+        } else {
+            OK(lwgrp_comm_recv(buffer, BIG + 1, MPI_BYTE, 0, 0, &comm, &status));
+            OK(MPI_Get_elements_x(&status, MPI_BYTE, &bytes));
+        }
+        expect_eq(bytes, BIG);
+        expect_sum(buffer, BIG, 1, 1);
+        free(buffer);
+    }
+    OK(lwgrp_comm_free(&comm));
+}
+END_TEST
+
+SUITE(MPI_THREAD_SINGLE, a_message_carries_more_bytes_than_an_int_counts,
+      a_bcast_carries_more_bytes_than_an_int_counts,
       a_type_with_gaps_spans_more_bytes_than_an_int_counts,
       reductions_fold_more_elements_than_an_int_counts,
       wide_arrays_hold_counts_and_displacements_past_an_int,

@@ -160,8 +160,8 @@ START_TEST(members_may_make_one_range_in_different_ways_and_at_different_times)
 }
 END_TEST
 
-/* Each group also gets a message that is never received, and so would meet a later one if it could.
- * No member waits for its own messages to arrive, so senders run ahead. */
+/* The first groups also get a message that is never received, and would meet a later one if it
+ * could. A member may send on the next group while its neighbour is still receiving on this one. */
 START_TEST(no_message_meets_a_later_group)
 {
     const int rounds = (int)number_from_environment("LWGRP_TEST_ROUNDS", 400);
@@ -447,17 +447,15 @@ START_TEST(datatypes_may_differ_and_a_message_may_end_within_an_element)
 }
 END_TEST
 
-START_TEST(a_steady_exchange_allocates_nothing)
+START_TEST(a_steady_exchange_with_oneself_allocates_nothing)
 {
-    if (getenv("LWGRP_TEST_LAYER") || job_size > 1)
-        return;
     Shape s = make_shape("create", 1);
     for (int i = 0; i < 100; i++) {
         lwgrp_request request;
         int got = -1;
         ledger.allocations = 0;
-        send_int(i, 0, 0, &s.comm);
-        OK(lwgrp_comm_irecv(&got, 1, MPI_INT, 0, 0, &s.comm, MPI_STATUS_IGNORE, &request));
+        send_int(i, s.rank, 0, &s.comm);
+        OK(lwgrp_comm_irecv(&got, 1, MPI_INT, s.rank, 0, &s.comm, MPI_STATUS_IGNORE, &request));
         OK(lwgrp_wait(&request));
         expect_eq(got, i);
         expect(i == 0 || ledger.allocations == 0, "round %d has allocated", i);
@@ -479,4 +477,4 @@ SUITE(MPI_THREAD_SINGLE, every_kind_of_group_passes_every_length_round_its_ring,
       a_probe_describes_the_message_that_a_receive_would_take,
       the_null_process_and_the_null_group_finish_at_once,
       datatypes_may_differ_and_a_message_may_end_within_an_element,
-      a_steady_exchange_allocates_nothing)
+      a_steady_exchange_with_oneself_allocates_nothing)

@@ -4,16 +4,41 @@ target_sources(test-support PRIVATE support/post.c)
 set(few_tags LWGRP_TEST_TAG_UB=32767 ${mpi})
 set(few_tags_dealt LWGRP_TEST_TAG_UB=32767 ${dealt})
 set(few_tags_synchronous LWGRP_TEST_TAG_UB=32767 ${synchronous})
+# Just enough tags for a family's own, so that it has one communicator and no channel for a split.
+set(spent_tags LWGRP_TEST_TAG_UB=32838 ${mpi})
+set(checked_mpi LWGRP_CHECK=1 ${mpi})
 
 suite(messages SIZES 1 2 5)
 variants(FILES messages IN mpi synchronous tiny SIZES 2)
 variants(FILES messages IN few_tags_dealt SIZES 4)
+suite(messages AS messages.reuse SIZES 3 LABELS slow
+  ENVIRONMENT CK_RUN_CASE=no_message_meets_a_later_group LWGRP_TEST_ROUNDS=100000)
 suite(traffic SIZES 2 4)
 variants(FILES traffic IN mpi tiny synchronous dealt SIZES 3)
+suite(bad_messages SIZES 1 4)
+variants(FILES bad_messages IN mpi tiny SIZES 2)
+suite(message_threads SIZES 2 LABELS threads)
+variants(FILES message_threads IN dealt SIZES 3 LABELS threads)
 
-set(checked_by_mpi LWGRP_CHECK=1 ${mpi})
-variants(FILES channels IN checked_by_mpi SIZES 2)
+variants(FILES channels IN checked_mpi SIZES 2)
 variants(FILES channels IN dealt SIZES 3)
 variants(FILES collectives lengths IN few_tags SIZES 3)
 variants(FILES splits levels groups stress IN few_tags_dealt SIZES 5)
 variants(FILES requests IN few_tags_synchronous SIZES 3)
+variants(FILES threads IN few_tags SIZES 2 LABELS threads)
+variants(FILES failures IN spent_tags SIZES 3 LABELS slow ENVIRONMENT ${leaks})
+suite(growth AS growth.flood.few_tags SIZES 2
+  ENVIRONMENT ${few_tags} CK_RUN_CASE=a_sender_cannot_flood_a_member_that_is_busy_in_mpi)
+
+add_executable(last-messages programs/last_messages.c)
+target_link_libraries(last-messages PRIVATE lwgrp::lwgrp)
+foreach(shared 0 1M)
+  foreach(case early late unreceived)
+    lwgrp_add_job(NAME last-messages.${case}.${shared} RANKS 2 COMMAND last-messages ${case}
+      ENVIRONMENT LWGRP_CHECK=1 LWGRP_TUNE=shared=${shared})
+  endforeach()
+  set_tests_properties(last-messages.early.${shared} last-messages.late.${shared} PROPERTIES
+    FAIL_REGULAR_EXPRESSION "LWGRP_CHECK|WARN")
+  set_tests_properties(last-messages.unreceived.${shared} PROPERTIES PASS_REGULAR_EXPRESSION
+    "address 1 has freed a family with 2 messages .* 4 bytes and tag 42, and is from rank 0")
+endforeach()

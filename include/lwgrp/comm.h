@@ -35,8 +35,9 @@ typedef struct lwgrp_comm {
  *
  * Collective over @p comm, which may be freed afterwards. Costs one duplicate of it, which
  * inherits the error handler, and for which MPI calls the copy callbacks of the program's
- * attributes. Also finds the members on each node and gives them shared memory, where that can be
- * had; see lwgrp/settings.h. MPI_COMM_NULL gives the null group.
+ * attributes. Where MPI_TAG_UB is under 32,838, it costs two. Also finds the members on each node
+ * and gives them shared memory, where that can be had; see lwgrp/settings.h. MPI_COMM_NULL gives
+ * the null group.
  */
 LWGRP_API int lwgrp_comm_create(MPI_Comm comm, lwgrp_comm *out);
 
@@ -54,7 +55,7 @@ LWGRP_API int lwgrp_comm_copy(const lwgrp_comm *comm, lwgrp_comm *out);
 
 /** Make a group of the same members on a new channel.
  *
- * Collective; one round. Of a borrowed group, just a copy.
+ * Collective; one round, or q / 2 for a range or list. Of a borrowed group, just a copy.
  */
 LWGRP_API int lwgrp_comm_dup(const lwgrp_comm *comm, lwgrp_comm *out);
 
@@ -120,12 +121,14 @@ LWGRP_API int lwgrp_comm_split_bin_2level(const lwgrp_comm *lev1, const lwgrp_co
  * Local: it sends nothing and keeps no table. A caller outside the range, or of an empty one, gets
  * the null group.
  *
- * Groups with different ids never meet. Groups of one family with the same id, if they have two or
- * more members in common, must be used in the same order by those members and never at once. So 0
- * serves all blocking code, the rows and columns of a grid, and ranges that share only an end.
+ * An id belongs to the nearest ancestor that was made by create, dup or a split. Groups with
+ * different ids, or below different such ancestors, never meet. Groups with the same ancestor and
+ * id, if they have two or more members in common, must run their collectives in the same order on
+ * those members and never at once. So 0 serves all blocking code, the rows and columns of a grid,
+ * and ranges that share only an end.
  *
  * @param stride  not 0; may be negative
- * @param id      names the channel: the same on all members, from 0 to #LWGRP_MAX_ID
+ * @param id      the same on all members, from 0 to #LWGRP_MAX_ID
  */
 LWGRP_API int lwgrp_comm_range(const lwgrp_comm *comm, int first, int last, int stride, int id,
                                lwgrp_comm *out);

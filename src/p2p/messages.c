@@ -110,7 +110,7 @@ int lwgrp_comm_sendrecv(const void *sendbuf, MPI_Count sendcount, MPI_Datatype s
         return lw_close(&call);
 
     /* Another member is waiting for the send. One to oneself needs no copy if it comes second. */
-    const bool to_self = dest == call.task.whole.rank;
+    const bool to_self = dest == call.task.whole.rank && source == dest;
     lw_operation *first = to_self ? &receive : &send;
     lw_operation *second = to_self ? &send : &receive;
     if (!lw_start_operation(error, first, __func__))

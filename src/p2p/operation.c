@@ -158,15 +158,20 @@ static bool make_packed(lw_error *error, lw_operation *operation)
     return error->code == LWGRP_SUCCESS;
 }
 
-/* A caller that has nothing else to advance notices its message soonest by watching the ring. */
+/* A caller that has nothing else to advance gets its message soonest by watching the ring, or by
+ * waiting in MPI. */
 static bool passes_at_once(lw_transfer *t, bool blocks)
 {
-    if (!t->pipe || t->synchronous)
-        return false;
     if (!t->receives)
-        return lw_send_envelope_now(t->pipe, &t->envelope, t->payload.buf, t->payload.bytes);
-    const bool watches = blocks && !lw_threaded && !lw_engine_busy() && lw_pipes_pending == 0;
-    return lw_receive_envelope_now(t->pipe, &t->envelope, &t->payload, watches ? lw_patience() : 1);
+        return t->pipe && !t->synchronous &&
+               lw_send_envelope_now(t->pipe, &t->envelope, t->payload.buf, t->payload.bytes);
+    const bool alone = blocks && !lw_threaded && !lw_engine_busy() && lw_pipes_pending == 0;
+    if (t->pipe)
+        return lw_receive_envelope_now(t->pipe, &t->envelope, &t->payload,
+                                       alone ? lw_patience() : 1);
+    return alone && lw_transport_may_block() && lw_engine_may_block() && t->endpoint->size > 1 &&
+           t->address != t->endpoint->address &&
+           lw_wire_receive_now(&t->endpoint->wire, t->address, &t->envelope, &t->payload);
 }
 
 static bool end_at_once(lw_transfer *t)
@@ -191,6 +196,7 @@ static inline bool start(lw_error *error, lw_operation *operation, const char *f
     if (args->rank == MPI_PROC_NULL) {
         t->envelope = (lw_envelope){.source = MPI_PROC_NULL, .tag = MPI_ANY_TAG};
         t->payload.bytes = 0;
+        t->pipe = NULL;
         return end_at_once(t);
     }
 
@@ -213,12 +219,24 @@ bool lw_start_operation(lw_error *error, lw_operation *operation, const char *fu
     return start(error, operation, function, true);
 }
 
+static void let_mpi_catch_up(void)
+{
+    if (!lw_transport_is_behind())
+        return;
+    lw_wait wait = {.must_return = true};
+    do
+        lw_engine_turn(&wait);
+    while (lw_transport_is_behind());
+}
+
 void lw_finish_operation(lw_error *error, lw_operation *operation)
 {
     if (advance(&operation->light))
         lw_engine_run_light(&operation->light);
     if (operation->light.failed)
         record_failure(error, operation);
+    else if (operation->args.action == LW_SENDS && !operation->transfer.pipe)
+        let_mpi_catch_up();
 }
 
 lwgrp_request lw_submit_operation(lw_error *error, const lw_message_args *args,

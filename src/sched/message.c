@@ -53,8 +53,7 @@ void lw_retire_oldest(lw_task *task)
     task->oldest = m->newer;
     if (lw_mpi_on_comm(&task->error, t->result, t->receives ? "a receive" : "a send") &&
         !lw_failed(task)) {
-        if (t->length != t->payload.bytes &&
-            !(t->payload.takes_less && t->length < t->payload.bytes))
+        if (!lw_room_takes(&t->payload, t->length))
             refuse_length(task, t->address, t->length, t->payload.bytes);
         else if (m->folding.fold)
             fold_landed(task, &m->folding, t->length);

@@ -14,11 +14,15 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
-/* The tags that an endpoint keeps for itself, counted from its first. */
+enum { LW_LOAN_TAGS = 64 };
+
+/* The tags that an endpoint keeps for itself, counted from its first. wire.c uses the first three
+ * kinds. */
 enum {
     LW_ENVELOPE_TAG,
     LW_DATA_TAG,
-    LW_LOOPBACK_TAG,
+    LW_FIRST_LOAN_TAG,
+    LW_LOOPBACK_TAG = LW_FIRST_LOAN_TAG + LW_LOAN_TAGS,
     LW_SILENT_TAG, /* nothing is sent on it */
     LW_ENDPOINT_TAGS
 };

@@ -1,6 +1,5 @@
 #include "transport/mpi.h"
 
-#include "base/pool.h"
 #include "data/narrow.h"
 #include "transport/mpi_rules.h"
 
@@ -14,7 +13,7 @@ static int start(lw_transfer *t, lw_narrow n)
     MPI_Request *request = &t->mpi.request;
     if (t->receives)
         return MPI_Irecv(buf, n.count, n.type, t->address, t->channel, t->mpi.comm, request);
-    if (!t->endpoint && lw_must_synchronise(t->payload.bytes))
+    if (t->endpoint ? t->synchronous : lw_must_synchronise(t->payload.bytes))
         return MPI_Issend(buf, n.count, n.type, t->address, t->channel, t->mpi.comm, request);
     return MPI_Isend(buf, n.count, n.type, t->address, t->channel, t->mpi.comm, request);
 }
@@ -23,7 +22,8 @@ bool lw_mpi_post(lw_error *error, lw_transfer *transfer)
 {
     transfer->mpi.previous = NULL;
     transfer->mpi.probing = transfer->mpi.cancelled = false;
-    transfer->mpi.owns_buffer = transfer->mpi.adopted = transfer->mpi.offered = false;
+    transfer->mpi.adopted = transfer->mpi.offered = false;
+    transfer->mpi.release = NULL;
     lw_narrow n = lw_narrow_count(error, transfer->mpi.count, transfer->mpi.type);
     const bool started =
         error->code == LWGRP_SUCCESS &&
@@ -82,7 +82,7 @@ void lw_mpi_post_probing(lw_transfer *transfer, lw_transfer *earlier)
 {
     transfer->mpi.previous = transfer->mpi.next_probe = NULL;
     transfer->mpi.probing = true;
-    transfer->mpi.owns_buffer = false;
+    transfer->mpi.release = NULL;
     if (earlier && earlier->mpi.probing)
         earlier->mpi.next_probe = transfer;
     else
@@ -92,8 +92,8 @@ void lw_mpi_post_probing(lw_transfer *transfer, lw_transfer *earlier)
 static void complete(lw_transfer *t, int result)
 {
     lw_mpi_stop_watching(t);
-    if (t->mpi.owns_buffer)
-        lw_pool_give(t->payload.buf, (size_t)t->mpi.count);
+    if (t->mpi.release)
+        t->mpi.release(t);
     t->result = result;
     lw_transfer_complete(t);
 }

@@ -14,6 +14,10 @@ void *lw_outbox_take(lw_error *error, size_t bytes);
 bool lw_outbox_send(lw_error *error, void *block, MPI_Comm comm, int address, int tag);
 void lw_outbox_discard(void *block);
 
+/* Whether a blocking send should pause, because MPI is behind with the outbox. Some MPI libraries
+ * take quadratic time over many unfinished sends. A pause is short even if nothing is received. */
+bool lw_outbox_is_behind(void);
+
 /* Free the blocks of all sends that have finished. If MPI is about to end, leave it the rest. */
 void lw_outbox_sweep(bool mpi_ends);
 

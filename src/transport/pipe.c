@@ -479,8 +479,7 @@ bool lw_pipe_receive_envelope_now(lw_pipe *pipe, lw_envelope *pattern, lw_payloa
     const char *record = lw_ring_data(&pipe->in, lw_header_bytes(header));
     const size_t length = lw_header_bytes(header) - sizeof envelope;
     memcpy(&envelope, record, sizeof envelope);
-    if (!lw_fits_pattern(&envelope, pattern) ||
-        (room->takes_less ? length > room->bytes : length != room->bytes) ||
+    if (!lw_fits_pattern(&envelope, pattern) || !lw_room_takes(room, length) ||
         (matcher->posted.keys > 0 && lw_find_receive(matcher, &envelope)))
         return false;
     *pattern = envelope;

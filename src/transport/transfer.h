@@ -63,11 +63,13 @@ typedef struct lw_transfer {
             MPI_Request request;
             struct lw_transfer *previous;   /* in the list of those that are polled, or NULL */
             struct lw_transfer *next_probe; /* the receive that starts to probe after this one */
+            uint64_t *loans;                /* of the wire that has lent a send its tag */
+            /* Unless NULL, this is called just before the transfer completes. */
+            void (*release)(struct lw_transfer *transfer);
             bool probing, cancelled;
-            bool owns_buffer; /* a block of the pool, of `count` bytes */
-            bool adopted;     /* the request is the program's, and the payload is its status */
-            bool offered;     /* a send by envelope that waits for an answer */
-            uint32_t offer;   /* the number of an unexpected one */
+            bool adopted;   /* the request is the program's, and the payload is its status */
+            bool offered;   /* a send by envelope that waits for an answer */
+            uint32_t offer; /* the number of an unexpected one; see wire.c */
         } mpi;
     };
 } lw_transfer;
@@ -111,12 +113,17 @@ static inline bool lw_transfer_done(const lw_transfer *transfer)
     return atomic_load_explicit(&transfer->done, memory_order_acquire);
 }
 
+static inline bool lw_room_takes(const lw_payload *room, size_t length)
+{
+    return room->takes_less ? length <= room->bytes : length == room->bytes;
+}
+
 /* Tell a receive the length of its message. Unless its payload then has just that length, the data
  * is dropped. */
 static inline void lw_note_length(lw_transfer *receive, size_t length)
 {
     receive->length = length;
-    if (receive->payload.takes_less && length < receive->payload.bytes)
+    if (lw_room_takes(&receive->payload, length))
         receive->payload.bytes = length;
 }
 

@@ -2,6 +2,7 @@
 
 #include "transport/mpi.h"
 #include "transport/mpi_rules.h"
+#include "transport/outbox.h"
 
 bool lw_send_envelope_now(lw_pipe *pipe, const lw_envelope *envelope, const void *data,
                           size_t bytes)
@@ -141,6 +142,14 @@ void lw_transport_relieve_writers(void)
     lw_lock(&lw_transport_mutex);
     lw_endpoints_relieve_writers(&ignored);
     lw_unlock(&lw_transport_mutex);
+}
+
+bool lw_transport_is_behind(void)
+{
+    lw_lock(&lw_transport_mutex);
+    const bool behind = lw_outbox_is_behind();
+    lw_unlock(&lw_transport_mutex);
+    return behind;
 }
 
 void lw_transport_help_others(lw_error *error)

@@ -76,6 +76,9 @@ static inline bool lw_transport_may_block(void)
 /* For a caller that may not, and waits for MPI in a loop of its own: call this now and then. */
 void lw_transport_relieve_writers(void);
 
+/* As lw_outbox_is_behind(). */
+bool lw_transport_is_behind(void);
+
 /* For a single thread: if a short receive is all that is pending in shared memory, watch its cache
  * line for a moment. That notices the message sooner than a poll. Returns whether it is done. */
 static inline bool lw_transport_glance(lw_transfer *awaited, unsigned times)

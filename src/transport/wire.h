@@ -14,10 +14,16 @@ typedef struct {
     bool in_use;       /* the inbox is posted, or holds an envelope */
     lw_queues offers;  /* the sends that wait for an answer */
     uint32_t offers_made;
+    uint64_t loans; /* a bit for each tag that is lent to a send */
 } lw_wire;
 
 /* Start a send. On false it has recorded an error, and nothing has been sent. */
 bool lw_wire_send(lw_error *error, lw_wire *wire, lw_transfer *send);
+
+/* For a caller that may block in MPI, and awaits nothing else: wait for the next envelope from an
+ * address, which may be MPI_ANY_SOURCE. Returns true if that was a whole message that fits, and
+ * has then made `pattern` and `room` those of the message. */
+bool lw_wire_receive_now(lw_wire *wire, int address, lw_envelope *pattern, lw_payload *room);
 
 /* Start to receive an offered message. Without memory it records that, and changes nothing. */
 bool lw_wire_accept(lw_error *error, lw_wire *wire, lw_transfer *receive, const lw_transfer *offer);

@@ -1,0 +1,188 @@
+/* Messages with bad arguments, with too little room, and with too little memory. */
+#include <stdlib.h>
+
+#include "support/layers.h"
+#include "support/ledger.h"
+#include "support/post.h"
+#include "support/shapes.h"
+
+static void expect_no_message(const lwgrp_comm *comm)
+{
+    send_int(1, right_of(comm), 99, comm);
+    expect_eq(receive_int(MPI_ANY_SOURCE, MPI_ANY_TAG, comm), 1);
+    OK(lwgrp_comm_barrier(comm));
+}
+
+START_TEST(a_bad_argument_is_named_and_nothing_is_sent)
+{
+    Shape s = make_shape("create", 1);
+    const lwgrp_comm *comm = &s.comm;
+    const int right = right_of(comm);
+    MPI_Status *ignore = MPI_STATUS_IGNORE;
+    lwgrp_request request;
+    int x = 0;
+    expect_error(lwgrp_comm_send(&x, 1, MPI_INT, 77, 0, comm), MPI_ERR_RANK,
+                 "lwgrp_comm_send: dest~is~77");
+    expect_error(lwgrp_comm_ssend(&x, 1, MPI_INT, MPI_ANY_SOURCE, 0, comm), MPI_ERR_RANK, "dest");
+    expect_error(lwgrp_comm_recv(&x, 1, MPI_INT, -77, 0, comm, ignore), MPI_ERR_RANK,
+                 "source~is~-77");
+    expect_error(lwgrp_comm_probe(job_size, 0, comm, ignore), MPI_ERR_RANK, "probe: source");
+    expect_error(lwgrp_comm_send(&x, 1, MPI_INT, right, MPI_ANY_TAG, comm), MPI_ERR_TAG, "tag");
+    expect_error(lwgrp_comm_iprobe(0, -77, comm, &x, ignore), MPI_ERR_TAG, "tag~is~-77");
+    expect_error(lwgrp_comm_iprobe(0, 0, comm, NULL, ignore), MPI_ERR_ARG, "flag");
+    expect_error(lwgrp_comm_send(&x, -1, MPI_INT, right, 0, comm), MPI_ERR_COUNT, "count~is~-1");
+    expect_error(lwgrp_comm_send(&x, INT64_MAX, MPI_INT, right, 0, comm), MPI_ERR_COUNT, "span");
+    expect_error(lwgrp_comm_send(&x, 1, MPI_DATATYPE_NULL, right, 0, comm), MPI_ERR_TYPE, "type");
+    expect_error(lwgrp_comm_send(NULL, 1, MPI_INT, right, 0, comm), MPI_ERR_BUFFER, "buf~is~NULL");
+    expect_error(lwgrp_comm_recv(MPI_IN_PLACE, 1, MPI_INT, 0, 0, comm, ignore), MPI_ERR_BUFFER,
+                 "MPI_IN_PLACE");
+    expect_error(lwgrp_comm_send(&x, 1, MPI_INT, right, 0, NULL), MPI_ERR_COMM, "comm~is~NULL");
+    expect_error(lwgrp_comm_isend(&x, 1, MPI_INT, right, 0, comm, NULL), MPI_ERR_ARG, "request");
+    expect_error(
+        lwgrp_comm_sendrecv(&x, 1, MPI_INT, right, 0, &x, -2, MPI_INT, right, 0, comm, ignore),
+        MPI_ERR_COUNT, "recvcount~is~-2");
+    expect_error(lwgrp_comm_irecv(&x, 1, MPI_INT, 77, 0, comm, ignore, &request), MPI_ERR_RANK,
+                 "lwgrp_comm_irecv:");
+    expect_error(lwgrp_cancel(&request), MPI_ERR_REQUEST, "LWGRP_REQUEST_NULL");
+    expect_error(lwgrp_cancel(NULL), MPI_ERR_ARG, "request");
+    for (int i = 0; i < 2; i++) {
+        OK(i ? lwgrp_comm_ibarrier(comm, &request)
+             : lwgrp_comm_isend(&x, 1, MPI_INT, MPI_PROC_NULL, 0, comm, &request));
+        expect_error(lwgrp_cancel(&request), MPI_ERR_REQUEST, "lwgrp_comm_irecv");
+        OK(lwgrp_wait(&request));
+    }
+    expect_no_message(comm);
+    free_shape(&s);
+
+    s = make_shape("borrow", 1);
+    expect_error(lwgrp_comm_send(&x, 1, MPI_INT, right, 0, comm), MPI_ERR_COMM, "borrowed");
+    expect_error(lwgrp_comm_iprobe(0, 0, comm, &x, ignore), MPI_ERR_COMM, "borrowed");
+    free_shape(&s);
+}
+END_TEST
+
+START_TEST(a_send_to_an_unknown_address_names_both_remedies)
+{
+    for (int remedy = 0; job_size >= 4 && remedy < 2; remedy++) {
+        Shape s = make_shape("create shuffle", 1);
+        const int far = (s.rank + 2) % s.size;
+        expect_error(lwgrp_comm_send(&far, 1, MPI_INT, far, 0, &s.comm), MPI_ERR_GROUP,
+                     "lwgrp_comm_connect lwgrp_comm_index");
+        expect_no_message(&s.comm);
+        OK(remedy ? lwgrp_comm_index(&s.comm) : lwgrp_comm_connect(&s.comm, 1, &far));
+        send_int(far, far, 0, &s.comm);
+        expect_eq(receive_int((s.rank + s.size - 2) % s.size, 0, &s.comm), s.rank);
+        free_shape(&s);
+    }
+}
+END_TEST
+
+/* Many messages are in flight at once, so that they take every way there is. */
+START_TEST(a_message_that_is_too_long_is_used_up_and_the_next_is_whole)
+{
+    enum { COPIES = 70 };
+    static const int lengths[] = {1, 2000, 20000, 70000};
+    Shape s = make_shape("create", 1);
+    const int left = left_of(&s.comm);
+    for (int i = 0; i < 2 * LENGTH(lengths); i++) {
+        const int length = lengths[i / 2];
+        Letter out = write_letter(length, 1);
+        lwgrp_request sends[COPIES];
+        for (int k = 0; k < COPIES; k++)
+            OK(lwgrp_comm_isend(out.bytes, length, MPI_BYTE, right_of(&s.comm), k, &s.comm,
+                                &sends[k]));
+        for (int n = 0; n < COPIES; n++) {
+            const int k = i % 2 ? COPIES - 1 - n : n;
+            Letter in = blank_letter(length - k % 2);
+            lwgrp_request request;
+            trying("copy %d of %d bytes", k, length);
+            OK(lwgrp_comm_irecv(in.bytes, in.length, MPI_BYTE, left, k, &s.comm, &in.status,
+                                &request));
+            const int class = k % 2 ? MPI_ERR_TRUNCATE : MPI_SUCCESS;
+            expect_error(lwgrp_wait(&request), class, k % 2 ? "lwgrp_comm_irecv: room" : "");
+            expect_eq(in.status.MPI_ERROR, class);
+            expect_status(&in.status, left, k, k % 2 ? 0 : length);
+            read_letter(&in, k % 2 ? 0 : length, 1);
+        }
+        OK(lwgrp_waitall(COPIES, sends));
+        free(out.bytes);
+    }
+    send_int(1, right_of(&s.comm), 5, &s.comm);
+    expect_error(lwgrp_comm_recv(NULL, 0, MPI_INT, left, 5, &s.comm, MPI_STATUS_IGNORE),
+                 MPI_ERR_TRUNCATE, "4~bytes tag~5 only~0");
+    expect_no_message(&s.comm);
+    free_shape(&s);
+}
+END_TEST
+
+static int wanted_class;
+static long failures;
+
+/* Whether a call has failed as it was made to, and so must be repeated. */
+static bool failed(int result)
+{
+    if (result != LWGRP_SUCCESS)
+        expect_error(result, wanted_class, wanted_class == MPI_ERR_NO_MEM ? "memory" : "failed:");
+    failures += result != LWGRP_SUCCESS;
+    return result != LWGRP_SUCCESS;
+}
+
+/* Each member sends short letters and maybe a long one, and receives them from the last to the
+ * first, so that all others must be kept. Returns whether the fuse has blown anywhere. */
+static bool exchange_despite(atomic_long *fuse, long nth, int long_length)
+{
+    enum { LETTERS = 5 };
+    lwgrp_comm comm;
+    lwgrp_request request;
+    Letter out = write_letter(long_length, 1);
+    OK(lwgrp_comm_create(MPI_COMM_WORLD, &comm));
+    *fuse = nth;
+    while (failed(
+        lwgrp_comm_isend(out.bytes, out.length, MPI_BYTE, right_of(&comm), 0, &comm, &request)))
+        continue;
+    for (int tag = 1; tag < LETTERS; tag++)
+        while (failed(lwgrp_comm_send(out.bytes, 200 * tag, MPI_BYTE, right_of(&comm), tag, &comm)))
+            continue;
+    while (nth % 2 && failed(lwgrp_comm_probe(MPI_ANY_SOURCE, 2, &comm, MPI_STATUS_IGNORE)))
+        continue;
+    for (int tag = LETTERS - 1; tag >= 0; tag--) {
+        Letter in = blank_letter(long_length);
+        while (failed(
+            lwgrp_comm_recv(in.bytes, in.length, MPI_BYTE, left_of(&comm), tag, &comm, &in.status)))
+            continue;
+        read_letter(&in, tag > 0 ? 200 * tag : long_length, 1);
+    }
+    OK(lwgrp_wait(&request));
+    int blown = atomic_exchange(fuse, 0) == 0;
+    expect_no_message(&comm);
+    OK(lwgrp_comm_free(&comm));
+    OK(MPI_Allreduce(MPI_IN_PLACE, &blown, 1, MPI_INT, MPI_LOR, MPI_COMM_WORLD));
+    free(out.bytes);
+    return blown;
+}
+
+START_TEST(a_lack_of_memory_is_an_error_that_loses_no_message)
+{
+    wanted_class = MPI_ERR_NO_MEM;
+    failures = 0;
+    for (long nth = 1; exchange_despite(&ledger.allocation_fuse, nth, 100000); nth++)
+        trying("allocation %ld fails", nth + 1);
+    expect(failures > 2, "only %ld calls were made to fail", failures);
+}
+END_TEST
+
+START_TEST(a_short_message_survives_a_failure_of_mpi)
+{
+    wanted_class = MPI_ERR_INTERN;
+    failures = 0;
+    place_on_nodes("abcdefgh");
+    for (long nth = 1; exchange_despite(&post_fuse, nth, 1000); nth++)
+        trying("post %ld fails", nth + 1);
+    expect(failures > 2 || job_size == 1, "only %ld calls were made to fail", failures);
+}
+END_TEST
+
+SUITE(MPI_THREAD_SINGLE, a_bad_argument_is_named_and_nothing_is_sent,
+      a_send_to_an_unknown_address_names_both_remedies,
+      a_message_that_is_too_long_is_used_up_and_the_next_is_whole,
+      a_lack_of_memory_is_an_error_that_loses_no_message, a_short_message_survives_a_failure_of_mpi)
