@@ -13,8 +13,11 @@
 #include <signal.h>
 #include <string.h>
 
-/* MPI may move a long message a piece a poll, with nothing to show, so a burst is many polls. */
-enum { POLLS_IN_A_BURST = 128 };
+enum { POLLS_IN_A_BURST = 16 };
+
+/* MPI moves a long message a piece a poll, and has nothing to show until the last. But those polls
+ * are slow, so a burst that takes this many seconds counts as having moved something. */
+static const double slow_burst = 80e-6;
 
 /* In seconds. Waking the thread costs the caller a system call, so it lingers before it sleeps. */
 static const double shortest_pause = 50e-6, longest_pause = 1e-3, lingering = 1e-3;
@@ -28,10 +31,11 @@ static atomic_bool stopping;
 /* Returns whether anything moved. */
 static bool burst(void)
 {
+    const double start = lw_seconds();
     bool moved = false;
     for (int i = 0; i < POLLS_IN_A_BURST && lw_engine_busy() && !lw_engine_attended(); i++)
         moved |= lw_engine_poll();
-    return moved;
+    return moved || lw_seconds() - start > slow_burst;
 }
 
 static void *run(void *unused)
