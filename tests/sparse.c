@@ -1,4 +1,5 @@
 /* The sparse exchange and connect. */
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,8 +25,10 @@ START_TEST(random_parcels_arrive_as_mpi_delivers_them)
             uint64_t seed = mix(mix(shared_seed(), i), round);
             const Kind kind = round % 3 ? (Kind)((2 * i + round) % KINDS) : WORD_KINDS;
             const char *limit = limits[draw(&seed, LENGTH(limits))];
-            trying("round %d on %s, kind %d, sparse.long=%s", round, shape.recipe, kind, limit);
-            tune("sparse.long=%s", limit);
+            const int window = draw(&seed, 2) ? 1 : 32;
+            trying("round %d on %s, kind %d, sparse.long=%s,window=%d", round, shape.recipe, kind,
+                   limit, window);
+            tune("sparse.long=%s,window=%d", limit, window);
             Exchange *e = draw_exchange(&shape, kind, draw(&seed, 2) ? MOST_PARCELS : 3,
                                         draw(&seed, 2) ? 400 : 16, seed);
             run_exchange(e, &shape.comm, !shape.private || draw(&seed, 2));
@@ -138,6 +141,33 @@ START_TEST(all_send_many_parcels_to_rank_0)
         expect_eq(received[i].count, i % EACH % 7 > 0);
         expect(!received[i].count || *(const int *)received[i].data == i, "parcel %d is wrong", i);
     }
+    OK(lwgrp_parcels_free(&received));
+    free_shape(&shape);
+}
+END_TEST
+
+START_TEST(many_long_parcels_are_not_all_in_flight_at_once)
+{
+    enum { EACH = 300, WINDOW = 4 };
+    static lwgrp_parcel send[EACH];
+    tune("shared=0");
+    Shape shape = make_shape("create shuffle", 4);
+    tune("sparse.long=1,window=%d", WINDOW);
+    lwgrp_parcel *received = NULL;
+    lwgrp_request request;
+    int n = -1;
+    for (int i = 0; i < EACH; i++)
+        send[i] = (lwgrp_parcel){(shape.rank + i) % shape.size, 1, &shape.rank};
+    OK(lwgrp_comm_isparse_alltoall(EACH, send, MPI_INT, &n, &received, &shape.comm, &request));
+    for (int done = 0; !done; sched_yield()) {
+        /* Where collectives travel by envelope, the transport has requests of its own. */
+        expect(ledger.requests <= 2 * WINDOW || getenv("LWGRP_TEST_TAG_UB"),
+               "%ld requests are in flight", (long)ledger.requests);
+        OK(lwgrp_test(&request, &done));
+    }
+    expect_eq(n, EACH);
+    for (int i = 0; i < n; i++)
+        expect_eq(*(const int *)received[i].data, received[i].rank);
     OK(lwgrp_parcels_free(&received));
     free_shape(&shape);
 }
@@ -378,7 +408,7 @@ SUITE(MPI_THREAD_SINGLE, random_parcels_arrive_as_mpi_delivers_them,
       every_member_reaches_every_other_in_groups_of_every_size,
       exchanges_back_to_back_keep_their_own_parcels,
       when_nobody_sends_it_costs_a_barriers_messages_and_no_heap, all_send_many_parcels_to_rank_0,
-      a_long_parcel_is_not_forwarded_or_copied,
+      many_long_parcels_are_not_all_in_flight_at_once, a_long_parcel_is_not_forwarded_or_copied,
       a_type_of_absolute_addresses_needs_only_its_own_room,
       a_parcel_that_does_not_fit_the_receivers_type_is_its_error_alone,
       bad_arguments_are_refused_with_nothing_sent, connections_work_both_ways_and_add_up,

@@ -3,10 +3,11 @@
  *
  * Cost: that of the routing, and then one message for each long parcel.
  */
+#include "base/settings.h"
 #include "comm/comm.h"
 #include "p2p/parcels.h"
 #include "p2p/route.h"
-#include "sched/message.h"
+#include "p2p/straight.h"
 #include "sched/packing.h"
 
 #include <stdio.h>
@@ -37,6 +38,8 @@ typedef struct {
     lw_connections *answers;
     int count;
     lwgrp_parcel *parcels;
+    size_t notes_sent, listed;
+    lw_straight_message *messages; /* of the long parcels, in and out */
     arrival misfit; /* a parcel that is no whole number of elements, unless its bytes are 0 */
 } exchange;
 
@@ -123,16 +126,21 @@ static lw_type fitting_type(exchange *s, const arrival arrivals[])
     return s->type;
 }
 
-static void receive(lw_task *task, const exchange *s, const arrival *a, const lw_data *to)
+/* Copy a parcel into place, or list the message that will bring it. */
+static void receive(lw_task *task, exchange *s, const arrival *a, const lw_data *to)
 {
     if (!a->item->is_note) {
         if (a->bytes > 0)
             lw_unpack(task, to, lw_contents(a->item));
-    } else if (a->sender == task->view->rank) {
-        const lw_data from = data_of(&s->send[note_in(a->item).place], &s->type);
+        return;
+    }
+    const note n = note_in(a->item);
+    if (a->sender == task->view->rank) {
+        const lw_data from = data_of(&s->send[n.place], &s->type);
         lw_copy(task, to, &from);
     } else {
-        lw_recv_data(task, note_in(a->item).sender, to);
+        s->messages[s->listed++] =
+            (lw_straight_message){a->sender, task->view->rank, (int)n.place, n.sender, *to};
     }
 }
 
@@ -155,16 +163,25 @@ static void receive_all(lw_task *task, exchange *s)
     }
 }
 
-static void send_long_parcels(lw_task *task, const exchange *s)
+static void list_long_sends(const lw_task *task, exchange *s)
 {
+    const int own = task->view->rank;
     for (int i = 0; i < s->n && !lw_failed(task); i++) {
         const int rank = s->send[i].rank;
         const lw_data data = data_of(&s->send[i], &s->type);
         lw_peer peer;
-        if (is_long(&data) && rank != task->view->rank &&
+        if (is_long(&data) && rank != own &&
             (lw_knows_peer(task, rank, &peer) || lw_find_connection(&s->answers, rank, &peer)))
-            lw_send_data(task, peer, &data);
+            s->messages[s->listed++] = (lw_straight_message){own, rank, i, peer, data};
     }
+}
+
+static size_t count_notes(const lw_items *items)
+{
+    size_t notes = 0;
+    for (const lw_item *item = NULL; (item = lw_next_item(items, item));)
+        notes += item->is_note;
+    return notes;
 }
 
 static lw_next step(lw_task *task, void *state, int turn)
@@ -172,11 +189,13 @@ static lw_next step(lw_task *task, void *state, int turn)
     exchange *s = state;
     if (turn == 0) {
         make_items(task, s);
+        s->notes_sent = count_notes(&s->items);
         return lw_run(s, lw_route_items(task, &s->items, &s->answers), LW_MORE);
     }
+    s->messages = lw_alloc(task, (s->notes_sent + count_notes(&s->items)) * sizeof *s->messages);
     receive_all(task, s);
-    send_long_parcels(task, s);
-    return LW_DONE;
+    list_long_sends(task, s);
+    return lw_run(s, lw_exchange_straight(task, s->listed, s->messages), LW_DONE);
 }
 
 static lw_phase *begin(lw_task *task, void *args)
