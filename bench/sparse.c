@@ -13,8 +13,8 @@ enum kind { SPARSE_ALLTOALL, CONNECT };
 enum { PARCELS = 6, DOUBLES = 8 };
 
 static const struct call calls[] = {
-    [SPARSE_ALLTOALL] = {"sparse_alltoall", "lwgrp_comm_barrier"},
-    [CONNECT] = {"connect", "lwgrp_comm_barrier"},
+    [SPARSE_ALLTOALL] = {"sparse_alltoall", .peer = "lwgrp_comm_barrier"},
+    [CONNECT] = {"connect", .peer = "lwgrp_comm_barrier"},
 };
 
 struct state {

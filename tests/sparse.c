@@ -161,7 +161,7 @@ START_TEST(many_long_parcels_are_not_all_in_flight_at_once)
     OK(lwgrp_comm_isparse_alltoall(EACH, send, MPI_INT, &n, &received, &shape.comm, &request));
     for (int done = 0; !done; sched_yield()) {
         /* Where collectives travel by envelope, the transport has requests of its own. */
-        expect(ledger.requests <= 2 * WINDOW || getenv("LWGRP_TEST_TAG_UB"),
+        expect(ledger.requests <= 2L * WINDOW || getenv("LWGRP_TEST_TAG_UB"),
                "%ld requests are in flight", (long)ledger.requests);
         OK(lwgrp_test(&request, &done));
     }
@@ -186,14 +186,15 @@ START_TEST(a_long_parcel_is_not_forwarded_or_copied)
         data[i] = 3 * i + 1;
     lwgrp_parcel *received = NULL;
     int n = -1;
-    const long held = ledger.peak_bytes = ledger.bytes;
+    const long held = ledger.bytes;
+    ledger.peak_bytes = held;
     ledger.sent_bytes = 0;
     OK(lwgrp_comm_sparse_alltoall(shape.rank == 0, &(lwgrp_parcel){receiver, words, data},
                                   MPI_INT64_T, &n, &received, &shape.comm));
     expect_eq(n, shape.rank == receiver);
     expect(ledger.sent_bytes < (shape.rank == 0 ? 8 * words : 0) + SLACK, "%ld bytes were sent",
            (long)ledger.sent_bytes);
-    expect(ledger.peak_bytes - held < n * 8 * words + SLACK, "%ld bytes were allocated",
+    expect(ledger.peak_bytes - held < 8 * words * n + SLACK, "%ld bytes were allocated",
            ledger.peak_bytes - held);
     expect(n == 0 || received->count == words, "the parcel's count is wrong");
     for (long i = 0; i < n * words; i++)

@@ -164,13 +164,12 @@ static bool make_bundles(lw_task *task, routing *s)
         ends[i] = (char *)next;
         next += (bytes[i] + sizeof *next - 1) / sizeof *next;
     }
-    for (size_t at = 0; at < items->used;) {
-        const lw_item *item = (const lw_item *)(items->start + at);
+    for (const lw_item *item = lw_next_item(items, NULL), *after = NULL; item; item = after) {
+        after = lw_next_item(items, item);
         const size_t size = lw_item_size(item->bytes);
         char **end = &ends[lane_of(item, s->round)];
         memmove(*end, item, size);
         *end += size;
-        at += size;
     }
     items->used = bytes[STAYS];
     return true;

@@ -70,7 +70,8 @@ static void stop(void)
     stopping = true;
     lw_engine_wake();
     pthread_join(thread, NULL);
-    running = stopping = false;
+    running = false;
+    stopping = false;
 }
 
 void lw_stop_progress_thread(void)
