@@ -25,32 +25,37 @@ def worst_of(ratios: dict[str, float], limit: float | None) -> str:
     return f"{judged(ratios[name], limit)} ({name})"
 
 
-def peer_rows(placement: str, results: list[Result]) -> Iterator[Row]:
-    flat = {case_name(r.case): r.lwgrp_us for r in matching(results, algorithm="flat")}
-    compared = matching(compared_collectives(results), mpi=BETTER_SELECTOR)
-    core = [r for r in compared if r.case.call in CORE_CALLS]
-    others = [r for r in compared if r.case.call not in CORE_CALLS]
-    swept = results[0].case.ranks <= SWEPT_RANKS
-    core_limits = (CORE_MEAN, CORE_WORST) if swept else (None, LARGE_WORST)
-    for name, part, (mean_limit, worst_limit), flat_limit in (
-            ("core", core, core_limits, None),
-            ("scans", [r for r in others if r.case.call in SCANS], (OTHER_MEAN, None), 1.0),
-            ("others", [r for r in others if r.case.call not in SCANS], (OTHER_MEAN, None), 1.0)):
-        over_flat = {case_name(r.case): round(r.lwgrp_us / flat[case_name(r.case)], 2)
-                     for r in part if flat.get(case_name(r.case))}
-        if part:
-            yield [placement, name, len(part),
-                   judged(geometric_mean(r.ratio for r in part), mean_limit),
-                   worst_of({case_name(r.case): r.ratio for r in part}, worst_limit),
-                   f"{geometric_mean(over_flat.values()):.2f}" if over_flat else "",
-                   worst_of(over_flat, flat_limit) if over_flat else ""]
+def figures(ratios: dict[str, float], mean_limit: float | None, worst_limit: float | None) -> Row:
+    if not ratios:
+        return ["", "", ""]
+    return [len(ratios), judged(geometric_mean(ratios.values()), mean_limit),
+            worst_of(ratios, worst_limit)]
+
+
+def kind_of(call: str) -> str:
+    return "core" if call in CORE_CALLS else "scans" if call in SCANS else "others"
+
+
+def peer_row(shape: str, kind: str, results: list[Result]) -> Row:
+    over_peer = {case_name(r.case): r.ratio
+                 for r in matching(compared_collectives(results), mpi=BETTER_SELECTOR)}
+    alone = matching(results, mpi="alone", group="whole")
+    flat = {case_name(r.case): r.lwgrp_us for r in matching(alone, algorithm="flat")}
+    over_flat = {case_name(r.case): round(r.lwgrp_us / flat[case_name(r.case)], 2)
+                 for r in matching(alone, algorithm="auto") if flat.get(case_name(r.case))}
+    limits: tuple[float | None, float | None] = (OTHER_MEAN, None)
+    if kind == "core":
+        swept = results[0].case.ranks <= SWEPT_RANKS
+        limits = (CORE_MEAN, CORE_WORST) if swept else (None, LARGE_WORST)
+    return [shape, kind, *figures(over_peer, *limits), *figures(over_flat, None, 1.0)]
 
 
 def against_peers(results: list[Result]) -> str:
-    shapes = grouped(on_nodes(results), lambda case: case.placement)
+    parts = grouped(on_nodes(results), lambda case: (case.placement, kind_of(case.call)))
+    rows = (peer_row(*names, part) for names, part in parts.items())
     return table("Many ranks a node: lwgrp's time ÷ the best selector's, and ÷ its own flat time",
-                 ["Shape", "Calls", "Cases", "Geometric mean", "Worst", "Over flat: mean", "Worst"],
-                 (row for shape, part in shapes.items() for row in peer_rows(shape, part)))
+                 ["Shape", "Calls", "Over peer: cases", "Mean", "Worst", "Over flat: cases", "Mean",
+                  "Worst"], (row for row in rows if any(row[2:])))
 
 
 def placement_rows(results: list[Result]) -> Iterator[Row]:
