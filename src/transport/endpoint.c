@@ -33,8 +33,7 @@ static void leave(lw_endpoint *e, lw_endpoint_list list)
     unlink_at(link, list);
 }
 
-/* MPI_Finalize begins by deleting the attributes of MPI_COMM_SELF. No request may outlive it,
- * though a family may. */
+/* No request may outlive MPI_Finalize, though a family may. */
 static int before_finalize(MPI_Comm comm, int key, void *value, void *extra)
 {
     (void)comm;
@@ -51,10 +50,7 @@ static int before_finalize(MPI_Comm comm, int key, void *value, void *extra)
 
 static void watch_for_finalize(void)
 {
-    int key = MPI_KEYVAL_INVALID;
-    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, before_finalize, &key, NULL);
-    MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
-    MPI_Comm_free_keyval(&key);
+    lw_at_finalize(before_finalize);
 }
 
 void lw_endpoint_open(lw_endpoint *endpoint, MPI_Comm wire, int last_tag)
