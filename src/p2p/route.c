@@ -36,7 +36,7 @@ enum {
 typedef struct {
     lw_peer to, from;
     heading *out, *in;
-} lane;
+} hop;
 
 typedef struct {
     lw_phase phase;
@@ -46,18 +46,18 @@ typedef struct {
     lw_items bundles; /* room for those that go out in a round */
     int round;        /* the next */
     bool going_back, anybody_asks, first_parts_are_due;
-    int lane_count;
-    lane lanes[LW_MOST_PIECES];
+    int hop_count;
+    hop hops[LW_MOST_PIECES];
 } routing;
 
 enum { STAYS = LW_MOST_PIECES };
 
 /* The piece of the round that an item travels with, in the order of lw_pieces(), or STAYS. */
-static int lane_of(const lw_item *item, int round)
+static int hop_of(const lw_item *item, int round)
 {
     /* With 1 added to each digit, the digits are those of an ordinary number. */
-    static const int lanes[] = {1, STAYS, 0, 2};
-    return lanes[((uint32_t)item->offset + 0x55555555U) >> 2 * round & 3];
+    static const int hops[] = {1, STAYS, 0, 2};
+    return hops[((uint32_t)item->offset + 0x55555555U) >> 2 * round & 3];
 }
 
 bool lw_reserve_items(lw_task *task, lw_items *items, size_t bytes)
@@ -123,13 +123,13 @@ static lw_items *cargo(routing *s)
 static void plan_round(lw_task *task, routing *s)
 {
     lw_piece pieces[LW_MOST_PIECES];
-    s->lane_count = lw_pieces(task->view->size, LW_RADIX_4, s->round, pieces);
-    for (int i = 0; i < s->lane_count; i++) {
+    s->hop_count = lw_pieces(task->view->size, LW_RADIX_4, s->round, pieces);
+    for (int i = 0; i < s->hop_count; i++) {
         const lw_side side = s->going_back ? lw_opposite(pieces[i].side) : pieces[i].side;
-        s->lanes[i].to = lw_neighbour(task->view, side, pieces[i].level);
-        s->lanes[i].from = lw_neighbour(task->view, lw_opposite(side), pieces[i].level);
-        if (!s->lanes[i].in)
-            s->lanes[i].in = lw_alloc(task, FIRST_PART);
+        s->hops[i].to = lw_neighbour(task->view, side, pieces[i].level);
+        s->hops[i].from = lw_neighbour(task->view, lw_opposite(side), pieces[i].level);
+        if (!s->hops[i].in)
+            s->hops[i].in = lw_alloc(task, FIRST_PART);
     }
 }
 
@@ -139,9 +139,9 @@ static void answer(lw_task *task, routing *s)
     for (const lw_item *item = NULL; (item = lw_next_item(s->items, item));) {
         if (!item->asks || !lw_reserve_items(task, &s->answers, lw_item_size(sizeof(lw_peer))))
             continue;
-        const int i = lane_of(item, s->round);
+        const int i = hop_of(item, s->round);
         *(lw_peer *)lw_contents(append(&s->answers, item->offset, sizeof(lw_peer))) =
-            i == STAYS ? task->view->self : s->lanes[i].to;
+            i == STAYS ? task->view->self : s->hops[i].to;
     }
 }
 
@@ -151,7 +151,7 @@ static bool make_bundles(lw_task *task, routing *s)
     lw_items *items = cargo(s);
     size_t bytes[STAYS + 1] = {0};
     for (const lw_item *item = NULL; (item = lw_next_item(items, item));)
-        bytes[lane_of(item, s->round)] += lw_item_size(item->bytes);
+        bytes[hop_of(item, s->round)] += lw_item_size(item->bytes);
     if (!lw_reserve_items(task, &s->bundles,
                           items->used - bytes[STAYS] + sizeof(heading) * 2 * LW_MOST_PIECES))
         return false;
@@ -160,14 +160,14 @@ static bool make_bundles(lw_task *task, routing *s)
     heading *next = (heading *)s->bundles.start;
     for (int i = 0; i < LW_MOST_PIECES; i++) {
         *next = (heading){bytes[i], MARK, s->anybody_asks};
-        s->lanes[i].out = next++;
+        s->hops[i].out = next++;
         ends[i] = (char *)next;
         next += (bytes[i] + sizeof *next - 1) / sizeof *next;
     }
     for (const lw_item *item = lw_next_item(items, NULL), *after = NULL; item; item = after) {
         after = lw_next_item(items, item);
         const size_t size = lw_item_size(item->bytes);
-        char **end = &ends[lane_of(item, s->round)];
+        char **end = &ends[hop_of(item, s->round)];
         memmove(*end, item, size);
         *end += size;
     }
@@ -182,12 +182,12 @@ static size_t in_first_part(const heading *bundle)
 
 static void post_first_parts(lw_task *task, const routing *s)
 {
-    for (const lane *l = s->lanes; l < s->lanes + s->lane_count; l++) {
-        l->in->mark = 0;
-        lw_recv_up_to(task, l->from, l->in, FIRST_PART);
+    for (const hop *h = s->hops; h < s->hops + s->hop_count; h++) {
+        h->in->mark = 0;
+        lw_recv_up_to(task, h->from, h->in, FIRST_PART);
     }
-    for (const lane *l = s->lanes; l < s->lanes + s->lane_count; l++)
-        lw_send(task, l->to, l->out, sizeof(heading) + in_first_part(l->out));
+    for (const hop *h = s->hops; h < s->hops + s->hop_count; h++)
+        lw_send(task, h->to, h->out, sizeof(heading) + in_first_part(h->out));
 }
 
 /* Take in the first parts, and post the rest of each long bundle. Returns whether to wait. */
@@ -196,30 +196,30 @@ static bool post_second_parts(lw_task *task, routing *s)
     const uint64_t posted = task->posted;
     lw_items *items = cargo(s);
     size_t bytes = 0;
-    for (const lane *l = s->lanes; l < s->lanes + s->lane_count; l++) {
-        if (l->in->mark == MARK)
-            bytes += l->in->bytes;
+    for (const hop *h = s->hops; h < s->hops + s->hop_count; h++) {
+        if (h->in->mark == MARK)
+            bytes += h->in->bytes;
         else
             lw_record(&task->error, MPI_ERR_OTHER,
                       "a message of another call came from address %d; the members' calls differ, "
                       "and LWGRP_CHECK=1 says how",
-                      l->from.address);
+                      h->from.address);
     }
     if (!lw_reserve_items(task, items, bytes))
         return true;
 
-    for (const lane *l = s->lanes; l < s->lanes + s->lane_count; l++) {
-        s->anybody_asks |= l->in->anybody_asks != 0;
-        const size_t came = in_first_part(l->in);
+    for (const hop *h = s->hops; h < s->hops + s->hop_count; h++) {
+        s->anybody_asks |= h->in->anybody_asks != 0;
+        const size_t came = in_first_part(h->in);
         if (came > 0)
-            memcpy(items->start + items->used, l->in + 1, came);
-        if (came < l->in->bytes)
-            lw_recv(task, l->from, items->start + items->used + came, l->in->bytes - came);
-        items->used += l->in->bytes;
+            memcpy(items->start + items->used, h->in + 1, came);
+        if (came < h->in->bytes)
+            lw_recv(task, h->from, items->start + items->used + came, h->in->bytes - came);
+        items->used += h->in->bytes;
     }
-    for (const lane *l = s->lanes; l < s->lanes + s->lane_count; l++)
-        if (l->out->bytes > ITEMS_IN_FIRST_PART)
-            lw_send(task, l->to, (char *)l->out + FIRST_PART, l->out->bytes - ITEMS_IN_FIRST_PART);
+    for (const hop *h = s->hops; h < s->hops + s->hop_count; h++)
+        if (h->out->bytes > ITEMS_IN_FIRST_PART)
+            lw_send(task, h->to, (char *)h->out + FIRST_PART, h->out->bytes - ITEMS_IN_FIRST_PART);
     return task->posted > posted || lw_failed(task);
 }
 
