@@ -23,8 +23,9 @@ struct call {
     enum sizing sizing;
     int repetitions; /* 0 to choose by the size */
     bool needs_index;
-    bool batched; /* whether its family's run() heeds a trial's batch */
-    bool local;   /* too brief for the clock, so that every timing repeats it */
+    bool cpu_time; /* whether it is timed by the process's CPU clock */
+    bool batched;  /* whether its family's run() heeds a trial's batch */
+    bool local;    /* too brief for the clock, so that every timing repeats it */
 };
 
 /* One line of the report, before it is measured. */
@@ -52,14 +53,15 @@ struct family {
     void (*prepare)(void *state, uint32_t repetition);
     /* Timed, as is release(). */
     void (*run)(void *state, enum side side);
-    /* Untimed, after release(): whether this member's results are right. Sends nothing. */
+    /* Untimed, after release(): whether this member's results are right. All members call it. */
     bool (*check)(const void *state, enum side side);
     /* Free what run() made; NULL if it makes nothing. */
     void (*release)(void *state, enum side side);
     void (*close)(void *state);
 };
 
-extern const struct family collectives, nonblocking, constructors, lifetimes, live_groups;
+extern const struct family collectives, nonblocking, constructors, lifetimes, live_groups, messages,
+    sparse, progress;
 
 /* The call's place in its family's table. */
 static inline int trial_kind(const struct trial *trial)

@@ -22,10 +22,12 @@
 #include "lwgrp/errors.h"
 #include "lwgrp/logchain.h"
 #include "lwgrp/logring.h"
+#include "lwgrp/messages.h"
 #include "lwgrp/nonblocking.h"
 #include "lwgrp/request.h"
 #include "lwgrp/ring.h"
 #include "lwgrp/settings.h"
+#include "lwgrp/sparse.h"
 #include "lwgrp/version.h"
 
 #endif
