@@ -231,7 +231,9 @@ static void let_mpi_catch_up(void)
 
 void lw_finish_operation(lw_error *error, lw_operation *operation)
 {
-    if (advance(&operation->light))
+    if (lw_transfer_done(&operation->transfer))
+        advance(&operation->light);
+    else
         lw_engine_run_light(&operation->light);
     if (operation->light.failed)
         record_failure(error, operation);
