@@ -141,7 +141,8 @@ static bool exchange_despite(atomic_long *fuse, long nth, int long_length)
         lwgrp_comm_isend(out.bytes, out.length, MPI_BYTE, right_of(&comm), 0, &comm, &request)))
         continue;
     for (int tag = 1; tag < LETTERS; tag++)
-        while (failed(lwgrp_comm_send(out.bytes, 200 * tag, MPI_BYTE, right_of(&comm), tag, &comm)))
+        while (
+            failed(lwgrp_comm_send(out.bytes, 200L * tag, MPI_BYTE, right_of(&comm), tag, &comm)))
             continue;
     while (nth % 2 && failed(lwgrp_comm_probe(MPI_ANY_SOURCE, 2, &comm, MPI_STATUS_IGNORE)))
         continue;

@@ -99,7 +99,7 @@ static void run_on_group(Round *r)
             const int source = draw(&r->own_seed, shape->size);
             post_receive(r, source, draw(&r->own_seed, TAGS), false);
         }
-        if (i == (int)(r->seed % (2 * SENDS)))
+        if (i == (int)(r->seed % (2UL * SENDS)))
             OK(lwgrp_comm_barrier(&shape->comm));
         OK((s.synchronous ? lwgrp_comm_issend : lwgrp_comm_isend)(
             r->data + i, s.ints, type_for(s.strided), s.dest, s.tag, &shape->comm, &sends[i]));
