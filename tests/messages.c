@@ -188,6 +188,35 @@ START_TEST(no_message_meets_a_later_group)
 }
 END_TEST
 
+/* A split keeps its members within one round of each other, but a range lets one run far ahead. */
+static void pass_rounds_on_ranges(const lwgrp_comm *parent, bool sends)
+{
+    const int rounds = (int)number_from_environment("LWGRP_TEST_ROUNDS", 3000);
+    for (int i = 0; i < rounds; i++) {
+        const int round = sends ? i : rounds - 1 - i;
+        lwgrp_comm range;
+        OK(lwgrp_comm_range(parent, 0, job_size - 1, 1, round % LWGRP_MAX_ID, &range));
+        if (sends)
+            send_int(round, job_size - 1, 0, &range);
+        else
+            expect_eq(receive_int(MPI_ANY_SOURCE, MPI_ANY_TAG, &range), round);
+        OK(lwgrp_comm_free(&range));
+    }
+}
+
+START_TEST(a_member_that_is_far_ahead_reaches_only_the_group_that_it_sent_on)
+{
+    Shape s = make_shape("create", 1);
+    if (job_rank == 0)
+        pass_rounds_on_ranges(&s.comm, true);
+    OK(lwgrp_comm_barrier(&s.comm));
+    if (job_rank == job_size - 1)
+        pass_rounds_on_ranges(&s.comm, false);
+    OK(lwgrp_comm_barrier(&s.comm));
+    free_shape(&s);
+}
+END_TEST
+
 START_TEST(both_new_levels_of_a_two_level_split_carry_their_own_messages)
 {
     Shape s = make_shape("create", 1);
@@ -469,7 +498,9 @@ SUITE(MPI_THREAD_SINGLE, every_kind_of_group_passes_every_length_round_its_ring,
       a_wildcard_on_a_row_takes_only_the_rows_messages,
       lists_that_differ_only_in_the_middle_do_not_meet,
       members_may_make_one_range_in_different_ways_and_at_different_times,
-      no_message_meets_a_later_group, both_new_levels_of_a_two_level_split_carry_their_own_messages,
+      no_message_meets_a_later_group,
+      a_member_that_is_far_ahead_reaches_only_the_group_that_it_sent_on,
+      both_new_levels_of_a_two_level_split_carry_their_own_messages,
       a_message_may_come_before_its_receiver_has_the_group, members_may_all_send_first,
       a_short_send_needs_only_that_its_receiver_is_in_the_library,
       a_synchronous_send_waits_for_its_receive, messages_and_collectives_do_not_wait_for_each_other,
