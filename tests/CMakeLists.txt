@@ -17,7 +17,8 @@ add_library(test-support OBJECT
   support/shapes.c support/system.c support/trial.c)
 add_dependencies(test-support test-library)
 target_compile_definitions(test-support PUBLIC _GNU_SOURCE)
-target_compile_options(test-support PUBLIC -Wno-missing-field-initializers)
+# The tests spend their time in the library and in MPI, so a lighter optimiser only saves build time.
+target_compile_options(test-support PUBLIC -Wno-missing-field-initializers -O1)
 target_include_directories(test-support PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(test-support PUBLIC ${counted} MPI::MPI_C Threads::Threads PkgConfig::check m rt)
 
@@ -39,15 +40,17 @@ endfunction()
 
 # scripts/test leaves out the tests that are labelled slow or large. CI runs them too.
 foreach(file collectives descriptors splits)
-  suite(${file} SIZES 1 2 3 4 5 6 7 8 9)
-  suite(${file} SIZES 13 16 17 LABELS slow)
+  suite(${file} SIZES 1 2 3 4 5 6 8)
+  suite(${file} SIZES 7 9 13 16 17 LABELS slow)
 endforeach()
 suite(splits SIZES 33 LABELS slow)
-suite(levels SIZES 1 2 4 7 13)
+suite(levels SIZES 1 2 4 7)
+suite(levels SIZES 13 LABELS slow)
 suite(nodes SIZES 8)
 suite(nodes SIZES 15 LABELS slow)
 suite(node_costs SIZES 8)
-suite(groups SIZES 1 2 5 8 13)
+suite(groups SIZES 1 2 5 8)
+suite(groups SIZES 13 LABELS slow)
 suite(cases SIZES 1 2 3 5 6 7)
 suite(kernels SIZES 2)
 suite(isolation SIZES 2 5)
@@ -76,7 +79,8 @@ suite(large SIZES 2 3 LABELS large TIMEOUT 1800 ENVIRONMENT GLIBC_TUNABLES=glibc
 set_tests_properties(large.2 large.3 PROPERTIES RUN_SERIAL ON)
 
 # It may be asked to run for long. The harness still ends a hang.
-suite(differential SIZES 2 3 6 10 TIMEOUT 86400)
+suite(differential SIZES 2 3 6 TIMEOUT 86400)
+suite(differential SIZES 10 TIMEOUT 86400 LABELS slow)
 target_compile_definitions(test-differential PRIVATE BUILD_DIRECTORY="${PROJECT_BINARY_DIR}")
 
 # Above, all ranks share one node. The same suites must pass by every other route, however MPI times
@@ -122,7 +126,7 @@ foreach(case a_sender_cannot_flood_a_member_that_is_busy_in_mpi
     a_call_or_a_test_looks_at_a_bounded_share_of_the_waiting_groups)
   string(REGEX MATCH "flood|waiting" word ${case})
   suite(growth AS growth.${word} SIZES 2 ENVIRONMENT CK_RUN_CASE=${case})
-  suite(growth AS growth.${word}.mpi SIZES 2 ENVIRONMENT ${mpi} CK_RUN_CASE=${case})
+  suite(growth AS growth.${word}.mpi SIZES 2 LABELS slow ENVIRONMENT ${mpi} CK_RUN_CASE=${case})
 endforeach()
 variants(FILES threads IN synchronous delayed checked tiny SIZES 2 LABELS threads)
 variants(FILES thread_stress IN dealt tiny probing SIZES 3 LABELS threads)
@@ -146,11 +150,9 @@ suite(shared_memory AS shared_memory.tcp SIZES 2 ENVIRONMENT
   LWGRP_TEST_SKIP_FINALIZE=1)
 set_tests_properties(shared_memory.tcp.2 PROPERTIES PASS_REGULAR_EXPRESSION " s  a_wait_lets_mpi")
 
-include(messages.cmake OPTIONAL)
-include(progress.cmake OPTIONAL)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/bindings)
-  add_subdirectory(bindings)
-endif()
+include(messages.cmake)
+include(progress.cmake)
+add_subdirectory(bindings)
 add_subdirectory(programs)
 add_subdirectory(examples)
 

@@ -27,7 +27,7 @@ variants(FILES splits levels groups stress IN few_tags_dealt SIZES 5)
 variants(FILES requests IN few_tags_synchronous SIZES 3)
 variants(FILES threads IN few_tags SIZES 2 LABELS threads)
 variants(FILES failures IN spent_tags SIZES 3 LABELS slow ENVIRONMENT ${leaks})
-suite(growth AS growth.flood.few_tags SIZES 2
+suite(growth AS growth.flood.few_tags SIZES 2 LABELS slow
   ENVIRONMENT ${few_tags} CK_RUN_CASE=a_sender_cannot_flood_a_member_that_is_busy_in_mpi)
 
 add_executable(last-messages programs/last_messages.c)

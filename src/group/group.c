@@ -111,7 +111,8 @@ void lw_group_release(lw_group *group)
         lw_channel_give(group->family, group->channel);
     lw_family_release(group->family);
     lw_index_release(&group->index);
-    free(group->connections);
+    if (group->connections)
+        free(group->connections);
     if (group->hierarchy)
         lw_free_hierarchy(group->hierarchy);
     free(group);

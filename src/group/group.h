@@ -21,8 +21,8 @@ typedef struct lwgrp_group {
     int channel; /* 0 in a borrowed group */
     int levels;
     bool broken; /* an operation failed part-way, so a stray message may be on its way */
-    atomic_schar
-        evenly_spaced; /* the addresses of a range or list: 1 or -1, or 0 if not yet known */
+    /* Whether a range's or list's addresses are: 1 if so, -1 if not, and 0 until that is known. */
+    atomic_schar evenly_spaced;
     bool stateless; /* a range or list, whose members make and free their handles independently */
     bool channels_differ; /* between its members */
     /* These two never change once the group is made. */
