@@ -21,6 +21,7 @@ NONBLOCKING_WORST = 1.4
 REAL_CONSTRUCTOR = {("split", "mpich"): 0.2, ("split", "openmpi"): 0.12,
                     ("range", "mpich"): 0.033, ("range", "openmpi"): 0.033,
                     **{("split_allreduce", mpi): 0.15 for mpi in REAL_MEAN_AND_WORST}}
+MESSAGES_MEAN, BACKLOG_WORST = 0.8, 2
 LIVE_GROUP_BYTES = 256
 SIMULATED_MEAN, SIMULATED_WORST = 0.75, 1.15
 SIMULATED_SCAN_MEAN, SIMULATED_SCAN_WORST = 0.35, 1.35
@@ -89,6 +90,26 @@ def nonblocking(results: list[Result]) -> str:
     return table(f"An iallreduce and its wait ÷ the blocking call, to {size_name(LONGEST_SHORT)}",
                  ["Setting", "Timing", "Shortest", "Geometric mean", "Worst"],
                  map(nonblocking_row, parts))
+
+
+def message_rows(results: list[Result]) -> Iterator[Row]:
+    targeted = at_target_setting(results[0].case)
+    exchanges = [r for r in results if r.case.call != "backlog"]
+    for timing, part in by_timing(exchanges).items():
+        worst = max(part, key=lambda r: r.ratio)
+        backlog = matching(results, call="backlog", timing=timing)
+        yield [setting(worst.case), timing,
+               judged(geometric_mean(r.ratio for r in part), MESSAGES_MEAN if targeted else None),
+               f"{worst.ratio:.2f}", case_name(worst.case),
+               judged(backlog[0].ratio, BACKLOG_WORST) if backlog else ""]
+
+
+def messages(results: list[Result]) -> str:
+    chosen = [r for r in matching(results, group="whole")
+              if r.case.call in ("pingpong", "exchange", "backlog") and r.ratio > 0]
+    return table("Ping-pong and exchange ÷ MPI's, and a receive with a backlog ÷ one without",
+                 ["Setting", "Timing", "Geometric mean", "Worst", "Worst case", "Backlog"],
+                 (row for part in grouped(chosen, setting).values() for row in message_rows(part)))
 
 
 def worst_cases(results: list[Result], count: int) -> str:
@@ -190,7 +211,7 @@ def main() -> None:
     report = (constructors(results, "real", "MPI's own call")
               + constructors(results, "simulated", "a stand-in for MPICH's split")
               + against_peers(results) + placements(results)
-              + ratios(results) + nonblocking(results) + permuted(results)
+              + ratios(results) + nonblocking(results) + messages(results) + permuted(results)
               + worst_cases(results, arguments.worst) + (grids(results) if arguments.grid else ""))
     show(report or "No result has an automatic algorithm and a peer; try --grid.")
 

@@ -1,15 +1,16 @@
 /** @file
  * Collectives on an lwgrp_comm. All members call each one, in the same order.
  *
- * Each picks its algorithm by the group's size and the data's. Members may pass different
- * datatypes of one signature wherever MPI allows it, and holes in a datatype are never written.
- * Reductions fold in rank order unless the operation commutes.
+ * Each picks its algorithm by the size of the group and of the data. On a private group it also
+ * arranges its steps by node. Members may pass different datatypes of one signature wherever MPI
+ * allows it, and holes in a datatype are never written. Reductions fold in rank order unless the
+ * operation commutes.
  *
- * Blocks go *straight* between members in gatherv, scatterv, alltoallv and alltoallw, and, when
- * they are long, in the other gathers, scatters, alltoalls and reductions. For that, a group that
- * came from a split or a dup first gathers its members' addresses, in each call. lwgrp_comm_index()
- * saves that.
- */
+ * Some calls send blocks *straight* to members that are not neighbours. Those are gatherv, scatterv,
+ * alltoallv and alltoallw, and the other gathers, scatters, alltoalls and reductions when they are
+ * long. A group that came from a split or a dup must first gather its members' addresses, in each
+ * such call. lwgrp_comm_index() saves that.
+*/
 #ifndef LWGRP_COLLECTIVES_H
 #define LWGRP_COLLECTIVES_H
 

@@ -8,7 +8,7 @@
  *
  * LWGRP_PROGRESS=thread starts the thread of lwgrp_progress_thread(). It may differ among members.
  *
- * lwgrp_comm_create() reads two more, each time. Members share memory when their host names and
+ * lwgrp_comm_create() reads two more, each time. Members are on one node when their host names and
  * their LWGRP_NODE are equal. With LWGRP_VERBOSE=1, rank 0 prints the nodes that were found, and
  * whether they share memory. The setting "shared=0" turns shared memory off for later families.
  */
