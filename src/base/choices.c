@@ -5,13 +5,14 @@
 
 /* All in bytes, unless the comment gives another unit. docs/tuning.md repeats the table. */
 const lw_threshold_entry lw_thresholds[LW_THRESHOLDS] = {
-    /* Up to short, a wide tree; from long, scatter and allgather; between, a binomial tree. */
+    /* A bcast takes a wide tree up to the first size, and scatters and allgathers from the second.
+       Between them it takes a binomial tree. */
     [LW_BCAST_SHORT] = {"bcast.short", 6 * KIB, 0, LARGEST},
     [LW_BCAST_LONG] = {"bcast.long", 8 * KIB, 0, LARGEST},
-    /* The same, mirrored. */
+    /* A reduce chooses in the same way. */
     [LW_REDUCE_SHORT] = {"reduce.short", 6 * KIB, 0, LARGEST},
     [LW_REDUCE_LONG] = {"reduce.long", 8 * KIB, 0, LARGEST},
-    /* From here, reduce-scatter and allgather. */
+    /* From this size, an allreduce is a reduce-scatter and an allgather. */
     [LW_ALLREDUCE_LONG] = {"allreduce.long", 8 * KIB, 0, LARGEST},
     /* Up to this much from all members, allreduce and the scans gather it and fold it locally. */
     [LW_GATHERED_MOST] = {"gathered", 16 * KIB, 0, LARGEST},
@@ -24,9 +25,9 @@ const lw_threshold_entry lw_thresholds[LW_THRESHOLDS] = {
     [LW_DIRECT_MEMBERS] = {"direct.members", 128, 0, LARGEST},
     /* Steps in flight, where every member sends to every other. */
     [LW_WINDOW] = {"window", 32, 1, 60},
-    /* Members, up to which a split is one allgather. */
+    /* A split of up to this many members is one allgather. */
     [LW_SPLIT_SMALL] = {"split.small", 128, 0, LARGEST},
-    /* Bins, up to which a ring splits by one scan. */
+    /* A ring splits into up to this many bins by one scan. */
     [LW_SPLIT_BINS] = {"split.bins", 256, 0, 1 << 24},
     /* What the network could have moved in the time of an empty message. */
     [LW_LATENCY] = {"latency", 16 * KIB, 1, LARGEST},
@@ -51,7 +52,7 @@ const lw_threshold_entry lw_thresholds[LW_THRESHOLDS] = {
     [LW_SHARED] = {"shared", 1024 * KIB, 0, LARGEST},
     /* Parcels from this size go straight to their receivers, and are not forwarded. */
     [LW_SPARSE_LONG] = {"sparse.long", 2 * KIB, 1, 32 * KIB},
-    /* Seconds, after which LWGRP_CHECK reports a wait. */
+    /* LWGRP_CHECK reports a wait that lasts more than this many seconds. */
     [LW_STALL] = {"stall", 10, 1, LARGEST},
 };
 

@@ -16,15 +16,15 @@ lwgrp_comm lw_null_comm(void);
 /* Make a constructor's output null, once its inputs have been read. Returns whether to go on. */
 bool lw_clear_output(lw_call *call, const char *name, lwgrp_comm *out);
 
-/* Make out a new group at a place on the view's communicator, unless the place is empty. It takes
- * over index, which may be NULL, even if it fails. */
+/* Make a new group in `out`, at a place on the view's communicator, unless the place is empty. The
+ * index may be NULL. This takes it over, even if it fails. */
 bool lw_make_comm(lw_error *error, const lw_view *view, lw_family *family, int channel,
                   const lw_place *place, lw_index *index, lwgrp_comm *out);
 
 /* Give levels to a group that has just been made, unless it is null. If that fails, it is freed. */
 void lw_give_levels(lw_error *error, const lw_hierarchy *hierarchy, lwgrp_comm *out);
 
-/* Close a call that makes out a second handle to comm. */
+/* Make `out` a second handle to `comm`, and close the call. */
 int lw_copy_comm(lw_call *call, const lwgrp_comm *comm, lwgrp_comm *out);
 
 bool lw_check_indexed(lw_call *call);
@@ -46,8 +46,8 @@ typedef struct {
  */
 bool lw_reserve_channel(lw_call *call, lw_pending_group *pending, lwgrp_comm *out);
 
-/* Make the group, unless there was an error or the place is empty. The other members know nothing
- * of the channel if `unknown`, so it can be used again. */
+/* Make the group, unless there was an error or the place is empty. `unknown` says that no other
+ * member has heard of the channel. If no group is made, it can then be used again. */
 void lw_finish_group(lw_error *error, const lw_view *parent, const lw_pending_group *pending,
                      const lw_place *place, lw_index *index, bool unknown);
 

@@ -64,7 +64,7 @@ static void make_root(lw_call *call, lw_family *family, bool verbose, lwgrp_comm
                      out))
         out->group->scope = scope;
     lw_give_levels(error, &hierarchy, out);
-    /* After an error the copy is gone before the error is raised. */
+    /* After an error the family's communicator is freed, so the error is raised on the parent. */
     view->comm = parent;
     view->scope = NULL;
 }

@@ -1,5 +1,6 @@
 /* A group on a new channel: each member tells its neighbours the one it has chosen, in one round.
- * If the parent was born with levels, the neighbours on the node and in the lane are told too.
+ * If the parent has had its levels from the start, the neighbours on the node and in the lane are
+ * told too.
  */
 #include "comm/comm.h"
 #include "comm/naming.h"

@@ -1,7 +1,8 @@
-/* Giving a new group its context, where its members cannot work that out by themselves.
+/* Giving a new group its context.
  *
- * They cannot for a root, nor for the child of a range or list, whose handles count nothing. There
- * rank 0 makes a context and spreads it.
+ * Members usually work a context out from the parent's, and from how many children that has had. A
+ * root has no parent, and a range or list keeps no such count. In those two cases rank 0 makes a
+ * context and spreads it.
  */
 #ifndef LW_COMM_NAMING_H
 #define LW_COMM_NAMING_H

@@ -4,8 +4,8 @@
  * knows is unique across processes. So the members try tags in an order that all of them know,
  * until every member has been able to reserve the same one. The first try nearly always succeeds.
  *
- * That agreement also makes sure that all have arrived before any blocks in MPI, where its pending
- * tasks stand still.
+ * A member's pending tasks stand still while it blocks in MPI. The agreement also makes sure that
+ * all members have arrived before any of them blocks.
  */
 #include "base/communicator.h"
 #include "coll/allgather/directory.h"

@@ -53,7 +53,8 @@
     LOCATION_KERNEL(minloc_##tag, T, Index, b < a, is_nan) \
     LOCATION_KERNEL(maxloc_##tag, T, Index, b > a, is_nan)
 
-/* Only order depends on the sign. The rest is unsigned, where overflow wraps. */
+/* Only the comparisons depend on the sign. The other operations use unsigned types, in which an
+ * overflow wraps. */
 #define INTEGER_KERNELS(bits)                                \
     ORDER_KERNELS(i##bits, int##bits##_t, NEVER_NAN)         \
     ORDER_KERNELS(u##bits, uint##bits##_t, NEVER_NAN)        \

@@ -1,7 +1,8 @@
 /* When a call uses a group's levels, and how it gets them.
  *
- * A group *is born with* its levels if it is a root, a small split, a dup of a group that was, or a
- * range whose placement follows from arithmetic. Any other finds them in its first long call.
+ * Some groups have their levels from the start: a root, a small split, a range whose placement
+ * follows from arithmetic, and a dup of any of these. Any other group finds them in its first long
+ * call.
  */
 #ifndef LW_LEVELS_FIND_H
 #define LW_LEVELS_FIND_H

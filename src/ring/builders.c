@@ -47,7 +47,7 @@ int lwgrp_ring_copy(const lwgrp_ring *in, lwgrp_ring *out)
 
 int lwgrp_chain_build_from_ring(const lwgrp_ring *ring, lwgrp_chain *out)
 {
-    /* What a ring has beyond a chain is about to be dropped, so it is not asked for. */
+    /* The result is a chain, so the links that join the ends of the ring are not checked. */
     lw_call call;
     return lw_close_chain(
         ring ? lw_on_chain(&call, __func__, ring) : lw_on_ring(&call, __func__, ring), out);

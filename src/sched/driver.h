@@ -58,8 +58,9 @@ lw_transfer *lw_task_advance(lw_task *task);
 /* Fail a task that is waiting, and cancel all of its transfers that can be cancelled. */
 void lw_task_interrupt(lw_task *task, const lw_error *cause);
 
-/* Conclude a task that has stopped. `retriable` says that the program hears of a failure before it
- * can start anything else. */
+/* Conclude a task that has stopped. `retriable` says that the program will hear of a failure before
+ * it can start another operation. A task that failed before its first message then leaves the group
+ * usable. */
 static inline void lw_task_end(lw_task *task, bool retriable)
 {
     if (task->scratch.heap)

@@ -1,8 +1,9 @@
 /* Posting a round's messages, at any size and in any number.
  *
  * Two members may be neighbours at several distances, and their messages match in order. So both
- * ends post in one order. A lone send goes before its receive, since another member is waiting for
- * it. Several sends go after theirs, so that early messages find their place.
+ * ends post in one order. In a round with one send, that is posted before the receive, since
+ * another member is waiting for it. In a round with several, the receives are posted first, so that
+ * early messages need not be stored.
  *
  * Short messages take a *short path*, on which they need no transfer. Through shared memory, one
  * that can go or come at once does so while it is posted. Through MPI, a task that may block

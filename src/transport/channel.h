@@ -1,8 +1,8 @@
 /* The channels of a private family.
  *
  * Through MPI a channel is a tag, if it is small enough to be one. Messages on any other channel
- * travel by envelope. Ids and free channels take turns, so that the first of both kinds are tags
- * even where MPI has few.
+ * travel by envelope. The numbers of ids and of free channels alternate. So the low ones of both
+ * kinds are tags, even where MPI has few.
  *
  * The channel of an id below a dup or split is negative. It means something only together with the
  * context of that ancestor, so its messages travel by envelope through shared memory too.

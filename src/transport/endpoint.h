@@ -43,7 +43,8 @@ void lw_endpoint_use_node(lw_endpoint *endpoint, lw_node *node);
 /* Local, and before the node is freed. Under LWGRP_CHECK it reports what was never received. */
 void lw_endpoint_close(lw_endpoint *endpoint);
 
-/* Have the wait loop read all that arrives, from a change of +1 until one of -1. */
+/* A probe passes +1 when it starts, and -1 when it ends. While any is looking, the wait loop reads
+ * all that arrives. */
 void lw_endpoint_count_probes(lw_endpoint *endpoint, int change);
 
 /* Whether a receive with this pattern would find a message. If so, this describes it. */

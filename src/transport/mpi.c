@@ -185,7 +185,7 @@ static bool test_some(int n, lw_transfer *const batch[], bool block)
     int class = MPI_SUCCESS;
     if (result != MPI_SUCCESS)
         MPI_Error_class(result, &class);
-    /* A failure that MPI pins on no request is a failure of all. */
+    /* If MPI does not say which request failed, all of them have failed. */
     if (class != MPI_SUCCESS && class != MPI_ERR_IN_STATUS)
         for (count = 0; count < n; count++)
             places[count] = count;

@@ -8,7 +8,7 @@
 /* Longer rings only push the program's data out of the cache. */
 enum { LARGEST_RING = 128 << 10 };
 
-/* All families of a process together may hold this many times what one may, in so many nodes. */
+/* A process may hold BUDGETS times one family's shared memory, for at most MOST_NODES families. */
 enum { BUDGETS = 8, MOST_NODES = 64 };
 
 static lw_node *in_use;

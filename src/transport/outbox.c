@@ -87,7 +87,8 @@ bool lw_outbox_send(lw_error *error, void *block, MPI_Comm comm, int address, in
     return false;
 }
 
-/* MPI may be waiting for receives, so after each while with no progress some more are allowed. */
+/* MPI may be waiting for receives to be posted. So each time that nothing has moved for a while,
+ * more sends are allowed. */
 bool lw_outbox_is_behind(void)
 {
     enum { MORE_ALLOWED = 128 };

@@ -1,8 +1,9 @@
 /* A spanning tree on the neighbours at 2^d places, in which every subtree is a run of ranks.
  *
- * A member that is to serve n more on one side picks a child at the largest 2^d <= n, hands it all
- * beyond, and goes on with what is nearer. That is the binomial tree. In the wide tree the child
- * also takes the third of the way back that is nearest to it, which halves the depth.
+ * Say that a member must serve n others on one side. It picks the child 2^d places away, for the
+ * largest 2^d <= n. That child serves all members beyond it, and the member repeats this with those
+ * that are nearer. That is the binomial tree. In the wide tree, the child also serves the nearest
+ * third of the members between it and its parent. That halves the depth.
  *
  *     n = 10, wide:  child 8 serves [6, 10], child 4 serves [3, 5], children 2 and 1 are leaves
  */
@@ -41,7 +42,7 @@ lw_phase *lw_tree_gather(lw_task *task, const lw_tree *tree, const lw_block_buff
 lw_phase *lw_tree_scatter(lw_task *task, const lw_tree *tree, const lw_block_buffer *buffer);
 
 /* Whether a parent should finish a send of this size before it starts the next. Long sends that
- * share its link would all end late, and hold up the child with the most to do. */
+ * share its link would all end late. That would hold up the child that has the largest subtree. */
 static inline bool lw_send_alone(const lw_view *view, size_t bytes)
 {
     return lw_load(view, bytes) >= 2 * lw_limit(LW_LATENCY);
