@@ -8,7 +8,7 @@
 #include "support/ledger.h"
 #include "support/trial.h"
 
-enum { VECTOR_BYTES = 256 << 10, SLACK = 1 << 10 };
+enum { VECTOR_BYTES = 256 << 10, SLACK = 2 << 10 };
 
 static long sum_over_job(long own)
 {
@@ -47,8 +47,7 @@ START_TEST(a_long_vector_crosses_between_two_nodes_no_more_often_than_it_must)
             const int count = VECTOR_BYTES / (int)sizeof(double) / blocks;
             const long least = (long)calls[c].crossings * VECTOR_BYTES;
             const long bytes = bytes_between_nodes(&shape, calls[c].collective, count);
-            expect(bytes >= least && bytes <= least + 2 * SLACK, "%ld bytes, not %ld", bytes,
-                   least);
+            expect(bytes >= least && bytes <= least + SLACK, "%ld bytes, not %ld", bytes, least);
             if (i == 0) {
                 OK(lwgrp_tune("levels=1"));
                 expect(bytes_between_nodes(&shape, calls[c].collective, count) > least * 3 / 2,

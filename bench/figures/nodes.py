@@ -13,7 +13,7 @@ CORE_CALLS = {"barrier", "bcast", "reduce", "allreduce", "reduce_scatter", "redu
 CORE_MEAN, CORE_WORST, OTHER_MEAN, LARGE_WORST = 0.65, 1.15, 0.9, 1.0
 SWEPT_RANKS = 128
 PLACEMENT_WORST = 1.5
-FIRST_CALL = "first call"
+FIRST_CALL = "first-call"
 
 
 def on_nodes(results: list[Result]) -> list[Result]:

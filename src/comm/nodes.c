@@ -196,7 +196,7 @@ static char *name_of_node(lw_error *error)
 void lw_set_up_nodes(lw_call *call, bool verbose, lw_family *family, lw_hierarchy *hierarchy)
 {
     const lw_view *root = &call->task.whole;
-    hierarchy->placement = (lw_placement){LW_ONE_LEVEL};
+    hierarchy->placement = (lw_placement){.order = LW_ONE_LEVEL};
     char *name = name_of_node(&call->task.error);
     set_up s = {
         .input = {.record.peer = root->self,
