@@ -17,8 +17,8 @@ HOP_US, BYTES_PER_US = 1.0, 12_500  # bench/cluster.xml.in
 SMALL_GROUP = 128  # the threshold split.small
 # Sizes in bytes, with 64-bit pointers.
 PEER, RECORD, ENTRY, NOTE, LETTER = 8, 16, 16, 48, 20
-HANDLE_AND_STATE = 64 + 72
-STACK, ARENA = 20_500, 15_000  # of a blocking split, and the part that arrays may fill
+HANDLE_AND_STATE = 64 + 120
+STACK, ARENA = 21_200, 15_000  # of a blocking split, and the part that arrays may fill
 
 PROJECTED_RANKS = (16_384, 65_536, 262_144, 1_000_000)
 TOLERANCE = 0.1
