@@ -164,9 +164,9 @@ END_TEST
 typedef enum {
     SPLIT, ISPLIT, SPLIT_BIN, SPLIT_STR, RANK_STR, SPLIT_LEVELS, SPLITS,
     DUP = SPLITS, IDUP, TWO_LEVELS, INDEX, RANGE, INCL, FROM_CHAIN, FROM_MPICOMM, RING_SPLIT,
-    RING_TWO_LEVELS, LOGRING, LOGRING_FROM_LIST, LOGCHAIN, LOGCHAIN_FROM_LOGRING, ENDABLE,
-    /* The others would wait within a collective of MPI's, so these fail on all members at once. */
-    CREATE = ENDABLE, TO_MPICOMM, CONSTRUCTORS
+    RING_TWO_LEVELS, LOGRING, LOGRING_FROM_LIST, LOGCHAIN, LOGCHAIN_FROM_LOGRING, TO_MPICOMM,
+    /* The others would wait within a collective of MPI's, so this fails on all members at once. */
+    CREATE, CONSTRUCTORS
 } Constructor;
 /* clang-format on */
 
@@ -259,7 +259,7 @@ START_TEST(a_constructor_fails_cleanly_and_leaves_null)
         for (int i = 0; (which < SPLITS || i == 0) && (path = algorithm_of("split", i)); i++) {
             trying("constructor %d, with the %s split", which, path);
             tune("split=%s", path);
-            if (which < ENDABLE)
+            if (which != CREATE)
                 fail_everywhere(run_constructor, &which);
             else
                 fail_each(run_constructor, &which, 0, EVERYONE);

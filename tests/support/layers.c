@@ -128,6 +128,14 @@ int MPI_Pack(const void *in, int count, MPI_Datatype type, void *out, int bytes,
     return error;
 }
 
+int MPI_Comm_create_group(MPI_Comm comm, MPI_Group group, int tag, MPI_Comm *out)
+{
+    const int error =
+        give_up ? PMPI_Comm_dup(MPI_COMM_SELF, out) : PMPI_Comm_create_group(comm, group, tag, out);
+    ledger.comms += error == MPI_SUCCESS && *out != MPI_COMM_NULL;
+    return error;
+}
+
 int MPI_Request_free(MPI_Request *request)
 {
     ledger.requests--;

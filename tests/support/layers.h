@@ -23,7 +23,8 @@ extern atomic_long post_fuse;
 
 /* If set, a wait, test or probe that finds nothing done asks this, and on true fails with
  * MPI_ERR_INTERN. It ends a member whose peer will never answer. Sends are buffered meanwhile,
- * since they cannot be taken back, so the test must attach a buffer.
+ * since they cannot be taken back, so the test must attach a buffer. MPI_Comm_create_group could
+ * not be ended, so it gives a copy of MPI_COMM_SELF.
  */
 extern bool (*give_up)(void);
 

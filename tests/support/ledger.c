@@ -101,8 +101,6 @@ typedef MPI_Datatype Type;
 COUNTED(comms, 1, Comm_dup, (MPI_Comm in, MPI_Comm *out), (in, out))
 COUNTED(comms, *out != MPI_COMM_NULL, Comm_split,
         (MPI_Comm in, int color, int key, MPI_Comm *out), (in, color, key, out))
-COUNTED(comms, *out != MPI_COMM_NULL, Comm_create_group,
-        (MPI_Comm in, MPI_Group group, int tag, MPI_Comm *out), (in, group, tag, out))
 COUNTED(comms, 1, Intercomm_create,
         (MPI_Comm in, int leader, MPI_Comm peers, int other, int tag, MPI_Comm *out),
         (in, leader, peers, other, tag, out))
