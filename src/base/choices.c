@@ -48,6 +48,8 @@ const lw_threshold_entry lw_thresholds[LW_THRESHOLDS] = {
     [LW_RELAYED_MOST] = {"relayed", KIB, 0, 1 << 20},
     /* Through shared memory, a longer message waits until its receive has been posted. */
     [LW_SHARED_EAGER] = {"shared.eager", 64 * KIB, 0, 1 << 20},
+    /* From here a write to a ring may go past the caches. */
+    [LW_SHARED_BYPASS] = {"shared.bypass", KIB, 0, 1 << 20},
     /* Shared memory for each process of a family. It is read when the family is made. */
     [LW_SHARED] = {"shared", 1024 * KIB, 0, LARGEST},
     /* Parcels from this size go straight to their receivers, and are not forwarded. */

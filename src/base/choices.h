@@ -77,6 +77,7 @@ typedef enum {
     LW_LANES_LONG,
     LW_RELAYED_MOST,
     LW_SHARED_EAGER,
+    LW_SHARED_BYPASS,
     LW_SHARED,
     LW_SPARSE_LONG,
     LW_STALL,

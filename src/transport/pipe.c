@@ -114,7 +114,7 @@ static bool write_record(lw_pipe *pipe, unsigned kind, uint32_t number, const vo
 {
     char *room = lw_ring_reserve(&pipe->out, bytes);
     if (room) {
-        lw_copy_shared(room, data, bytes);
+        lw_pipe_fill(pipe, room, data, bytes);
         lw_ring_publish(&pipe->out, kind, bytes, number);
     }
     return room;
@@ -126,7 +126,7 @@ static inline bool write_with_envelope(lw_pipe *pipe, unsigned kind, const lw_en
     char *room = lw_ring_reserve(&pipe->out, sizeof *envelope + bytes);
     if (room) {
         memcpy(room, envelope, sizeof *envelope);
-        lw_copy_shared(room + sizeof *envelope, data, bytes);
+        lw_pipe_fill(pipe, room + sizeof *envelope, data, bytes);
         lw_ring_publish(&pipe->out, kind | WITH_ENVELOPE, sizeof *envelope + bytes, 0);
     }
     return room;

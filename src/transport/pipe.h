@@ -5,6 +5,8 @@
 #ifndef LW_TRANSPORT_PIPE_H
 #define LW_TRANSPORT_PIPE_H
 
+#include "base/settings.h"
+#include "transport/bypass.h"
 #include "transport/matching.h"
 #include "transport/ring_buffer.h"
 
@@ -27,6 +29,7 @@ typedef struct lw_pipe {
     struct lw_pipe *next_polled;
     int address;
     lw_node *node;
+    lw_bypass bypass;
 } lw_pipe;
 
 /* The members of a family that share memory with the caller, and a pipe to each. */
@@ -50,6 +53,15 @@ enum { LW_WHOLE_MESSAGE = 1 };
 /* A pipe over two new rings of ring_bytes each. */
 lw_pipe lw_pipe_over(char *out, char *in, size_t ring_bytes, int address, lw_node *node);
 
+/* Copy data into room that the outgoing ring has given. */
+static inline void lw_pipe_fill(lw_pipe *pipe, char *room, const void *data, size_t bytes)
+{
+    if (bytes <= LW_FEW_BYTES || bytes < lw_limit(LW_SHARED_BYPASS))
+        lw_copy_shared(room, data, bytes);
+    else
+        lw_copy_into_ring(&pipe->bypass, room, data, bytes);
+}
+
 /* Send at once, with no transfer, if the message is short and nothing is in its way. */
 static inline bool lw_pipe_send_now(lw_pipe *pipe, int channel, const void *data, size_t bytes)
 {
@@ -59,7 +71,7 @@ static inline bool lw_pipe_send_now(lw_pipe *pipe, int channel, const void *data
     char *room = lw_ring_reserve(&pipe->out, bytes);
     if (!room)
         return false;
-    lw_copy_shared(room, data, bytes);
+    lw_pipe_fill(pipe, room, data, bytes);
     lw_ring_publish(&pipe->out, LW_WHOLE_MESSAGE, bytes, (uint32_t)channel);
     return true;
 }
