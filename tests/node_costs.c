@@ -91,6 +91,23 @@ START_TEST(a_short_call_sends_one_message_each_way_between_two_nodes)
 }
 END_TEST
 
+/* The pipeline sends the vector once from each member but the last. Two levels send it more often.
+ */
+START_TEST(a_scan_that_fills_a_pipeline_runs_flat)
+{
+    enum { LONG_BYTES = 1 << 20 };
+    place_on_nodes("aaaabbbb");
+    OK(lwgrp_tune("shared=0"));
+    Shape shape = make_shape("create", 1);
+    const long pipeline = (job_size - 1L) * LONG_BYTES;
+    expect_eq(bytes_between_nodes(&shape, SCAN, LONG_BYTES / sizeof(double)), pipeline);
+    OK(lwgrp_tune("levels=2"));
+    expect(bytes_between_nodes(&shape, SCAN, LONG_BYTES / sizeof(double)) > pipeline,
+           "levels=2 runs flat too");
+    free_shape(&shape);
+}
+END_TEST
+
 /* All messages of a split, one short call on its result, and a free. */
 static long messages_of_a_short_life(const char *letters, const char *settings)
 {
@@ -139,5 +156,6 @@ END_TEST
 
 SUITE(MPI_THREAD_SINGLE, a_long_vector_crosses_between_two_nodes_no_more_often_than_it_must,
       a_short_call_sends_one_message_each_way_between_two_nodes,
+      a_scan_that_fills_a_pipeline_runs_flat,
       a_group_that_lives_for_one_short_call_sends_nothing_for_its_levels,
       a_group_searches_for_its_levels_only_once)

@@ -6,16 +6,29 @@
 
 #include <lwgrp/algorithms.h>
 
+/* A pipeline crosses each link once, and two levels pass over the vector several times on a node.
+ * So the pipeline wins once it is full for a good part of its time. */
+static bool fills_pipeline(const lw_view *view, int directions, size_t bytes)
+{
+    if (directions == 2) /* then it runs empty after each slab */
+        bytes /= (size_t)lw_slabs(bytes);
+    const double to_fill = (view->size - 2.0) * (double)lw_scan_segment(view->size, bytes);
+    return to_fill <= 1.5 * (double)bytes && lw_limit(LW_LEVELS) != LW_ALWAYS_TWO_LEVELS;
+}
+
 static int launch(lw_call *call, const lw_call_signature *signature, lw_reduction *r)
 {
-    if (lw_tries_levels(&call->task, signature->algorithm, signature->bytes, true)) {
+    const lw_view *view = &call->task.whole;
+    const size_t bytes = signature->bytes;
+    const lw_algorithm flat = signature->algorithm == LW_AUTO
+                                  ? lw_choose_scan(view, &r->fold, bytes)
+                                  : signature->algorithm;
+    if (lw_tries_levels(&call->task, signature->algorithm, bytes, true) &&
+        !(flat == LW_LINEAR && fills_pipeline(view, r->vectors, bytes))) {
         r->takes_both = r->vectors == 2;
         r->algorithm = r->takes_both ? lw_double_exscan_by_levels : lw_scan_by_levels;
     } else {
-        r->algorithm =
-            lw_scan_algorithm_of(signature->algorithm == LW_AUTO
-                                     ? lw_choose_scan(&call->task.whole, &r->fold, signature->bytes)
-                                     : signature->algorithm);
+        r->algorithm = lw_scan_algorithm_of(flat);
     }
     lw_launch_reduction(call, signature, r);
     return lw_close(call);
