@@ -199,14 +199,17 @@ static lw_next leader_step(lw_task *task, void *state, int stage)
 
 static lw_next member_step(lw_task *task, void *state, int turn)
 {
-    const relay *s = state;
+    relay *s = state;
     const lw_gather_args *a = s->a;
     const lw_peer leader = member_at(task, s, s->on.own.node, 0);
+    const bool is_short = relayed(s, s->on.own.node, lw_bytes(&a->own)) > 0;
     (void)turn;
-    if (relayed(s, s->on.own.node, lw_bytes(&a->own)) > 0)
-        (a->gathers ? lw_send_data : lw_recv_data)(task, leader, &a->own);
-    else
+    if (!is_short)
         move(task, !a->gathers, leader, NULL, 0);
+    /* A long block need not wait for the empty message. */
+    (a->gathers ? lw_send_data : lw_recv_data)(task, is_short ? leader : lw_member(task, a->root),
+                                               &a->own);
+    s->straight.own.count = 0;
     return LW_DONE;
 }
 
