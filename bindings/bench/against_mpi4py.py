@@ -61,6 +61,12 @@ def sendrecv(group: Group) -> bool:
     return bool(recv[0] == 1)
 
 
+def bcast_objects(group: Group) -> bool:
+    for turn in range(CALLS):
+        settings = group.bcast({"rank": RANK}, turn % SIZE)
+    return bool(settings == {"rank": (CALLS - 1) % SIZE})
+
+
 def allgather_objects(group: Group) -> bool:
     for _ in range(CALLS):
         ranks = group.allgather(RANK)
@@ -80,6 +86,7 @@ CASES: dict[str, Case] = {
     "Allreduce in place, typed": allreduce_in_place,
     "Iallreduce and Wait, 8 B": iallreduce,
     "Sendrecv, 8 B": sendrecv,
+    "bcast of a dict": bcast_objects,
     "allgather of an int": allgather_objects,
     "allreduce of an int": allreduce_objects,
 }

@@ -157,5 +157,5 @@ static bool add_methods(PyMethodDef *method)
 bool lwpy_prepare_comm_type(void)
 {
     return PyType_Ready(&lwpy_comm_type) == 0 && add_methods(lwpy_generated_methods) &&
-           add_methods(lwpy_sparse_methods);
+           add_methods(lwpy_sparse_methods) && add_methods(lwpy_pickle_methods);
 }

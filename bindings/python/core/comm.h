@@ -11,9 +11,10 @@ typedef struct {
 
 extern PyTypeObject lwpy_comm_type;
 
-/* The methods that bindings/generator writes, and those of the sparse exchange. */
+/* The methods that bindings/generator writes, and those of sparse.c and pickles.c. */
 extern PyMethodDef lwpy_generated_methods[];
 extern PyMethodDef lwpy_sparse_methods[];
+extern PyMethodDef lwpy_pickle_methods[];
 
 bool lwpy_prepare_comm_type(void);
 

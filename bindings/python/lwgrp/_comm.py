@@ -2,10 +2,9 @@
 from __future__ import annotations
 
 import threading
-from array import array
 from functools import reduce
-from itertools import accumulate
-from typing import Any, Callable, Iterable, Mapping, NoReturn, Sequence, TypeVar
+from itertools import accumulate, islice
+from typing import Any, Callable, Iterable, Iterator, Mapping, NoReturn, Sequence, TypeVar
 
 from mpi4py import MPI
 
@@ -23,23 +22,17 @@ IRECV_BYTES = 32 << 10  # the same room as in mpi4py
 # recv() takes the message in between.
 _matching = threading.RLock()
 
-
-def _dumps(obj: object) -> bytes:
-    return MPI.pickle.dumps(obj)
-
-
-def _lengths(blocks: Iterable[bytes]) -> array[int]:
-    return array("q", map(len, blocks))
+_dumps = MPI.pickle.dumps
+_loads = MPI.pickle.loads
 
 
-def _room_for_lengths(count: int) -> array[int]:
-    return array("q", [0]) * count
+class _Failure(str):
+    """What the other members get in place of a result, if the fold on rank 0 raises."""
 
 
-def _load_all(data: bytearray, lengths: Sequence[int]) -> list[Any]:
-    view = memoryview(data)
-    return [MPI.pickle.loads(view[end - length:end])
-            for end, length in zip(accumulate(lengths), lengths)]
+def _only(pickles: Sequence[bytes | memoryview]) -> Any:
+    """The one object that a member gets. In the null group it gets none."""
+    return _loads(pickles[0]) if pickles else None
 
 
 def _pairs(parcels: Parcels) -> Iterable[tuple[int, Any]]:
@@ -51,7 +44,7 @@ def _pickled(parcels: Parcels) -> list[tuple[int, bytes]]:
 
 
 def _unpickled(parcels: list[tuple[int, bytearray]] | None) -> list[tuple[int, Any]]:
-    return [(rank, MPI.pickle.loads(data)) for rank, data in parcels or ()]
+    return [(rank, _loads(data)) for rank, data in parcels or ()]
 
 
 class Comm(_core.Comm):
@@ -102,7 +95,7 @@ class Comm(_core.Comm):
         """Start Sparse_alltoall(). The request's wait() returns the result."""
         return self._isparse_alltoall(_pairs(parcels))
 
-    # Collectives on objects. Each sends the lengths of the pickles, and then the pickles.
+    # Collectives on objects
 
     def barrier(self) -> None:
         """The same as Barrier()."""
@@ -110,80 +103,64 @@ class Comm(_core.Comm):
 
     def bcast(self, obj: Any, root: int = 0) -> Any:
         """Return a copy of the root's object."""
-        data: bytes | bytearray = _dumps(obj) if self.rank == root else b""
-        length = _lengths([data])
-        self.Bcast(length, root)
-        if self.rank != root:
-            data = bytearray(length[0])
-        self.Bcast(data, root)
-        return MPI.pickle.loads(data) if self else None
+        sent = [_dumps(obj)] if self.rank == root >= 0 else []
+        return _only(self._bcast(sent, root) or sent)
 
     def gather(self, sendobj: T, root: int = 0) -> list[T] | None:
         """Return all members' objects on the root, and None on the others."""
-        mine = _dumps(sendobj)
-        lengths = _room_for_lengths(self.size if self.rank == root else 0)
-        self.Gather(_lengths([mine]), lengths, root)
-        data = bytearray(sum(lengths))
-        self.Gatherv(mine, [data, lengths], root)
-        return _load_all(data, lengths) if self.rank == root else None
+        return list(map(_loads, self._gather([_dumps(sendobj)], root))) or None
 
     def allgather(self, sendobj: T) -> list[T]:
         """Return all members' objects, in rank order."""
-        return _load_all(*self._allgather_pickles(sendobj))
+        return list(map(_loads, self._allgather([_dumps(sendobj)])))
 
-    def _allgather_pickles(self, sendobj: object) -> tuple[bytearray, array[int]]:
-        mine = _dumps(sendobj)
-        lengths = _room_for_lengths(self.size)
-        self.Allgather(_lengths([mine]), lengths)
-        data = bytearray(sum(lengths))
-        self.Allgatherv(mine, [data, lengths])
-        return data, lengths
-
-    def _pickle_for_each(self, method: str, sendobj: Iterable[Any] | None) -> list[bytes]:
-        blocks = [_dumps(obj) for obj in ([None] * self.size if sendobj is None else sendobj)]
-        if self and len(blocks) != self.size:
-            raise ValueError(f"{method}: there are {len(blocks)} objects, but the group has "
-                             f"{self.size} members")
-        return blocks
+    def _pickle_for_each(self, sendobj: Iterable[Any] | None) -> list[bytes]:
+        return list(map(_dumps, [None] * self.size if sendobj is None else sendobj))
 
     def scatter(self, sendobj: Iterable[Any] | None, root: int = 0) -> Any:
         """Return object r of the root's on rank r."""
-        blocks = self._pickle_for_each("scatter", sendobj) if self.rank == root else []
-        lengths, length = _lengths(blocks), _room_for_lengths(1)
-        self.Scatter(lengths, length, root)
-        data = bytearray(length[0])
-        self.Scatterv([b"".join(blocks), lengths], data, root)
-        return MPI.pickle.loads(data) if self else None
+        sent = self._pickle_for_each(sendobj) if self.rank == root else []
+        return _only(self._scatter(sent, root))
 
     def alltoall(self, sendobj: Iterable[Any] | None) -> list[Any]:
         """Return object r of every member on rank r."""
-        blocks = self._pickle_for_each("alltoall", sendobj)
-        sent, lengths = _lengths(blocks), _room_for_lengths(self.size)
-        self.Alltoall(sent, lengths)
-        data = bytearray(sum(lengths))
-        self.Alltoallv([b"".join(blocks), sent], [data, lengths])
-        return _load_all(data, lengths)
+        return list(map(_loads, self._alltoall(self._pickle_for_each(sendobj))))
 
     def reduce(self, sendobj: Any, op: Operation = MPI.SUM, root: int = 0) -> Any:
         """Gather the objects, and fold them in rank order on the root. The others get None."""
-        objects = self.gather(sendobj, root)
-        return reduce(op, objects) if objects else None
+        pickles = self._gather([_dumps(sendobj)], root)
+        return reduce(op, map(_loads, pickles)) if pickles else None
 
-    def _fold_first(self, count: int, sendobj: Any, op: Operation) -> Any:
-        data, lengths = self._allgather_pickles(sendobj)
-        return reduce(op, _load_all(data, lengths[:count])) if count > 0 else None
+    def _fold_on_rank_0(self, sendobj: Any, fold: Callable[[Iterator[Any]], Iterable[Any]],
+                        hand_out: Callable[[list[bytes], int], list[memoryview]],
+                        results: int) -> Any:
+        pickles = self._gather([_dumps(sendobj)], 0)
+        try:
+            sent = list(map(_dumps, fold(map(_loads, pickles)))) if pickles else []
+        except Exception as error:
+            hand_out([_dumps(_Failure(repr(error)))] * results, 0)
+            raise
+        result = _only(hand_out(sent, 0) or sent)
+        if isinstance(result, _Failure):
+            raise RuntimeError(f"folding the members' objects failed on rank 0 with {result}")
+        return result
 
     def allreduce(self, sendobj: Any, op: Operation = MPI.SUM) -> Any:
-        """Gather the objects on all members, and fold them in rank order."""
-        return self._fold_first(self.size, sendobj, op)
+        """Return on all members the fold of their objects, in rank order."""
+        return self._fold_on_rank_0(sendobj, lambda objects: [reduce(op, objects)], self._bcast, 1)
 
     def scan(self, sendobj: Any, op: Operation = MPI.SUM) -> Any:
         """Return on rank r the fold of the objects of ranks 0 to r."""
-        return self._fold_first(self.rank + 1, sendobj, op)
+        return self._fold_on_rank_0(sendobj, lambda objects: accumulate(objects, op),
+                                    self._scatter, self.size)
 
     def exscan(self, sendobj: Any, op: Operation = MPI.SUM) -> Any:
         """Return on rank r the fold of the objects of ranks 0 to r - 1, and None on rank 0."""
-        return self._fold_first(self.rank, sendobj, op)
+        def prefixes(objects: Iterator[Any]) -> Iterator[Any]:
+            yield None
+            yield from islice(accumulate(objects, op), self.size - 1)
+
+        return self._fold_on_rank_0(sendobj, prefixes, self._scatter, self.size)
 
     def sparse_alltoall(self, parcels: Parcels) -> list[tuple[int, Any]]:
         """Sparse_alltoall() for any objects."""
@@ -226,7 +203,7 @@ class Comm(_core.Comm):
             status = MPI.Status()
             finished._fill_status(status)
             length = 0 if status.Is_cancelled() else status.Get_elements(MPI.BYTE)
-            return MPI.pickle.loads(memoryview(buf).cast("B")[:length]) if length else None
+            return _loads(memoryview(buf).cast("B")[:length]) if length else None
 
         request = self.Irecv([buf, MPI.BYTE], source, tag)
         request._decode = decode
