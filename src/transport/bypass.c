@@ -33,16 +33,14 @@ static uint64_t ticks(void)
     return __rdtsc();
 }
 
-/* Copy two samples. Bypassing must win clearly, since the reader then has to go to memory. A short
- * sample needs less of a margin, because the fence is most of its time. */
+/* Copy two samples. Bypassing must win clearly, since the reader then has to go to memory. */
 static bool bypassing_wins(char *to, const char *from, size_t sample)
 {
     const uint64_t start = ticks();
     copy_past_caches(to, from, sample);
     const uint64_t middle = ticks();
     lw_stream_copy(to + sample, from + sample, sample);
-    const uint64_t quarters = 2 * sample < LONG_WRITE ? 5 : 8;
-    return 4 * (ticks() - middle) > quarters * (middle - start);
+    return 4 * (ticks() - middle) > 5 * (middle - start);
 }
 
 /* An interrupt can spoil one trial, so a change needs two in a row. */
@@ -59,7 +57,7 @@ static void learn(lw_bypass_choice *choice, bool wins)
         choice->interval += choice->interval + 1;
 }
 
-void lw_copy_into_ring(lw_bypass *bypass, char *to, const char *from, size_t bytes)
+bool lw_copy_into_ring(lw_bypass *bypass, char *to, const char *from, size_t bytes)
 {
     lw_bypass_choice *choice = &bypass->by_length[bytes >= LONG_WRITE];
     const size_t sample = bytes / 2 / LW_LINE * LW_LINE;
@@ -69,14 +67,16 @@ void lw_copy_into_ring(lw_bypass *bypass, char *to, const char *from, size_t byt
         at = 2 * sample;
     }
     (choice->in_use ? copy_past_caches : lw_stream_copy)(to + at, from + at, bytes - at);
+    return choice->in_use;
 }
 
 #else
 
-void lw_copy_into_ring(lw_bypass *bypass, char *to, const char *from, size_t bytes)
+bool lw_copy_into_ring(lw_bypass *bypass, char *to, const char *from, size_t bytes)
 {
     (void)bypass;
     lw_stream_copy(to, from, bytes);
+    return false;
 }
 
 #endif

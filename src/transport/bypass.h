@@ -25,7 +25,7 @@ typedef struct {
     lw_bypass_choice by_length[2];
 } lw_bypass;
 
-/* Copy, and order the data before any later release store. */
-void lw_copy_into_ring(lw_bypass *bypass, char *to, const char *from, size_t bytes);
+/* Copy, and order the data before any later release store. Returns whether it went to memory. */
+bool lw_copy_into_ring(lw_bypass *bypass, char *to, const char *from, size_t bytes);
 
 #endif

@@ -17,6 +17,7 @@
 #include "base/pool.h"
 #include "base/settings.h"
 
+/* The number of a PIECE says whether its data has bypassed the caches. */
 enum { WHOLE = LW_WHOLE_MESSAGE, START, OFFER, ACCEPT, RESUME, PIECE };
 
 /* This is added to the first three kinds. */
@@ -114,8 +115,8 @@ static bool write_record(lw_pipe *pipe, unsigned kind, uint32_t number, const vo
 {
     char *room = lw_ring_reserve(&pipe->out, bytes);
     if (room) {
-        lw_pipe_fill(pipe, room, data, bytes);
-        lw_ring_publish(&pipe->out, kind, bytes, number);
+        const bool bypassed = lw_pipe_fill(pipe, room, data, bytes);
+        lw_ring_publish(&pipe->out, kind, bytes, kind == PIECE ? bypassed : number);
     }
     return room;
 }
@@ -263,10 +264,10 @@ static void free_unexpected(lw_pipe *pipe, lw_transfer *message)
 }
 
 /* A message of the wrong length is read to its end and dropped. The poster reports it. */
-static inline void take_data(lw_transfer *t, const char *data, size_t bytes)
+static inline void take_data(lw_transfer *t, const char *data, size_t bytes, bool bypassed)
 {
     if (t->length == t->payload.bytes)
-        lw_payload_fill(&t->payload, t->shared.moved, data, bytes);
+        lw_payload_fill(&t->payload, t->shared.moved, data, bytes, !bypassed);
     t->shared.moved += bytes;
 }
 
@@ -366,7 +367,7 @@ static bool read_first_record(lw_error *error, lw_pipe *pipe, lw_header header, 
     lw_note_length(t, a.length);
     t->shared.offer = a.offer;
     if (kind == WHOLE) {
-        take_data(t, data, a.length);
+        take_data(t, data, a.length, false);
         end_message(t);
     } else if (kind == START) {
         begin_stream(pipe, t);
@@ -386,7 +387,7 @@ static bool read_record(lw_error *error, lw_pipe *pipe, lw_header header)
     lw_transfer *t = pipe->arriving;
     if (kind == PIECE) {
         if (t)
-            take_data(t, data, bytes);
+            take_data(t, data, bytes, number != 0);
         if (t && t->shared.moved == t->length)
             end_stream(pipe);
     } else if (kind == ACCEPT) {
@@ -416,7 +417,7 @@ static void take_over(lw_pipe *pipe, lw_transfer *t, const lw_transfer *message)
         accept(pipe, t);
         return;
     }
-    take_data(t, message->payload.buf, message->shared.moved);
+    take_data(t, message->payload.buf, message->shared.moved, false);
     if (message == pipe->arriving)
         begin_stream(pipe, t);
     else
@@ -484,7 +485,7 @@ bool lw_pipe_receive_envelope_now(lw_pipe *pipe, lw_envelope *pattern, lw_payloa
         return false;
     *pattern = envelope;
     room->bytes = length;
-    lw_payload_fill(room, 0, record + sizeof envelope, length);
+    lw_payload_fill(room, 0, record + sizeof envelope, length, true);
     lw_ring_finish(&pipe->in, lw_header_bytes(header));
     return true;
 }

@@ -53,13 +53,13 @@ enum { LW_WHOLE_MESSAGE = 1 };
 /* A pipe over two new rings of ring_bytes each. */
 lw_pipe lw_pipe_over(char *out, char *in, size_t ring_bytes, int address, lw_node *node);
 
-/* Copy data into room that the outgoing ring has given. */
-static inline void lw_pipe_fill(lw_pipe *pipe, char *room, const void *data, size_t bytes)
+/* Copy data into room that the outgoing ring has given. Returns whether it bypassed the caches. */
+static inline bool lw_pipe_fill(lw_pipe *pipe, char *room, const void *data, size_t bytes)
 {
-    if (bytes <= LW_FEW_BYTES || bytes < lw_limit(LW_SHARED_BYPASS))
-        lw_copy_shared(room, data, bytes);
-    else
-        lw_copy_into_ring(&pipe->bypass, room, data, bytes);
+    if (bytes > LW_FEW_BYTES && bytes >= lw_limit(LW_SHARED_BYPASS))
+        return lw_copy_into_ring(&pipe->bypass, room, data, bytes);
+    lw_copy_shared(room, data, bytes);
+    return false;
 }
 
 /* Send at once, with no transfer, if the message is short and nothing is in its way. */
@@ -82,7 +82,7 @@ static inline bool lw_pipe_take(lw_pipe *pipe, int channel, const lw_payload *ro
     const size_t bytes = room->bytes;
     if (lw_ring_peek(&pipe->in) != lw_header_of(LW_WHOLE_MESSAGE, bytes, (uint32_t)channel))
         return false;
-    lw_payload_fill(room, 0, lw_ring_data(&pipe->in, bytes), bytes);
+    lw_payload_fill(room, 0, lw_ring_data(&pipe->in, bytes), bytes, true);
     lw_ring_finish(&pipe->in, bytes);
     return true;
 }

@@ -150,19 +150,24 @@ static inline void lw_copy_shared(char *to, const char *from, size_t bytes)
         lw_stream_copy(to, from, bytes);
 }
 
-/* Put bytes that have arrived at their offset in a receive's room. */
-static inline void lw_payload_fill(const lw_payload *to, size_t at, const char *data, size_t bytes)
+/* Put bytes that have arrived at their offset in a receive's room. Prefetching helps only if they
+ * lie in another core's cache. */
+static inline void lw_payload_fill(const lw_payload *to, size_t at, const char *data, size_t bytes,
+                                   bool prefetch)
 {
     if (bytes == 0)
         return;
     char *out = to->buf + at;
     if (!to->kernel) {
-        lw_copy_shared(out, data, bytes);
+        if (prefetch)
+            lw_copy_shared(out, data, bytes);
+        else
+            memcpy(out, data, bytes);
         return;
     }
     const char *left = to->arrives_left ? data : to->operand + at;
     const char *right = to->arrives_left ? to->operand + at : data;
-    if (bytes <= LW_FEW_BYTES)
+    if (bytes <= LW_FEW_BYTES || !prefetch)
         to->kernel(out, left, right, bytes);
     else
         lw_stream_fold(to->kernel, out, left, right, bytes);
