@@ -6,11 +6,11 @@
  * allows it, and holes in a datatype are never written. Reductions fold in rank order unless the
  * operation commutes.
  *
- * Some calls send blocks *straight* to members that are not neighbours. Those are gatherv, scatterv,
- * alltoallv and alltoallw, and the other gathers, scatters, alltoalls and reductions when they are
- * long. A group that came from a split or a dup must first gather its members' addresses, in each
- * such call. lwgrp_comm_index() saves that.
-*/
+ * Some calls send blocks *straight* to members that are not neighbours. Those are gatherv,
+ * scatterv, alltoallv and alltoallw, and the other gathers, scatters, alltoalls and reductions when
+ * they are long. A group that came from a split or a dup must first gather its members' addresses,
+ * in each such call. lwgrp_comm_index() saves that.
+ */
 #ifndef LWGRP_COLLECTIVES_H
 #define LWGRP_COLLECTIVES_H
 
