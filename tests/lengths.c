@@ -122,15 +122,8 @@ START_TEST(so_it_is_in_a_fold_and_in_a_block_with_holes)
             expect_on_last(lwgrp_comm_gather(job_rank == root ? MPI_IN_PLACE : in, out, count,
                                              i == 1 ? MPI_INT : spaced, root, &s.comm),
                            MPI_ERR_COUNT, "lwgrp_comm_gather: 4~bytes 16");
-        /* The root has cancelled its other receives, so it takes the rest out of MPI's queue. */
+        /* The root has cancelled its other receives, so their messages end with the family. */
         OK(MPI_Barrier(MPI_COMM_WORLD));
-        for (int found = true; found && job_rank == root;) {
-            OK(MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, s.comm.ring.comm, &found,
-                          MPI_STATUS_IGNORE));
-            if (found)
-                OK(MPI_Recv(out, sizeof out, MPI_PACKED, MPI_ANY_SOURCE, MPI_ANY_TAG,
-                            s.comm.ring.comm, MPI_STATUS_IGNORE));
-        }
         free_shape(&s);
     }
     OK(MPI_Type_free(&spaced));

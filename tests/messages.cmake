@@ -37,6 +37,8 @@ foreach(shared 0 1M)
     lwgrp_add_job(NAME last-messages.${case}.${shared} RANKS 2 COMMAND last-messages ${case}
       ENVIRONMENT LWGRP_CHECK=1 LWGRP_TUNE=shared=${shared})
   endforeach()
+  lwgrp_add_job(NAME last-messages.dropped.${shared} RANKS 2 COMMAND last-messages unreceived
+    ENVIRONMENT LWGRP_TUNE=shared=${shared})
   set_tests_properties(last-messages.early.${shared} last-messages.late.${shared} PROPERTIES
     FAIL_REGULAR_EXPRESSION "LWGRP_CHECK|WARN")
   set_tests_properties(last-messages.unreceived.${shared} PROPERTIES PASS_REGULAR_EXPRESSION

@@ -16,3 +16,34 @@ bool lw_communicator_of(lw_error *error, MPI_Comm comm, int count, const int add
     MPI_Group_free(&all);
     return made;
 }
+
+/* MPICH 5 stops the job if a communicator is freed while it holds a message. Receiving a long one
+ * could wait for its sender, so that stays. */
+static void drop_short_messages(MPI_Comm comm)
+{
+    /* A probe can miss a message that has come, while it makes MPI notice it. */
+    enum { LONGEST = 9 << 10, MISSES = 4 };
+    char bin[LONGEST];
+    for (int misses = 0; misses < MISSES;) {
+        int found = 0;
+        int bytes = MPI_UNDEFINED;
+        MPI_Status status;
+        MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, comm, &found, &status);
+        misses = found ? 0 : misses + 1;
+        if (!found)
+            continue;
+        MPI_Get_count(&status, MPI_PACKED, &bytes);
+        if (bytes == MPI_UNDEFINED || bytes > LONGEST ||
+            MPI_Recv(bin, bytes, MPI_PACKED, status.MPI_SOURCE, status.MPI_TAG, comm,
+                     MPI_STATUS_IGNORE) != MPI_SUCCESS)
+            return;
+    }
+}
+
+void lw_free_communicator(MPI_Comm *comm)
+{
+    if (*comm == MPI_COMM_NULL)
+        return;
+    drop_short_messages(*comm);
+    MPI_Comm_free(comm);
+}

@@ -1,4 +1,4 @@
-/* Making an MPI communicator of some of another's processes. */
+/* Making an MPI communicator of some of another's processes, and freeing one. */
 #ifndef LW_BASE_COMMUNICATOR_H
 #define LW_BASE_COMMUNICATOR_H
 
@@ -7,5 +7,8 @@
 /* Collective over the listed addresses only. Calls that run at once need different tags. */
 bool lw_communicator_of(lw_error *error, MPI_Comm comm, int count, const int addresses[], int tag,
                         MPI_Comm *out);
+
+/* Free a communicator, unless it is null, with any short messages that were never received. */
+void lw_free_communicator(MPI_Comm *comm);
 
 #endif

@@ -1,5 +1,6 @@
 #include "group/family.h"
 
+#include "base/communicator.h"
 #include "base/lock.h"
 #include "base/pool.h"
 
@@ -62,10 +63,10 @@ void lw_family_release(lw_family *family)
     lw_endpoint_close(&family->endpoint);
     lw_node_free(family->node);
     /* A C++ destructor may free a group after MPI_Finalize. */
-    if (family->comm != MPI_COMM_NULL && lw_mpi_running())
-        MPI_Comm_free(&family->comm);
-    if (family->second_comm != MPI_COMM_NULL && lw_mpi_running())
-        MPI_Comm_free(&family->second_comm);
+    if (lw_mpi_running()) {
+        lw_free_communicator(&family->comm);
+        lw_free_communicator(&family->second_comm);
+    }
     free_words(family);
     free(family);
     lw_pool_release();

@@ -43,7 +43,7 @@ static int before_finalize(MPI_Comm comm, int key, void *value, void *extra)
     lw_lock(&lw_transport_mutex);
     for (lw_endpoint *e = lw_endpoints[LW_OPEN]; e; e = e->next[LW_OPEN])
         lw_wire_rest(&e->wire);
-    lw_outbox_sweep(true);
+    lw_outbox_finish();
     lw_unlock(&lw_transport_mutex);
     return MPI_SUCCESS;
 }

@@ -114,7 +114,7 @@ bool lw_outbox_is_behind(void)
     return true;
 }
 
-void lw_outbox_sweep(bool mpi_ends)
+void lw_outbox_sweep(bool mpi_may_end)
 {
     letter *next = first;
     first = NULL;
@@ -124,15 +124,26 @@ void lw_outbox_sweep(bool mpi_ends)
         next = l->next;
         int done = 0;
         MPI_Request_get_status(l->request, &done, MPI_STATUS_IGNORE);
-        if (done || mpi_ends)
+        if (done || mpi_may_end)
             MPI_Request_free(&l->request);
         if (done) {
             lw_outbox_discard(l->block);
-        } else if (mpi_ends) {
+        } else if (mpi_may_end) {
             l->next = left_to_mpi;
             left_to_mpi = l;
         } else {
             keep(l);
         }
     }
+}
+
+void lw_outbox_finish(void)
+{
+    while (first) {
+        letter *l = first;
+        first = l->next;
+        MPI_Wait(&l->request, MPI_STATUS_IGNORE);
+        lw_outbox_discard(l->block);
+    }
+    in_flight = 0;
 }
