@@ -78,8 +78,12 @@ target_include_directories(test-bypass PRIVATE ../src)
 suite(threads SIZES 2 3 LABELS threads)
 suite(thread_stress SIZES 2 4 LABELS threads)
 # Without huge pages, most of the time goes to page faults.
-suite(large SIZES 2 3 LABELS large TIMEOUT 1800 ENVIRONMENT GLIBC_TUNABLES=glibc.malloc.hugetlb=1)
-set_tests_properties(large.2 large.3 PROPERTIES RUN_SERIAL ON)
+set(huge_pages GLIBC_TUNABLES=glibc.malloc.hugetlb=1)
+suite(large SIZES 2 LABELS large TIMEOUT 1800 ENVIRONMENT ${huge_pages})
+# The long data goes between ranks 0 and 1, so here MPI carries it.
+suite(large AS large.mixed SIZES 3 LABELS large TIMEOUT 1800
+  ENVIRONMENT ${huge_pages} LWGRP_TEST_NODES=abb)
+set_tests_properties(large.2 large.mixed.3 PROPERTIES RUN_SERIAL ON)
 
 # It may be asked to run for long. The harness still ends a hang.
 suite(differential SIZES 2 3 6 TIMEOUT 86400)
