@@ -183,7 +183,76 @@ START_TEST(a_short_message_survives_a_failure_of_mpi)
 }
 END_TEST
 
+typedef struct {
+    int count, distance;
+    MPI_Datatype type; /* of one byte; with holes it needs a packed copy */
+    int stride;
+} Swap;
+
+/* Repeat just the halves that the status says have not happened. */
+static void finish_sendrecv(const Swap *s, const Letter *out, Letter *in, const lwgrp_comm *comm)
+{
+    const int dest = (job_rank + s->distance) % job_size;
+    const int source = (job_rank + job_size - s->distance) % job_size;
+    int result = MPI_ERR_NO_MEM;
+    int cancelled = false;
+    for (in->status.MPI_ERROR = MPI_ERR_PENDING; in->status.MPI_ERROR == MPI_ERR_PENDING;)
+        failed(result = lwgrp_comm_sendrecv(out->bytes, s->count, s->type, dest, 0, in->bytes,
+                                            s->count, s->type, source, 0, comm, &in->status));
+    OK(MPI_Test_cancelled(&in->status, &cancelled));
+    if (cancelled) {
+        expect_error(result, MPI_ERR_NO_MEM, "the~send~is~complete");
+        OK(lwgrp_comm_recv(in->bytes, s->count, s->type, source, 0, comm, &in->status));
+    } else if (result != LWGRP_SUCCESS) {
+        OK(lwgrp_comm_send(out->bytes, s->count, s->type, dest, 0, comm));
+    }
+    expect_status(&in->status, source, 0, s->count);
+}
+
+/* A message with another tag is in the way. Returns whether the fuse has blown anywhere. */
+static bool sendrecv_despite(long nth, const Swap *s)
+{
+    lwgrp_comm comm;
+    Letter out = write_letter(s->count * s->stride, 1);
+    Letter in = blank_letter(out.length);
+    OK(lwgrp_comm_create(MPI_COMM_WORLD, &comm));
+    send_int(5, right_of(&comm), 1, &comm);
+    ledger.allocation_fuse = nth;
+    finish_sendrecv(s, &out, &in, &comm);
+    int blown = atomic_exchange(&ledger.allocation_fuse, 0) == 0;
+    for (int i = 0; i < out.length; i += s->stride)
+        expect_eq(in.bytes[i], out.bytes[i]);
+    expect_eq(receive_int(left_of(&comm), 1, &comm), 5);
+    expect_no_message(&comm);
+    OK(lwgrp_comm_free(&comm));
+    OK(MPI_Allreduce(MPI_IN_PLACE, &blown, 1, MPI_INT, MPI_LOR, MPI_COMM_WORLD));
+    free(out.bytes);
+    free(in.bytes);
+    return blown;
+}
+
+START_TEST(a_sendrecv_that_lacks_memory_neither_hangs_nor_sends_twice)
+{
+    MPI_Datatype spaced;
+    OK(MPI_Type_create_resized(MPI_BYTE, 0, 2, &spaced));
+    OK(MPI_Type_commit(&spaced));
+    wanted_class = MPI_ERR_NO_MEM;
+    failures = 0;
+    for (int i = 0; i < 8; i++) {
+        const Swap s = {i & 1 ? 100000 : 100, i & 2 ? 0 : 1, i & 4 ? spaced : MPI_BYTE,
+                        i & 4 ? 2 : 1};
+        long nth = 0;
+        do
+            trying("case %d: allocation %ld fails", i, ++nth);
+        while (sendrecv_despite(nth, &s));
+    }
+    expect(failures >= 8, "only %ld calls were made to fail", failures);
+    OK(MPI_Type_free(&spaced));
+}
+END_TEST
+
 SUITE(MPI_THREAD_SINGLE, a_bad_argument_is_named_and_nothing_is_sent,
       a_send_to_an_unknown_address_names_both_remedies,
       a_message_that_is_too_long_is_used_up_and_the_next_is_whole,
-      a_lack_of_memory_is_an_error_that_loses_no_message, a_short_message_survives_a_failure_of_mpi)
+      a_lack_of_memory_is_an_error_that_loses_no_message, a_short_message_survives_a_failure_of_mpi,
+      a_sendrecv_that_lacks_memory_neither_hangs_nor_sends_twice)

@@ -1,5 +1,5 @@
 /* The entry points that send and receive. */
-#include "p2p/operation.h"
+#include "p2p/sendrecv.h"
 
 #include <lwgrp/messages.h>
 
@@ -34,9 +34,8 @@ static inline int run(const char *function, lw_action action, const message *m,
     lw_call call;
     lw_operation operation;
     if (lw_open_for_messages(&call, function, comm) &&
-        check(&call, names_for(action), action, m, &operation.args) &&
-        lw_start_operation(&call.task.error, &operation, function))
-        lw_finish_operation(&call.task.error, &operation);
+        check(&call, names_for(action), action, m, &operation.args))
+        lw_run_operation(&call.task.error, &operation, function);
     return lw_close(&call);
 }
 
@@ -99,27 +98,15 @@ int lwgrp_comm_sendrecv(const void *sendbuf, MPI_Count sendcount, MPI_Datatype s
     static const lw_argument_names of_out = {"sendbuf", "sendcount", "dest", "sendtag"};
     static const lw_argument_names of_in = {"recvbuf", "recvcount", "source", "recvtag"};
     lw_call call;
-    lw_error *error = &call.task.error;
     lw_operation send;
     lw_operation receive;
-    if (!lw_open_for_messages(&call, __func__, comm) ||
-        !check(&call, &of_out, LW_SENDS,
-               &(message){sendbuf, sendcount, sendtype, dest, sendtag, NULL}, &send.args) ||
-        !check(&call, &of_in, LW_RECEIVES,
-               &(message){recvbuf, recvcount, recvtype, source, recvtag, status}, &receive.args))
-        return lw_close(&call);
-
-    /* Another member is waiting for the send. One to oneself needs no copy if it comes second. */
-    const bool to_self = dest == call.task.whole.rank && source == dest;
-    lw_operation *first = to_self ? &receive : &send;
-    lw_operation *second = to_self ? &send : &receive;
-    if (!lw_start_operation(error, first, __func__))
-        return lw_close(&call);
-    if (lw_start_operation(error, second, __func__))
-        lw_finish_operation(error, second);
-    else if (to_self)
-        lw_transfer_withdraw(&receive.transfer, MPI_SUCCESS, false);
-    lw_finish_operation(error, first);
+    if (lw_open_for_messages(&call, __func__, comm) &&
+        check(&call, &of_out, LW_SENDS,
+              &(message){sendbuf, sendcount, sendtype, dest, sendtag, NULL}, &send.args) &&
+        check(&call, &of_in, LW_RECEIVES,
+              &(message){recvbuf, recvcount, recvtype, source, recvtag, status}, &receive.args))
+        lw_run_sendrecv(&call.task.error, &send, &receive,
+                        dest == call.task.whole.rank && source == dest, __func__);
     return lw_close(&call);
 }
 

@@ -18,6 +18,13 @@ void lw_fill_status(MPI_Status *status, int source, int tag, size_t bytes, int c
         MPI_Status_set_elements_x(status, MPI_BYTE, (MPI_Count)bytes);
 }
 
+void lw_fill_cancelled_status(MPI_Status *status, int code)
+{
+    lw_fill_status(status, MPI_ANY_SOURCE, MPI_ANY_TAG, 0, code);
+    if (status != MPI_STATUS_IGNORE)
+        MPI_Status_set_cancelled(status, 1);
+}
+
 static lw_endpoint *endpoint_of(const lw_message_args *args)
 {
     return args->group->scope.endpoint;
@@ -83,13 +90,11 @@ static void conclude_receive(lw_operation *operation)
     }
     if (has_failed(t))
         record_failure(&error, operation);
-    if (!t->withdrawn) {
+    if (t->withdrawn)
+        lw_fill_cancelled_status(status, error.code);
+    else
         lw_fill_status(status, t->envelope.source, t->envelope.tag, has_failed(t) ? 0 : t->length,
                        error.code);
-    } else if (status != MPI_STATUS_IGNORE) {
-        lw_fill_status(status, MPI_ANY_SOURCE, MPI_ANY_TAG, 0, error.code);
-        MPI_Status_set_cancelled(status, 1);
-    }
 }
 
 static lw_transfer *advance(lw_light_request *light)
@@ -183,8 +188,7 @@ static bool end_at_once(lw_transfer *t)
     return true;
 }
 
-static inline bool start(lw_error *error, lw_operation *operation, const char *function,
-                         bool blocks)
+static inline bool prepare(lw_error *error, lw_operation *operation, const char *function)
 {
     const lw_message_args *args = &operation->args;
     lw_transfer *t = &operation->transfer;
@@ -197,7 +201,7 @@ static inline bool start(lw_error *error, lw_operation *operation, const char *f
         t->envelope = (lw_envelope){.source = MPI_PROC_NULL, .tag = MPI_ANY_TAG};
         t->payload.bytes = 0;
         t->pipe = NULL;
-        return end_at_once(t);
+        return true;
     }
 
     t->payload = (lw_payload){
@@ -207,16 +211,36 @@ static inline bool start(lw_error *error, lw_operation *operation, const char *f
     t->address = args->address;
     t->synchronous = args->action == LW_SENDS_SYNCHRONOUSLY;
     t->pipe = t->address == MPI_ANY_SOURCE ? NULL : lw_pipe_to(t->endpoint->node, t->address);
-    if ((args->data.type.dense || t->payload.bytes == 0 || make_packed(error, operation)) &&
-        (passes_at_once(t, blocks) ? end_at_once(t) : lw_transfer_post(error, NULL, t)))
+    if (args->data.type.dense || t->payload.bytes == 0 || make_packed(error, operation))
         return true;
     free(operation->packed);
     return false;
 }
 
-bool lw_start_operation(lw_error *error, lw_operation *operation, const char *function)
+static inline bool post(lw_error *error, lw_operation *operation, bool blocks)
 {
-    return start(error, operation, function, true);
+    lw_transfer *t = &operation->transfer;
+    if (operation->args.rank == MPI_PROC_NULL || passes_at_once(t, blocks))
+        return end_at_once(t);
+    if (lw_transfer_post(error, NULL, t))
+        return true;
+    free(operation->packed);
+    return false;
+}
+
+bool lw_prepare_operation(lw_error *error, lw_operation *operation, const char *function)
+{
+    return prepare(error, operation, function);
+}
+
+bool lw_post_operation(lw_error *error, lw_operation *operation)
+{
+    return post(error, operation, true);
+}
+
+void lw_abandon_operation(lw_operation *operation)
+{
+    free(operation->packed);
 }
 
 static void let_mpi_catch_up(void)
@@ -241,6 +265,12 @@ void lw_finish_operation(lw_error *error, lw_operation *operation)
         let_mpi_catch_up();
 }
 
+void lw_run_operation(lw_error *error, lw_operation *operation, const char *function)
+{
+    if (prepare(error, operation, function) && post(error, operation, true))
+        lw_finish_operation(error, operation);
+}
+
 lwgrp_request lw_submit_operation(lw_error *error, const lw_message_args *args,
                                   const char *function)
 {
@@ -254,7 +284,7 @@ lwgrp_request lw_submit_operation(lw_error *error, const lw_message_args *args,
         lw_pool_give(operation, sizeof *operation);
         return LWGRP_REQUEST_NULL;
     }
-    if (!start(error, operation, function, false)) {
+    if (!prepare(error, operation, function) || !post(error, operation, false)) {
         discard(operation);
         return LWGRP_REQUEST_NULL;
     }

@@ -12,10 +12,15 @@ typedef struct {
     char *packed; /* stands in for data with holes */
 } lw_operation;
 
-/* For a blocking call: start an operation that has its arguments. If that succeeds, the second must
- * follow. It waits, and records the operation's error. */
-bool lw_start_operation(lw_error *error, lw_operation *operation, const char *function);
+/* For a blocking call: run an operation that has its arguments, and record its error. */
+void lw_run_operation(lw_error *error, lw_operation *operation, const char *function);
+
+/* The same in three steps. Each must follow if the one before has succeeded, except that a prepared
+ * operation may be abandoned. Until it is posted, it has sent and received nothing. */
+bool lw_prepare_operation(lw_error *error, lw_operation *operation, const char *function);
+bool lw_post_operation(lw_error *error, lw_operation *operation);
 void lw_finish_operation(lw_error *error, lw_operation *operation);
+void lw_abandon_operation(lw_operation *operation);
 
 /* Start one for a non-blocking call. After an error this is the null request. */
 lwgrp_request lw_submit_operation(lw_error *error, const lw_message_args *args,
@@ -26,5 +31,6 @@ lw_operation *lw_receive_of(lwgrp_request request);
 
 /* The status may be MPI_STATUS_IGNORE. */
 void lw_fill_status(MPI_Status *status, int source, int tag, size_t bytes, int code);
+void lw_fill_cancelled_status(MPI_Status *status, int code);
 
 #endif
