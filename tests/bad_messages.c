@@ -183,8 +183,51 @@ START_TEST(a_short_message_survives_a_failure_of_mpi)
 }
 END_TEST
 
+/* The tags for long data are all lent, so the last two sends wait for an answer. */
+static void fail_a_send_that_needs_an_answer(long nth)
+{
+    enum { FAILING = 64, SENDS = FAILING + 2, BYTES = 20000 };
+    lwgrp_comm comm;
+    lwgrp_request sends[SENDS];
+    Letter out[SENDS];
+    OK(lwgrp_comm_create(MPI_COMM_WORLD, &comm));
+    const bool sender = job_rank == 0;
+    for (int k = 0; sender && k < SENDS; k++) {
+        out[k] = write_letter(BYTES, (uint64_t)k);
+        OK(lwgrp_comm_isend(out[k].bytes, BYTES, MPI_BYTE, 1, k, &comm, &sends[k]));
+    }
+    OK(MPI_Barrier(MPI_COMM_WORLD));
+    if (sender) {
+        post_fuse = nth;
+        expect_error(lwgrp_wait(&sends[FAILING]), MPI_ERR_INTERN, "failed:");
+        OK(lwgrp_waitall(SENDS, sends));
+        for (int k = 0; k < SENDS; k++)
+            free(out[k].bytes);
+    }
+    for (int n = 0; job_rank == 1 && n < SENDS; n++) {
+        const int k = (FAILING + n) % SENDS;
+        Letter in = blank_letter(BYTES);
+        const int result = lwgrp_comm_recv(in.bytes, BYTES, MPI_BYTE, 0, k, &comm, &in.status);
+        expect_error(result, n ? LWGRP_SUCCESS : MPI_ERR_OTHER, n ? "" : "rank~0~failed tag~64");
+        read_letter(&in, n ? BYTES : 0, (uint64_t)k);
+    }
+    expect_no_message(&comm);
+    OK(lwgrp_comm_free(&comm));
+}
+
+START_TEST(the_receive_of_a_failed_send_does_not_get_the_data_of_the_next)
+{
+    place_on_nodes("abcdefgh");
+    for (long nth = 1; job_size > 1 && nth <= 2; nth++) {
+        trying("post %ld fails", nth);
+        fail_a_send_that_needs_an_answer(nth);
+    }
+}
+END_TEST
+
 typedef struct {
     int count, distance;
+    bool behind;       /* an equal message is there already, so the new one is left over */
     MPI_Datatype type; /* of one byte; with holes it needs a packed copy */
     int stride;
 } Swap;
@@ -217,11 +260,15 @@ static bool sendrecv_despite(long nth, const Swap *s)
     Letter in = blank_letter(out.length);
     OK(lwgrp_comm_create(MPI_COMM_WORLD, &comm));
     send_int(5, right_of(&comm), 1, &comm);
+    if (s->behind)
+        OK(lwgrp_comm_send(out.bytes, s->count, s->type, job_rank, 0, &comm));
     ledger.allocation_fuse = nth;
     finish_sendrecv(s, &out, &in, &comm);
     int blown = atomic_exchange(&ledger.allocation_fuse, 0) == 0;
     for (int i = 0; i < out.length; i += s->stride)
         expect_eq(in.bytes[i], out.bytes[i]);
+    if (s->behind)
+        OK(lwgrp_comm_recv(in.bytes, s->count, s->type, job_rank, 0, &comm, MPI_STATUS_IGNORE));
     expect_eq(receive_int(left_of(&comm), 1, &comm), 5);
     expect_no_message(&comm);
     OK(lwgrp_comm_free(&comm));
@@ -238,9 +285,12 @@ START_TEST(a_sendrecv_that_lacks_memory_neither_hangs_nor_sends_twice)
     OK(MPI_Type_commit(&spaced));
     wanted_class = MPI_ERR_NO_MEM;
     failures = 0;
-    for (int i = 0; i < 8; i++) {
-        const Swap s = {i & 1 ? 100000 : 100, i & 2 ? 0 : 1, i & 4 ? spaced : MPI_BYTE,
-                        i & 4 ? 2 : 1};
+    for (int i = 0; i < 12; i++) {
+        const Swap s = {.count = i % 2 ? 100000 : 100,
+                        .distance = i < 4,
+                        .behind = i >= 8,
+                        .type = i / 2 % 2 ? spaced : MPI_BYTE,
+                        .stride = i / 2 % 2 + 1};
         long nth = 0;
         do
             trying("case %d: allocation %ld fails", i, ++nth);
@@ -255,4 +305,5 @@ SUITE(MPI_THREAD_SINGLE, a_bad_argument_is_named_and_nothing_is_sent,
       a_send_to_an_unknown_address_names_both_remedies,
       a_message_that_is_too_long_is_used_up_and_the_next_is_whole,
       a_lack_of_memory_is_an_error_that_loses_no_message, a_short_message_survives_a_failure_of_mpi,
+      the_receive_of_a_failed_send_does_not_get_the_data_of_the_next,
       a_sendrecv_that_lacks_memory_neither_hangs_nor_sends_twice)

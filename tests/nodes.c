@@ -219,7 +219,7 @@ static void count_error(MPI_Comm *comm, int *code, ...)
     errors_raised++;
 }
 
-/* The last rank is a leaf on its node, so the others finish without it. */
+/* Rank 7 passes nothing on, so the others finish without it. */
 static void expect_one_error(const lwgrp_comm *root, bool varied, int sent, int expected, int class)
 {
     enum { MOST = 1000 };
@@ -262,6 +262,14 @@ START_TEST(a_failure_inside_a_level_is_reported_once_under_the_name_of_the_call)
     /* The root relays this block, but its receiver expects one that is long enough to go straight.
      */
     expect_one_error(&root, true, 3, 1000, MPI_ERR_TRUNCATE);
+    OK(lwgrp_comm_free(&root));
+
+    /* Now rank 7 is a leader, and gets its own block in a bundle. */
+    place_on_nodes("aaaaaaabcccccccc");
+    tune("levels=2");
+    OK(lwgrp_comm_create(parent, &root));
+    expect_one_error(&root, true, 3, 2, MPI_ERR_TRUNCATE);
+    expect_one_error(&root, true, 3, 4, MPI_ERR_COUNT);
     OK(lwgrp_comm_free(&root));
     OK(MPI_Errhandler_free(&handler));
     OK(MPI_Comm_free(&parent));
