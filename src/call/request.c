@@ -177,6 +177,17 @@ int lwgrp_testsome(int n, lwgrp_request requests[], int *outcount, int indices[]
     return report(failure);
 }
 
+int lwgrp_request_abandon(lwgrp_request *request)
+{
+    lw_call call;
+    if (!open_on(&call, __func__, "request", 1, request) || !*request)
+        return lw_close(&call);
+    if (lw_engine_abandon(*request))
+        free_request(*request);
+    *request = LWGRP_REQUEST_NULL;
+    return LWGRP_SUCCESS;
+}
+
 int lwgrp_progress(void)
 {
     lw_call call;

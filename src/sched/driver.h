@@ -38,7 +38,8 @@ static inline void lw_task_start(lw_task *task, char *arena, size_t bytes,
     task->poster = (lw_poster){0};
     task->posted = task->lag = 0;
     task->lagging = task->all_stop = false;
-    lw_phase *phase = lw_check_not_broken(task) ? task->begin(task, task->args) : NULL;
+    lw_phase *phase =
+        !lw_failed(task) && lw_check_not_broken(task) ? task->begin(task, task->args) : NULL;
     if (phase && !phase->done && !lw_failed(task))
         lw_step_phase(task, phase);
     if (task->collected > 0)

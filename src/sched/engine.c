@@ -238,6 +238,30 @@ void lw_engine_wait_for_request(lwgrp_request request)
         lw_engine_turn(&wait);
 }
 
+bool lw_engine_abandon(lwgrp_request request)
+{
+    static const double patience = 1;
+    lw_error cause;
+    lw_clear_error(&cause);
+    lw_record(&cause, MPI_ERR_OTHER, "the operation has been abandoned");
+    lw_wait wait = lw_wait_for(request);
+    lw_lock(&mutex);
+    if (lw_request_finished(request))
+        lw_clear_error(&cause);
+    else if (wait.light)
+        wait.light->kind->interrupt(wait.light, &cause);
+    else if (wait.group->last->next == request)
+        lw_task_interrupt(request, &cause);
+    else
+        request->error = cause;
+    lw_unlock(&mutex);
+    wait.must_return = true;
+    for (const double end = lw_seconds() + patience;
+         !lw_request_finished(request) && lw_seconds() < end;)
+        lw_engine_turn(&wait);
+    return lw_request_finished(request);
+}
+
 /* A thread that tests in a loop must not keep the locks from the others. */
 static void end_test(bool moved)
 {

@@ -80,6 +80,9 @@ void lw_engine_turn(lw_wait *wait);
 void lw_engine_wait(lw_task *task, lw_transfer *transfer);
 void lw_engine_wait_for_request(lwgrp_request request);
 
+/* Make a request fail, and give it a moment to finish. Returns whether it has. */
+bool lw_engine_abandon(lwgrp_request request);
+
 /* Advance a pending request as far as it goes without waiting, and a share of the others. */
 void lw_engine_test(lwgrp_request request);
 
