@@ -4,9 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "support/affine.h"
@@ -16,7 +14,7 @@
 
 /* The segments in this process's address space. */
 typedef struct {
-    int count, named;
+    int count;
     size_t bytes;
 } Mappings;
 
@@ -27,16 +25,23 @@ static Mappings mappings(void)
     FILE *maps = fopen("/proc/self/maps", "r");
     expect(maps, "cannot read /proc/self/maps");
     while (fgets(line, sizeof line, maps)) {
-        if (!strstr(line, "/dev/shm/lwgrp-"))
+        if (!strstr(line, "/memfd:lwgrp"))
             continue;
         char *rest = NULL;
         const size_t start = strtoull(line, &rest, 16);
         found.bytes += strtoull(rest + 1, NULL, 16) - start;
-        found.named += !strstr(line, "(deleted)");
         found.count++;
     }
     fclose(maps);
     return found;
+}
+
+static int open_descriptors(void)
+{
+    int count = 0;
+    for (int descriptor = 0; descriptor < 1024; descriptor++)
+        count += fcntl(descriptor, F_GETFD) >= 0;
+    return count;
 }
 
 /* Make a family, use it and free it. Rank 0 must print a line with these words in it. */
@@ -63,21 +68,19 @@ static void expect_family(bool shares, const char *words)
 
     OK(MPI_Barrier(MPI_COMM_WORLD));
     expect_eq(mappings().count, shares);
-    /* With no name, the memory goes when the processes do, even if they are killed. */
-    expect_eq(mappings().named, 0);
-    expect(!*last_segment || shm_open(last_segment, O_RDONLY, 0) < 0, "%s is left", last_segment);
+    /* With no name at any time, the memory goes when the processes do, even if they are killed. */
+    expect_eq(named_segments, 0);
     const Members all = everybody(0);
     expect_composition(&comm, 1);
     expect_and_free(&comm, &all);
     expect_eq(mappings().count, 0);
 }
 
-START_TEST(a_node_shares_memory_that_is_private_to_the_user_and_has_no_name)
+START_TEST(a_node_shares_memory_that_never_has_a_name)
 {
     expect_family(true,
                   "a family of 4 on 1 node, 4 members a node; shared memory is in use on 1 of "
                   "1, with up to 384 KiB a process\n");
-    expect_eq(last_segment_mode & 0777, 0600);
     place_on_nodes("abbb");
     expect_family(job_rank > 0,
                   "on 2 nodes, 1 to 3 members a node; shared memory is in use on 1 of 2");
@@ -112,7 +115,7 @@ START_TEST(where_one_member_cannot_have_the_memory_its_node_runs_through_mpi)
 {
     const struct {
         int *fault, number;
-    } faults[] = {{&shm_open_fault, EROFS}, {&fallocate_fault, ENOSPC}, {&mmap_fault, ENOMEM}};
+    } faults[] = {{&socket_fault, EMFILE}, {&fallocate_fault, ENOSPC}, {&mmap_fault, ENOMEM}};
     for (int i = 0; i < LENGTH(faults); i++) {
         for (int victim = 0; victim < job_size; victim++) {
             char words[128];
@@ -143,8 +146,10 @@ START_TEST(a_thousand_families_take_bounded_memory_and_are_freed_without_waiting
 {
     enum { FAMILIES = 1000 };
     static lwgrp_comm families[FAMILIES];
+    const int descriptors = open_descriptors();
     for (int i = 0; i < FAMILIES; i++)
         OK(lwgrp_comm_create(MPI_COMM_WORLD, &families[i]));
+    expect_eq(open_descriptors(), descriptors);
     const Mappings held = mappings();
     expect(held.count > 1 && held.bytes / (size_t)job_size <= 8 << 20, "%d segments of %zu bytes",
            held.count, held.bytes);
@@ -170,7 +175,7 @@ START_TEST(a_bad_value_of_lwgrp_verbose_is_refused)
 }
 END_TEST
 
-SUITE(MPI_THREAD_SINGLE, a_node_shares_memory_that_is_private_to_the_user_and_has_no_name,
+SUITE(MPI_THREAD_SINGLE, a_node_shares_memory_that_never_has_a_name,
       the_setting_sizes_the_memory_or_turns_it_off,
       members_that_are_tuned_differently_can_make_a_family,
       where_one_member_cannot_have_the_memory_its_node_runs_through_mpi,

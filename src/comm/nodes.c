@@ -4,7 +4,7 @@
  * A node shares memory only if every one of its members has mapped it. No stage depends on a
  * threshold, so members that are tuned differently can still make a family.
  *
- * Cost: a split by strings, two allgathers on the node, and one short allreduce. If there are
+ * Cost: a split by strings, three allgathers on the node, and one short allreduce. If there are
  * two levels, also the search for the root's.
  */
 #include "comm/nodes.h"
@@ -30,7 +30,7 @@ typedef struct {
     int address;
     int obstacle; /* to sharing, as in lw_node_summary */
     size_t budget;
-    lw_segment_name name; /* from the leader */
+    lw_segment_name name;
 } proposal;
 
 typedef struct {
@@ -38,7 +38,7 @@ typedef struct {
     lw_place place;
     lw_view members; /* of the caller's node */
     proposal own, *all;
-    bool created; /* the caller has made a segment, which still has its name */
+    lw_segment segment;
     lw_node *node;
     int node_id;
     lw_node_summary summary;
@@ -76,10 +76,9 @@ static void propose(lw_task *task, set_up *s)
         s->node = lw_node_new(&s->late, task->view->comm, size, s->members.rank);
     if (s->late.code != LWGRP_SUCCESS)
         s->own.obstacle = ENOMEM;
-    if (s->node && s->members.rank == 0) {
-        s->own.obstacle = lw_segment_create(&s->own.name);
-        s->created = s->own.obstacle == 0;
-    }
+    if (s->node)
+        s->own.obstacle = s->members.rank == 0 ? lw_segment_create(&s->segment, &s->own.name)
+                                               : lw_segment_listen(&s->segment, &s->own.name);
 }
 
 /* The first member that cannot share, or NULL. */
@@ -91,30 +90,32 @@ static const proposal *objector(const set_up *s)
     return NULL;
 }
 
+static void hand_out_segment(set_up *s)
+{
+    for (int member = 1; member < s->members.size && s->own.obstacle == 0; member++)
+        s->own.obstacle = lw_segment_send(&s->segment, &s->all[member].name);
+}
+
 static void attach(set_up *s)
 {
+    if (s->members.rank > 0)
+        s->own.obstacle = lw_segment_take(&s->segment, &s->all[0].name);
+    if (s->own.obstacle != 0)
+        return;
     size_t budget = s->own.budget;
     for (int member = 0; member < s->members.size; member++) {
         s->node->pipes[member].address = s->all[member].address;
         if (s->all[member].budget < budget)
             budget = s->all[member].budget;
     }
-    s->own.obstacle = lw_node_attach(s->node, &s->all[0].name,
+    s->own.obstacle = lw_node_attach(s->node, &s->segment,
                                      lw_node_ring_bytes(budget, s->members.size), s->own.budget);
-}
-
-static void remove_name(set_up *s)
-{
-    if (s->created)
-        lw_segment_unlink(&s->own.name);
-    s->created = false;
 }
 
 static void decide(set_up *s)
 {
     const proposal *first = objector(s);
     s->node_id = s->all[0].address;
-    remove_name(s);
     if (first) {
         lw_node_free(s->node);
         s->node = NULL;
@@ -145,6 +146,7 @@ static lw_phase *find_levels(lw_task *task, const set_up *s)
 enum {
     SPLIT_THE_ROOT,
     PROPOSE_ON_THE_NODE,
+    HAND_OUT_ON_THE_NODE,
     ATTACH_ON_THE_NODE,
     SUMMARISE_ON_THE_ROOT,
     FIND_LEVELS_OF_THE_ROOT
@@ -158,6 +160,12 @@ static lw_next step(lw_task *task, void *state, int stage)
         return lw_run(state, lw_split(task, &s->input, &s->place), LW_MORE);
     case PROPOSE_ON_THE_NODE:
         propose(task, s);
+        return lw_run(state, tell_the_node(task, s), LW_MORE);
+    case HAND_OUT_ON_THE_NODE:
+        if (objector(s))
+            return LW_MORE;
+        if (s->members.rank == 0)
+            hand_out_segment(s);
         return lw_run(state, tell_the_node(task, s), LW_MORE);
     case ATTACH_ON_THE_NODE:
         if (objector(s))
@@ -203,12 +211,13 @@ void lw_set_up_nodes(lw_call *call, bool verbose, lw_family *family, lw_hierarch
                   .by_string = true,
                   .string = name,
                   .algorithm = lw_choose_split(root, lw_thresholds[LW_SPLIT_SMALL].standard)},
+        .segment = LW_NO_SEGMENT,
         .hierarchy = hierarchy};
     if (name && lw_launch(call, NULL, begin, &s, sizeof s) && verbose && root->rank == 0)
         lw_print_node_summary(&s.summary, root->size);
     if (lw_ok(call))
         call->task.error = s.late;
-    remove_name(&s);
+    lw_segment_close(&s.segment);
     free(name);
     family->node = s.node;
     family->node_id = s.node_id;

@@ -42,14 +42,14 @@ lw_node *lw_node_new(lw_error *error, MPI_Comm comm, int members, int own)
     return node;
 }
 
-static int map(lw_node *node, const lw_segment_name *name, size_t budget)
+static int map(lw_node *node, const lw_segment *segment, size_t budget)
 {
     const size_t standard = lw_thresholds[LW_SHARED].standard;
     if (nodes_in_use == MOST_NODES ||
         bytes_in_use + lw_node_part_bytes(node) > BUDGETS * (budget > standard ? budget : standard))
         return LW_TOO_MANY_FAMILIES;
     const int result =
-        lw_segment_map(name, lw_node_part_bytes(node), node->members, node->own, &node->memory);
+        lw_segment_map(segment, lw_node_part_bytes(node), node->members, node->own, &node->memory);
     if (result == 0) {
         node->next = in_use;
         in_use = node;
@@ -59,11 +59,11 @@ static int map(lw_node *node, const lw_segment_name *name, size_t budget)
     return result;
 }
 
-int lw_node_attach(lw_node *node, const lw_segment_name *name, size_t ring_bytes, size_t budget)
+int lw_node_attach(lw_node *node, const lw_segment *segment, size_t ring_bytes, size_t budget)
 {
     node->ring_bytes = ring_bytes;
     lw_lock(&lw_transport_mutex);
-    const int result = map(node, name, budget);
+    const int result = map(node, segment, budget);
     lw_unlock(&lw_transport_mutex);
     if (result != 0)
         return result;

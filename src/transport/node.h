@@ -16,7 +16,7 @@ lw_node *lw_node_new(lw_error *error, MPI_Comm comm, int members, int own);
 enum { LW_TOO_MANY_FAMILIES = -1 };
 
 /* Map the segment, and reserve the caller's part. Returns 0, an errno, or the value above. */
-int lw_node_attach(lw_node *node, const lw_segment_name *name, size_t ring_bytes, size_t budget);
+int lw_node_attach(lw_node *node, const lw_segment *segment, size_t ring_bytes, size_t budget);
 
 /* The shared memory that each member of an attached node has reserved. */
 size_t lw_node_part_bytes(const lw_node *node);
