@@ -44,3 +44,12 @@ foreach(shared 0 1M)
   set_tests_properties(last-messages.unreceived.${shared} PROPERTIES PASS_REGULAR_EXPRESSION
     "address 1 has freed a family with 2 messages .* 4 bytes and tag 42, and is from rank 0")
 endforeach()
+set(ends callback inside)
+if(lwgrp_has_sessions)
+  target_compile_definitions(last-messages PRIVATE HAS_SESSIONS)
+  list(APPEND ends session)
+endif()
+foreach(case ${ends})
+  lwgrp_add_job(NAME last-messages.${case} RANKS 2 COMMAND last-messages ${case} TIMEOUT 30
+    ENVIRONMENT ${mpi})
+endforeach()

@@ -35,9 +35,6 @@ set_tests_properties(blocked.single PROPERTIES FAIL_REGULAR_EXPRESSION "ran to i
 set_tests_properties(blocked.misspelt PROPERTIES FAIL_REGULAR_EXPRESSION "ran to its end"
   PASS_REGULAR_EXPRESSION "LWGRP_PROGRESS is .yes., but must be .thread.")
 
-include(CheckSymbolExists)
-set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_C)
-check_symbol_exists(MPI_Session_init mpi.h lwgrp_has_sessions)
 if(lwgrp_has_sessions)
   target_compile_definitions(blocked PRIVATE HAS_SESSIONS)
   lwgrp_add_job(NAME blocked.session RANKS 2 COMMAND blocked session TIMEOUT 60)

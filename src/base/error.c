@@ -55,12 +55,11 @@ bool lw_world_running(void)
     return started && !ended;
 }
 
-void lw_at_finalize(MPI_Comm_delete_attr_function *function)
+void lw_at_finalize(MPI_Comm comm, MPI_Comm_delete_attr_function *function)
 {
-    /* MPI_Finalize begins by deleting the attributes of MPI_COMM_SELF. */
     int key = MPI_KEYVAL_INVALID;
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, function, &key, NULL);
-    MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+    MPI_Comm_set_attr(comm, key, NULL);
     MPI_Comm_free_keyval(&key);
 }
 

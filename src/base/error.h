@@ -61,9 +61,9 @@ lw_handler_kind lw_handler_of(MPI_Comm comm);
 /* Whether MPI_Init has been called and MPI_Finalize has not, so that MPI_COMM_WORLD exists. */
 bool lw_world_running(void);
 
-/* Have MPI_Finalize call a function first, while all of MPI still works. The world must be running.
- */
-void lw_at_finalize(MPI_Comm_delete_attr_function *function);
+/* Have MPI_Finalize call a function as it deletes comm's attributes. It begins with those of
+ * MPI_COMM_SELF, the latest first, while all of MPI still works. The world must be running. */
+void lw_at_finalize(MPI_Comm comm, MPI_Comm_delete_attr_function *function);
 
 /* Whether the program's first communicator came from a session, without MPI_Init. */
 extern bool lw_in_session;

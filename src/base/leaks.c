@@ -41,7 +41,7 @@ void lw_watch_for_leaks(MPI_Comm comm)
 {
     if (lw_world_running()) {
         MPI_Comm_rank(MPI_COMM_WORLD, &lw_process);
-        lw_at_finalize(note_finalize);
+        lw_at_finalize(MPI_COMM_SELF, note_finalize);
         return;
     }
     if (comm != MPI_COMM_NULL)

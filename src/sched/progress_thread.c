@@ -99,7 +99,7 @@ static bool start(lw_error *error)
     if (finalizing || !lw_mpi_running())
         return LW_FAIL(error, MPI_ERR_OTHER, "the progress thread cannot start after MPI_Finalize");
     if (!watches_finalize && lw_world_running()) {
-        lw_at_finalize(stop_for_good);
+        lw_at_finalize(MPI_COMM_SELF, stop_for_good);
         watches_finalize = true;
     }
 

@@ -33,6 +33,8 @@ static void leave(lw_endpoint *e, lw_endpoint_list list)
     unlink_at(link, list);
 }
 
+static bool finalizing;
+
 /* No request may outlive MPI_Finalize, though a family may. */
 static int before_finalize(MPI_Comm comm, int key, void *value, void *extra)
 {
@@ -40,7 +42,10 @@ static int before_finalize(MPI_Comm comm, int key, void *value, void *extra)
     (void)key;
     (void)value;
     (void)extra;
+    if (!lw_world_running())
+        return MPI_SUCCESS;
     lw_lock(&lw_transport_mutex);
+    finalizing = true;
     for (lw_endpoint *e = lw_endpoints[LW_OPEN]; e; e = e->next[LW_OPEN])
         lw_wire_rest(&e->wire);
     lw_outbox_finish();
@@ -48,9 +53,14 @@ static int before_finalize(MPI_Comm comm, int key, void *value, void *extra)
     return MPI_SUCCESS;
 }
 
+/* The program's own callbacks on MPI_COMM_SELF may run after ours, and may send. The MPI libraries
+ * that would lose those messages delete the attributes of MPI_COMM_WORLD next, while they still
+ * work.
+ */
 static void watch_for_finalize(void)
 {
-    lw_at_finalize(before_finalize);
+    lw_at_finalize(MPI_COMM_SELF, before_finalize);
+    lw_at_finalize(MPI_COMM_WORLD, before_finalize);
 }
 
 void lw_endpoint_open(lw_endpoint *endpoint, MPI_Comm wire, int last_tag)
@@ -117,9 +127,11 @@ void lw_endpoint_close(lw_endpoint *endpoint)
         endpoint->node->matcher = NULL;
     lw_wire_close(&endpoint->wire);
     const lw_unreceived left = lw_matcher_clear(&endpoint->matcher);
-    /* A session gives no notice of its end. */
-    if (lw_mpi_running())
-        lw_outbox_sweep(lw_in_session);
+    /* A session gives no notice of its end, and MPI_Finalize may have given its last. */
+    if (lw_in_session || (finalizing && lw_world_running()))
+        lw_outbox_finish();
+    else if (lw_world_running())
+        lw_outbox_sweep();
     lw_unlock(&lw_transport_mutex);
 
     if (lw_checking && left.count > 0)

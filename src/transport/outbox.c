@@ -15,9 +15,6 @@ typedef struct letter {
 static letter *first, *last;
 static size_t in_flight;
 
-/* Those whose end nobody will hear of. Their memory must stay for as long as the process. */
-static letter *left_to_mpi;
-
 static letter *letter_of(void *block)
 {
     return (letter *)((char *)block - offsetof(letter, block));
@@ -114,7 +111,7 @@ bool lw_outbox_is_behind(void)
     return true;
 }
 
-void lw_outbox_sweep(bool mpi_may_end)
+void lw_outbox_sweep(void)
 {
     letter *next = first;
     first = NULL;
@@ -123,17 +120,11 @@ void lw_outbox_sweep(bool mpi_may_end)
         letter *l = next;
         next = l->next;
         int done = 0;
-        MPI_Request_get_status(l->request, &done, MPI_STATUS_IGNORE);
-        if (done || mpi_may_end)
-            MPI_Request_free(&l->request);
-        if (done) {
+        MPI_Test(&l->request, &done, MPI_STATUS_IGNORE);
+        if (done)
             lw_outbox_discard(l->block);
-        } else if (mpi_may_end) {
-            l->next = left_to_mpi;
-            left_to_mpi = l;
-        } else {
+        else
             keep(l);
-        }
     }
 }
 

@@ -18,10 +18,8 @@ void lw_outbox_discard(void *block);
  * take quadratic time over many unfinished sends. A pause is short even if nothing is received. */
 bool lw_outbox_is_behind(void);
 
-/* Free the blocks of all sends that have finished. If MPI may end with no notice, leave it the
- * rest.
- */
-void lw_outbox_sweep(bool mpi_may_end);
+/* Free the blocks of all sends that have finished. */
+void lw_outbox_sweep(void);
 
 /* Wait for all sends. MPI_Finalize of MPICH 5 loses those that are merely left to it. */
 void lw_outbox_finish(void);

@@ -49,10 +49,6 @@ add_executable(early-exit early_exit.c)
 target_link_libraries(early-exit PRIVATE lwgrp::lwgrp)
 lwgrp_add_job(NAME early-exit RANKS 3 COMMAND early-exit)
 
-# Open MPI 5 has sessions, though it says that it is MPI 3.
-include(CheckSymbolExists)
-set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_C)
-check_symbol_exists(MPI_Session_init mpi.h lwgrp_has_sessions)
 if(lwgrp_has_sessions)
   add_executable(session session.c)
   target_link_libraries(session PRIVATE lwgrp::lwgrp)

@@ -3,50 +3,120 @@
  *     early       the sender has called MPI_Finalize before the receiver starts
  *     late        a receive was cancelled, and the group is freed only after MPI_Finalize
  *     unreceived  two messages are never received
+ *     callback    they are sent from a callback of MPI_Finalize that runs after the library's
+ *     inside      so is the library's first call, and the group is never freed
+ *     session     there is no MPI_Finalize, and so no callback
  */
 #define _POSIX_C_SOURCE 200809L
 #include <lwgrp.h>
+#include <stdbool.h>
 #include <string.h>
 #include <time.h>
 
-enum { MESSAGES = 100, TAG = 42 };
+/* More than an MPI library can pass on while the receiver sleeps. */
+enum { MESSAGES = 150, INTS = 256, TAG = 42 };
 
-static void pause_briefly(void)
+static const char *which = "";
+static lwgrp_comm group;
+static bool wrong;
+
+static bool is(const char *name)
 {
-    nanosleep(&(struct timespec){.tv_nsec = 100000000}, NULL);
+    return strcmp(which, name) == 0;
 }
 
-int main(int argc, char **argv)
+static void pass_messages(int count, int unreceived)
 {
-    const char *which = argc == 2 ? argv[1] : "";
-    const int late = strcmp(which, "late") == 0;
-    const int unreceived = strcmp(which, "unreceived") == 0 ? 2 : 0;
-    int wrong = 0;
-    lwgrp_comm world;
-    MPI_Init(&argc, &argv);
-    lwgrp_comm_create(MPI_COMM_WORLD, &world);
-    const int rank = world.ring.group_rank;
-
-    for (int i = 0; rank == 0 && i < MESSAGES; i++)
-        lwgrp_comm_send(&i, 1, MPI_INT, 1, TAG, &world);
+    const int rank = group.ring.group_rank;
+    int data[INTS] = {0};
+    for (data[0] = 0; rank == 0 && data[0] < MESSAGES; data[0]++)
+        lwgrp_comm_send(data, count, MPI_INT, 1, TAG, &group);
     if (rank == 1)
-        pause_briefly();
-    for (int i = 0, got = -1; rank == 1 && i < MESSAGES - unreceived; i++) {
-        lwgrp_comm_recv(&got, 1, MPI_INT, 0, TAG, &world, MPI_STATUS_IGNORE);
-        wrong |= got != i;
+        nanosleep(&(struct timespec){.tv_nsec = 300000000}, NULL);
+    for (int i = 0; rank == 1 && i < MESSAGES - unreceived; i++) {
+        lwgrp_comm_recv(data, count, MPI_INT, 0, TAG, &group, MPI_STATUS_IGNORE);
+        wrong |= data[0] != i;
     }
-    if (unreceived)
+}
+
+static int at_finalize(MPI_Comm comm, int key, void *value, void *extra)
+{
+    (void)comm;
+    (void)key;
+    (void)value;
+    (void)extra;
+    if (is("inside"))
+        lwgrp_comm_create(MPI_COMM_WORLD, &group);
+    pass_messages(INTS, 0);
+    if (is("callback"))
+        lwgrp_comm_free(&group);
+    return MPI_SUCCESS;
+}
+
+static void run_from_callback(void)
+{
+    int key = MPI_KEYVAL_INVALID;
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, at_finalize, &key, NULL);
+    MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+    MPI_Comm_free_keyval(&key);
+    if (is("callback"))
+        lwgrp_comm_create(MPI_COMM_WORLD, &group);
+}
+
+static void run_before_finalize(void)
+{
+    lwgrp_comm_create(MPI_COMM_WORLD, &group);
+    if (is("unreceived")) {
+        pass_messages(1, 2);
         MPI_Barrier(MPI_COMM_WORLD);
-    if (late) {
+    } else {
+        pass_messages(INTS, 0);
+    }
+    if (is("late")) {
         lwgrp_request request;
-        lwgrp_comm_irecv(NULL, 0, MPI_INT, 1 - rank, 0, &world, MPI_STATUS_IGNORE, &request);
+        lwgrp_comm_irecv(NULL, 0, MPI_INT, 1 - group.ring.group_rank, 0, &group, MPI_STATUS_IGNORE,
+                         &request);
         lwgrp_progress();
         lwgrp_cancel(&request);
         lwgrp_wait(&request);
     } else {
-        lwgrp_comm_free(&world);
+        lwgrp_comm_free(&group);
     }
+}
+
+#ifdef HAS_SESSIONS
+static void run_in_session(void)
+{
+    MPI_Session session;
+    MPI_Group all;
+    MPI_Comm comm;
+    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
+    MPI_Group_from_session_pset(session, "mpi://WORLD", &all);
+    MPI_Comm_create_from_group(all, "lwgrp.test", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
+    MPI_Group_free(&all);
+    lwgrp_comm_create(comm, &group);
+    pass_messages(INTS, 0);
+    lwgrp_comm_free(&group);
+    MPI_Comm_free(&comm);
+    MPI_Session_finalize(&session);
+}
+#endif
+
+int main(int argc, char **argv)
+{
+    which = argc == 2 ? argv[1] : "";
+#ifdef HAS_SESSIONS
+    if (is("session")) {
+        run_in_session();
+        return wrong;
+    }
+#endif
+    MPI_Init(&argc, &argv);
+    if (is("callback") || is("inside"))
+        run_from_callback();
+    else
+        run_before_finalize();
     MPI_Finalize();
-    lwgrp_comm_free(&world);
+    lwgrp_comm_free(&group);
     return wrong;
 }
