@@ -4,7 +4,7 @@ include(MpiJob.cmake)
 
 # The library with its calls to the system renamed, so that the tests count those and no others.
 set(counted ${CMAKE_CURRENT_BINARY_DIR}/liblwgrp-counted.a)
-foreach(function malloc calloc realloc free pthread_mutex_lock shm_open posix_fallocate mmap)
+foreach(function malloc calloc realloc free pthread_mutex_lock socket posix_fallocate mmap)
   list(APPEND renames --redefine-sym ${function}=counted_${function})
 endforeach()
 add_custom_command(OUTPUT ${counted} DEPENDS lwgrp::lwgrp
@@ -20,7 +20,7 @@ target_compile_definitions(test-support PUBLIC _GNU_SOURCE)
 # The tests spend their time in the library and in MPI, so a lighter optimiser only saves build time.
 target_compile_options(test-support PUBLIC -Wno-missing-field-initializers -O1)
 target_include_directories(test-support PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(test-support PUBLIC ${counted} MPI::MPI_C Threads::Threads PkgConfig::check m rt)
+target_link_libraries(test-support PUBLIC ${counted} MPI::MPI_C Threads::Threads PkgConfig::check m)
 
 # suite(file [AS name] SIZES n... [lwgrp_add_job's options]): the tests name.n run file.c.
 function(suite file)
@@ -61,6 +61,7 @@ suite(channels SIZES 3)
 suite(bad_collectives SIZES 3)
 suite(bad_groups SIZES 3)
 suite(lengths SIZES 3)
+suite(room SIZES 1 3)
 suite(costs SIZES 10 LABELS slow)
 suite(costs AS costs.steady SIZES 2
   ENVIRONMENT CK_RUN_CASE=a_short_nonblocking_call_allocates_nothing_in_the_steady_state)
@@ -128,6 +129,8 @@ set(leaks LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/mpi-leak
 variants(FILES lengths IN mpi SIZES 3 ENVIRONMENT ${leaks})
 variants(FILES bad_collectives IN mpi SIZES 3)
 variants(FILES lengths IN tiny SIZES 3)
+variants(FILES room IN lanes SIZES 6)
+variants(FILES room IN dealt probing SIZES 3)
 variants(FILES kernels IN mpi SIZES 2)
 foreach(case a_sender_cannot_flood_a_member_that_is_busy_in_mpi
     a_call_or_a_test_looks_at_a_bounded_share_of_the_waiting_groups)
@@ -156,6 +159,11 @@ suite(shared_memory AS shared_memory.tcp SIZES 2 ENVIRONMENT
   OMPI_MCA_pml=ob1 OMPI_MCA_btl=tcp,self OMPI_MCA_btl_tcp_if_include=lo
   LWGRP_TEST_SKIP_FINALIZE=1)
 set_tests_properties(shared_memory.tcp.2 PROPERTIES PASS_REGULAR_EXPRESSION " s  a_wait_lets_mpi")
+
+# Open MPI 5 has sessions, though it says that it is MPI 3.
+include(CheckSymbolExists)
+set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_C)
+check_symbol_exists(MPI_Session_init mpi.h lwgrp_has_sessions)
 
 include(messages.cmake)
 include(progress.cmake)

@@ -80,6 +80,9 @@ START_TEST(blocks_whose_two_ends_differ_in_size_are_found)
     expect_objection(
         &s, lwgrp_comm_alltoallv(values[0], counts, displs, values[1], ones, displs, MPI_INT, comm),
         "rank~1 rank~2");
+    expect_objection(
+        &s, lwgrp_comm_scatterv(values[0], ones, displs, values[1], 1 + odd, MPI_INT, 2, comm),
+        "rank~2~sends~4 rank~2~expects~8");
     free_shape(&s);
 }
 END_TEST

@@ -130,7 +130,7 @@ START_TEST(so_it_is_in_a_fold_and_in_a_block_with_holes)
 }
 END_TEST
 
-START_TEST(and_in_the_block_that_a_member_gives_itself)
+START_TEST(the_block_that_a_member_gives_itself_must_fit_too)
 {
     Shape s = make_shape("create", 1);
     lwgrp_comm alone;
@@ -139,12 +139,12 @@ START_TEST(and_in_the_block_that_a_member_gives_itself)
     const int one = 1;
     const int two = 2;
     OK(lwgrp_comm_split(&s.comm, job_rank, 0, &alone));
-    expect_error(lwgrp_comm_gatherv(data[0], 1, data[1], &two, &zero, MPI_INT, 0, &alone),
-                 MPI_ERR_COUNT, "sendcount~is~1 recvcounts[0]~is~2");
-    expect_error(lwgrp_comm_scatterv(data[0], &one, &zero, data[1], 2, MPI_INT, 0, &alone),
-                 MPI_ERR_COUNT, "recvcount~is~2 sendcounts[0]~is~1");
-    expect_error(lwgrp_comm_alltoallv(data[0], &one, &zero, data[1], &two, &zero, MPI_INT, &alone),
-                 MPI_ERR_COUNT, "4~bytes expects~8");
+    expect_error(lwgrp_comm_gatherv(data[0], 2, data[1], &one, &zero, MPI_INT, 0, &alone),
+                 MPI_ERR_TRUNCATE, "sendcount~is~2 recvcounts[0]~is~1");
+    expect_error(lwgrp_comm_scatterv(data[0], &two, &zero, data[1], 1, MPI_INT, 0, &alone),
+                 MPI_ERR_TRUNCATE, "recvcount~is~1 sendcounts[0]~is~2");
+    expect_error(lwgrp_comm_alltoallv(data[0], &two, &zero, data[1], &one, &zero, MPI_INT, &alone),
+                 MPI_ERR_TRUNCATE, "8~bytes expects~4");
     OK(lwgrp_comm_free(&alone));
     free_shape(&s);
 }
@@ -152,4 +152,5 @@ END_TEST
 
 SUITE(MPI_THREAD_SINGLE, too_much_data_calls_the_groups_handler_once_and_no_other,
       too_little_data_is_an_error_on_the_member_that_got_it,
-      so_it_is_in_a_fold_and_in_a_block_with_holes, and_in_the_block_that_a_member_gives_itself)
+      so_it_is_in_a_fold_and_in_a_block_with_holes,
+      the_block_that_a_member_gives_itself_must_fit_too)

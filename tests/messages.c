@@ -476,6 +476,29 @@ START_TEST(datatypes_may_differ_and_a_message_may_end_within_an_element)
 }
 END_TEST
 
+START_TEST(a_blocking_call_leaves_the_error_field_of_its_status_alone)
+{
+    enum { MARK = 4711 };
+    Shape s = make_shape("create", 1);
+    const int left = left_of(&s.comm);
+    MPI_Status status = {.MPI_ERROR = MARK};
+    int value = 0;
+    for (int i = 0; i < 2; i++)
+        send_int(i, right_of(&s.comm), 0, &s.comm);
+    OK(lwgrp_comm_probe(left, 0, &s.comm, &status));
+    OK(lwgrp_comm_iprobe(left, 0, &s.comm, &value, &status));
+    OK(lwgrp_comm_recv(&value, 1, MPI_INT, left, 0, &s.comm, &status));
+    OK(lwgrp_comm_recv(&value, 1, MPI_INT, MPI_PROC_NULL, 0, &s.comm, &status));
+    expect_error(lwgrp_comm_recv(&value, 0, MPI_INT, left, 0, &s.comm, &status), MPI_ERR_TRUNCATE,
+                 "room");
+    OK(lwgrp_comm_sendrecv(&job_rank, 1, MPI_INT, right_of(&s.comm), 1, &value, 1, MPI_INT, left, 1,
+                           &s.comm, &status));
+    expect_status(&status, left, 1, sizeof value);
+    expect_eq(status.MPI_ERROR, MARK);
+    free_shape(&s);
+}
+END_TEST
+
 START_TEST(a_steady_exchange_with_oneself_allocates_nothing)
 {
     Shape s = make_shape("create", 1);
@@ -508,4 +531,5 @@ SUITE(MPI_THREAD_SINGLE, every_kind_of_group_passes_every_length_round_its_ring,
       a_probe_describes_the_message_that_a_receive_would_take,
       the_null_process_and_the_null_group_finish_at_once,
       datatypes_may_differ_and_a_message_may_end_within_an_element,
+      a_blocking_call_leaves_the_error_field_of_its_status_alone,
       a_steady_exchange_with_oneself_allocates_nothing)

@@ -255,13 +255,11 @@ START_TEST(a_failure_inside_a_level_is_reported_once_under_the_name_of_the_call)
     OK(MPI_Comm_create_errhandler(count_error, &handler));
     OK(MPI_Comm_set_errhandler(parent, handler));
     OK(lwgrp_comm_create(parent, &root));
-    for (int varied = 0; varied < 2; varied++) {
-        expect_one_error(&root, varied, 3, 2, MPI_ERR_TRUNCATE);
-        expect_one_error(&root, varied, 3, 4, MPI_ERR_COUNT);
-    }
-    /* The root relays this block, but its receiver expects one that is long enough to go straight.
-     */
-    expect_one_error(&root, true, 3, 1000, MPI_ERR_TRUNCATE);
+    expect_one_error(&root, false, 3, 2, MPI_ERR_TRUNCATE);
+    expect_one_error(&root, false, 3, 4, MPI_ERR_COUNT);
+    expect_one_error(&root, true, 3, 2, MPI_ERR_TRUNCATE);
+    /* This block goes straight, though its receiver has room only for one that is relayed. */
+    expect_one_error(&root, true, 1000, 3, MPI_ERR_TRUNCATE);
     OK(lwgrp_comm_free(&root));
 
     /* Now rank 7 is a leader, and gets its own block in a bundle. */
@@ -269,7 +267,6 @@ START_TEST(a_failure_inside_a_level_is_reported_once_under_the_name_of_the_call)
     tune("levels=2");
     OK(lwgrp_comm_create(parent, &root));
     expect_one_error(&root, true, 3, 2, MPI_ERR_TRUNCATE);
-    expect_one_error(&root, true, 3, 4, MPI_ERR_COUNT);
     OK(lwgrp_comm_free(&root));
     OK(MPI_Errhandler_free(&handler));
     OK(MPI_Comm_free(&parent));

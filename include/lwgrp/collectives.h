@@ -6,6 +6,9 @@
  * allows it, and holes in a datatype are never written. Reductions fold in rank order unless the
  * operation commutes.
  *
+ * In gatherv, scatterv, alltoallv and alltoallw, a receive count may be larger than what is sent,
+ * and the rest of the room stays unwritten. But in the last two, an empty block needs a count of 0.
+ *
  * Some calls send blocks *straight* to members that are not neighbours. Those are gatherv,
  * scatterv, alltoallv and alltoallw, and the other gathers, scatters, alltoalls and reductions when
  * they are long. A group that came from a split or a dup must first gather its members' addresses,

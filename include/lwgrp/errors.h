@@ -21,7 +21,7 @@
  * | MPI_ERR_ROOT     | the root is not a rank of the group |
  * | MPI_ERR_TAG      | a tag is negative; #LWGRP_MSG_TAG_0 is out of range |
  * | MPI_ERR_TRUNCATE | more data came than the receiver has room for |
- * | MPI_ERR_TYPE     | MPI_DATATYPE_NULL; a parcel is no whole number of elements |
+ * | MPI_ERR_TYPE     | MPI_DATATYPE_NULL for any elements; a parcel that ends within one |
  *
  * Arguments are checked before anything is sent, so an error that all members make leaves the
  * group usable. As in MPI, one that only some make can leave the others waiting.

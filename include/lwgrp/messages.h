@@ -4,7 +4,7 @@
  * Each call means what its MPI namesake means, with ranks taken in the group. That includes
  * MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_PROC_NULL, sends to oneself, the order of messages, a receive
  * with room to spare, and MPI_STATUS_IGNORE. A tag is any int from 0. In a status, MPI_SOURCE is a
- * rank of the group, and MPI_Get_count() works.
+ * rank of the group, and MPI_Get_count() works. Blocking calls leave its MPI_ERROR alone.
  *
  * - A message never meets another group's, a collective's, or the program's own MPI messages. It
  *   neither waits for the group's pending collectives nor holds them up.

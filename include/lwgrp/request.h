@@ -54,9 +54,9 @@ LWGRP_API int lwgrp_testsome(int n, lwgrp_request requests[], int *outcount, int
  *
  * The request becomes null, and may be null already. The call does not wait for other members to
  * take part, and afterwards the library touches none of the operation's buffers, statuses and
- * outputs. An operation that has finished is just completed, with no error raised. Any other is left
- * undone: its partners may fail or wait for ever, and a collective breaks its group. So the usual
- * next step is MPI_Abort.
+ * outputs. An operation that has finished is just completed, with no error raised. Any other is
+ * left undone: its partners may fail or wait for ever, and a collective breaks its group. So the
+ * usual next step is MPI_Abort.
  *
  * MPI cannot take back a send. The call waits up to a second for one that MPI holds. After that,
  * MPI may still read the buffer if the receiver comes to receive it. An adopted request goes on in

@@ -26,6 +26,12 @@ bool lw_use_public_tag(lw_call *call);
 /* Checks that comm, which is not null, is an intracommunicator, and makes it the view. */
 bool lw_check_comm(lw_call *call, MPI_Comm comm);
 
+/* No elements need no datatype, so MPI_BYTE then stands in for MPI_DATATYPE_NULL. */
+static inline MPI_Datatype lw_type_for_count(MPI_Count count, MPI_Datatype type)
+{
+    return count == 0 && type == MPI_DATATYPE_NULL ? MPI_BYTE : type;
+}
+
 bool lw_check_other_type(lw_call *call, MPI_Datatype handle, lw_type *type);
 
 /* Describes a type whose data is only moved. A non-blocking call keeps it alive. */

@@ -77,3 +77,19 @@ void lw_copy_data(lw_error *error, lw_loopback self, const lw_data *to, const lw
     else if (to->buf != from->buf || to->type.handle != from->type.handle)
         send_to_self(error, self, to, from);
 }
+
+void lw_unpack_prefix(lw_error *error, lw_loopback self, const lw_data *to, const char *packed,
+                      size_t bytes, char *spare)
+{
+    const size_t part = bytes % to->type.size;
+    const lw_data whole = lw_elements(to->buf, &to->type, 0, (MPI_Count)(bytes / to->type.size));
+    const lw_data from = lw_packed(packed, bytes - part);
+    lw_copy_data(error, self, &whole, &from);
+    if (part == 0)
+        return;
+    const lw_data last = lw_elements(to->buf, &to->type, whole.count, 1);
+    const lw_data copy = lw_packed(spare, to->type.size);
+    lw_copy_data(error, self, &copy, &last);
+    memcpy(spare, packed + bytes - part, part);
+    lw_copy_data(error, self, &last, &copy);
+}

@@ -23,7 +23,7 @@ int lw_allgather(lw_call *call, const void *send, lw_layout *recv, MPI_Datatype 
     static const lw_names names = {"recv", "counts", "displs", NULL};
     const lw_kind kind = recv->varied ? LW_ALLGATHERV : LW_ALLGATHER;
     lw_call_signature signature = {.call = lw_kind_name(kind), .algorithm = lw_wanted(kind, named)};
-    if (!lw_live(call) || !lw_check_type(call, type, &recv->type) ||
+    if (!lw_live(call) || !lw_check_type(call, lw_type_for_layout(call, recv, type), &recv->type) ||
         !lw_check_layout(call, recv, &names, &signature))
         return lw_close(call);
 

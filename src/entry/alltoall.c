@@ -45,8 +45,8 @@ static bool check_own_block(lw_call *call, const lw_layout *send, const lw_layou
     const int rank = call->task.whole.rank;
     const size_t sent = own_bytes(call, send);
     const size_t expected = own_bytes(call, recv);
-    return sent == expected ||
-           LW_REFUSE(call, sent > expected ? MPI_ERR_TRUNCATE : MPI_ERR_COUNT,
+    return sent <= expected ||
+           LW_REFUSE(call, MPI_ERR_TRUNCATE,
                      "sendcounts[%d] gives the caller %zu bytes, but recvcounts[%d] expects %zu",
                      rank, sent, rank, expected);
 }
@@ -78,6 +78,8 @@ static int launch(lw_call *call, lw_kind kind, lw_layout *given, lw_layout *recv
 int lw_alltoall(lw_call *call, lw_layout *send, lw_layout *recv, MPI_Datatype type,
                 lw_algorithm named)
 {
+    if (type == MPI_DATATYPE_NULL && (send->buf == MPI_IN_PLACE || lw_is_empty(call, send)))
+        type = lw_type_for_layout(call, recv, type);
     if (!lw_live(call) || !lw_check_type(call, type, &recv->type))
         return lw_close(call);
     send->type = recv->type;

@@ -33,7 +33,8 @@ int lw_bcast(lw_call *call, void *buf, MPI_Count count, MPI_Datatype type, int r
     arguments a = {.data = {.buf = buf, .count = count},
                    .root = root,
                    .algorithm = lw_wanted(LW_BCAST, named)};
-    if (!lw_live(call) || !lw_check_root(call, root) || !lw_check_type(call, type, &a.data.type) ||
+    if (!lw_live(call) || !lw_check_root(call, root) ||
+        !lw_check_type(call, lw_type_for_count(count, type), &a.data.type) ||
         !lw_check_count(call, "count", count, 1, &a.data.type) ||
         !lw_check_bytes(call, "buf", buf, lw_bytes(&a.data), a.data.type.true_lb))
         return lw_close(call);

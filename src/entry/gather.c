@@ -62,11 +62,10 @@ static bool check_on_root(lw_call *call, part *own, lw_layout *all)
         own->count = listed;
         return true;
     }
+    const bool fits = own->gathers ? own->count <= listed : own->count >= listed;
     return check_own(call, own, all) &&
-           (own->count == listed || all->type.size == 0 ||
-            LW_REFUSE(call,
-                      (own->count > listed) == own->gathers ? MPI_ERR_TRUNCATE : MPI_ERR_COUNT,
-                      "the root's %s is %lld, but %s[%d] is %lld",
+           (fits || all->type.size == 0 ||
+            LW_REFUSE(call, MPI_ERR_TRUNCATE, "the root's %s is %lld, but %s[%d] is %lld",
                       own->gathers ? "sendcount" : "recvcount", (long long)own->count,
                       names[own->gathers].counts, own->root, (long long)listed));
 }
@@ -75,18 +74,25 @@ static int rooted(lw_call *call, lw_kind kind, part *own, lw_layout *all, MPI_Da
                   lw_algorithm named)
 {
     const bool in_place = own->buf == MPI_IN_PLACE;
+    const bool is_root = call->task.whole.rank == own->root;
+    if (in_place || own->count == 0)
+        type = is_root ? lw_type_for_layout(call, all, type) : lw_type_for_count(0, type);
     if (!lw_live(call) || !lw_check_root(call, own->root) ||
         !lw_check_type(call, type, &all->type) ||
-        !(call->task.whole.rank == own->root ? check_on_root(call, own, all)
-                                             : check_own(call, own, all)))
+        !(is_root ? check_on_root(call, own, all) : check_own(call, own, all)))
         return lw_close(call);
     const lw_call_signature signature = {.call = lw_kind_name(kind),
                                          .algorithm = lw_wanted(kind, named),
                                          .root = own->root,
                                          .bytes =
                                              all->varied ? 0 : (size_t)own->count * all->type.size};
-    lw_gather_args a = {own->gathers, own->root,          *all, {own->buf, own->count, all->type},
-                        in_place,     signature.algorithm};
+    lw_gather_args a = {.gathers = own->gathers,
+                        .root = own->root,
+                        .all = *all,
+                        .own = {own->buf, own->count, all->type},
+                        .in_place = in_place,
+                        .algorithm = signature.algorithm,
+                        .takes_less = all->varied};
     lw_launch(call, &signature, all->varied ? begin_varied : begin_regular, &a, sizeof a);
     return lw_close(call);
 }

@@ -1,12 +1,10 @@
-/* Gatherv or scatterv in two levels, where the placement is regular.
+/* Gatherv and scatterv in two levels, where the placement is regular.
  *
- * Short blocks travel as one *bundle* between the root and each other node's leader, which relays
- * them. Long blocks, and those of the root's own node, go straight. Only the root knows all sizes,
- * and it is the busiest member. So a *deputy* on its node tells each leader the sizes in its
- * bundle.
+ * The short blocks of another node travel as one *bundle* between the root and that node's leader.
+ * Long blocks, and those of the root's own node, go straight. Only a block's sender knows its size,
+ * since the receiver may have room to spare. So a bundle has an *entry* for each member:
  *
- * A member with a long block exchanges an empty message with its leader. So if the root has another
- * size for it, that is an error and not a wait without end.
+ *     | 8 | data | 0 | GOES_STRAIGHT | 4 | data |
  *
  * Cost, for N nodes of n members with short blocks: N + n messages at the root, and not N * n.
  */
@@ -14,203 +12,224 @@
 #include "levels/collectives.h"
 #include "levels/subgroups.h"
 
-/* The bytes that a leader relays for one member. */
-typedef uint32_t relayed_size;
+/* An entry begins with this, at any alignment. */
+typedef uint32_t entry_size;
+
+static const entry_size goes_straight = UINT32_MAX;
 
 typedef struct {
     lw_phase phase;
     const lw_gather_args *a;
     int roots_node;
-    int deputy;          /* a rank; the root's own if it is alone on its node */
-    relayed_size *sizes; /* of all members by node; on a leader, of its own node's */
-    char *bundles;
+    char *entries;
+    bool *relayed;       /* on the root, by rank */
+    bool own_is_relayed; /* on the others */
     lw_gather_args straight;
     lw_subgroups on;
 } relay;
 
-static size_t relayed(const relay *s, int node, size_t bytes)
+static size_t longest_entry(void)
 {
-    return node != s->roots_node && bytes <= lw_limit(LW_RELAYED_MOST) ? bytes : 0;
+    return sizeof(entry_size) + lw_limit(LW_RELAYED_MOST);
 }
 
-static size_t sum(const relayed_size sizes[], int count)
+static entry_size size_in(const char *entry)
 {
-    size_t bytes = 0;
-    for (int i = 0; i < count; i++)
-        bytes += sizes[i];
-    return bytes;
+    entry_size size = 0;
+    memcpy(&size, entry, sizeof size);
+    return size;
+}
+
+static size_t length_of(const char *entry)
+{
+    return sizeof(entry_size) + (size_in(entry) == goes_straight ? 0 : size_in(entry));
+}
+
+/* Returns whether the entry holds the block. */
+static bool write_entry(lw_task *task, char *entry, const lw_data *block)
+{
+    const bool is_short = lw_bytes(block) <= lw_limit(LW_RELAYED_MOST);
+    const entry_size size = is_short ? (entry_size)lw_bytes(block) : goes_straight;
+    memcpy(entry, &size, sizeof size);
+    if (is_short && size > 0)
+        lw_pack(task, entry + sizeof size, block);
+    return is_short;
+}
+
+/* Returns whether the entry held the block of that rank. */
+static bool read_entry(lw_task *task, const char *entry, const lw_data *room, int rank)
+{
+    const entry_size size = size_in(entry);
+    if (size == goes_straight)
+        return false;
+    if (size <= lw_bytes(room))
+        lw_unpack_into_room(task, room, entry + sizeof size, size);
+    else
+        lw_record(&task->error, MPI_ERR_TRUNCATE,
+                  "the block of rank %d has %u bytes, but there is room for only %zu; the members' "
+                  "counts or datatypes differ, and LWGRP_CHECK=1 says how",
+                  rank, (unsigned)size, lw_bytes(room));
+    return true;
+}
+
+static int rank_at(const relay *s, int node, int local)
+{
+    return lw_rank_of(&s->on.placement, (lw_position){node, local});
 }
 
 static lw_peer member_at(const lw_task *task, const relay *s, int node, int local)
 {
-    return lw_member(task, lw_rank_of(&s->on.placement, (lw_position){node, local}));
+    return lw_member(task, rank_at(s, node, local));
 }
 
-static void move(lw_task *task, bool receives, lw_peer peer, char *packed, size_t bytes)
+/* How many entries a node's bundle has. The root's node has no bundle. */
+static int entries_of(const lw_task *task, const relay *s, int node)
 {
-    if (receives)
-        lw_recv(task, peer, packed, bytes);
-    else
-        lw_send(task, peer, packed, bytes);
+    return node == s->roots_node ? 0 : lw_members_on(&s->on.placement, task->view->size, node);
 }
 
-/* On the root: note the sizes, and leave only the other blocks to go straight. */
-static void plan_bundles(lw_task *task, relay *s)
+/* On the root: the most that a node's bundle can hold without overflowing a block. */
+static size_t room_for_bundle(const lw_task *task, const relay *s, int node)
 {
-    const lw_placement *placement = &s->on.placement;
-    const int size = task->view->size;
-    lw_layout *all = &s->straight.all;
-    MPI_Count *counts = lw_alloc(task, (size_t)size * sizeof *counts);
-    relayed_size *next = s->sizes = lw_alloc(task, (size_t)size * sizeof *s->sizes);
-    for (int node = 0; next && node < placement->nodes; node++) {
-        for (int local = 0; local < lw_members_on(placement, size, node); local++, next++) {
-            const int rank = lw_rank_of(placement, (lw_position){node, local});
-            const MPI_Count count = lw_block_count(all, rank);
-            *next = (relayed_size)relayed(s, node, (size_t)count * all->type.size);
-            counts[rank] = *next > 0 ? 0 : count;
-        }
+    const lw_layout *all = &s->a->all;
+    size_t room = 0;
+    for (int local = 0; local < entries_of(task, s, node); local++) {
+        const size_t entry = sizeof(entry_size) +
+                             (size_t)lw_block_count(all, rank_at(s, node, local)) * all->type.size;
+        room += entry < longest_entry() ? entry : longest_entry();
     }
-    all->arrays.counts = NULL;
-    all->arrays.wide_counts = counts;
-    s->bundles = next ? lw_alloc(task, sum(s->sizes, size)) : NULL;
+    return room;
 }
 
-/* On the root: copy between the bundles and the caller's buffer. */
-static void copy_bundles(lw_task *task, const relay *s)
+static bool make_room_on_root(lw_task *task, relay *s)
 {
-    const lw_placement *placement = &s->on.placement;
-    const relayed_size *next = s->sizes;
-    char *packed = s->bundles;
-    for (int node = 0; node < placement->nodes; node++) {
-        for (int local = 0; local < lw_members_on(placement, task->view->size, node); local++) {
-            const lw_data block = lw_block_of(&task->error, &s->a->all,
-                                              lw_rank_of(placement, (lw_position){node, local}));
-            if (*next > 0 && s->a->gathers)
-                lw_unpack(task, &block, packed);
-            else if (*next > 0)
-                lw_pack(task, packed, &block);
-            packed += *next++;
-        }
-    }
+    const size_t size = (size_t)task->view->size;
+    size_t room = 0;
+    for (int node = 0; node < s->on.placement.nodes; node++)
+        room += room_for_bundle(task, s, node);
+    s->entries = lw_alloc(task, room);
+    s->straight.relayed = s->relayed = lw_alloc(task, size * sizeof *s->relayed);
+    if (s->relayed)
+        memset(s->relayed, false, size * sizeof *s->relayed);
+    return s->relayed;
 }
 
-static void tell_leaders(lw_task *task, const relay *s)
-{
-    const relayed_size *sizes = s->sizes;
-    for (int node = 0; node < s->on.placement.nodes; node++) {
-        const int members = lw_members_on(&s->on.placement, task->view->size, node);
-        if (node != s->roots_node)
-            lw_send(task, member_at(task, s, node, 0), sizes, (size_t)members * sizeof *sizes);
-        sizes += members;
-    }
-}
-
-static void exchange_with_leaders(lw_task *task, const relay *s)
-{
-    const relayed_size *sizes = s->sizes;
-    char *bundle = s->bundles;
-    for (int node = 0; node < s->on.placement.nodes; node++) {
-        const int members = lw_members_on(&s->on.placement, task->view->size, node);
-        const size_t bytes = sum(sizes, members);
-        if (bytes > 0)
-            move(task, s->a->gathers, member_at(task, s, node, 0), bundle, bytes);
-        sizes += members;
-        bundle += bytes;
-    }
-}
-
-static void hear_sizes(lw_task *task, relay *s, int from, int members)
-{
-    const size_t bytes = (size_t)members * sizeof *s->sizes;
-    s->sizes = lw_alloc(task, bytes);
-    lw_recv(task, lw_member(task, from), s->sizes, bytes);
-}
-
-static lw_next deputy_step(lw_task *task, void *state, int turn)
+static lw_next gather_on_member(lw_task *task, void *state, int turn)
 {
     relay *s = state;
-    if (turn == 0)
-        hear_sizes(task, s, s->a->root, task->view->size);
-    else
-        tell_leaders(task, s);
+    char *entry = lw_alloc(task, longest_entry());
+    (void)turn;
+    if (!entry)
+        return LW_DONE;
+    s->own_is_relayed = write_entry(task, entry, &s->a->own);
+    lw_send(task, member_at(task, s, s->on.own.node, 0), entry, length_of(entry));
+    return LW_DONE;
+}
+
+static lw_next gather_on_leader(lw_task *task, void *state, int turn)
+{
+    relay *s = state;
+    const int members = s->on.node.size;
+    if (turn == 0) {
+        s->entries = lw_alloc(task, (size_t)members * longest_entry());
+        for (int local = 1; s->entries && local < members; local++)
+            lw_recv_up_to(task, member_at(task, s, s->on.own.node, local),
+                          s->entries + (size_t)local * longest_entry(), longest_entry());
+        return LW_MORE;
+    }
+    s->own_is_relayed = write_entry(task, s->entries, &s->a->own);
+    size_t bytes = 0;
+    for (int local = 0; local < members; local++) {
+        const char *entry = s->entries + (size_t)local * longest_entry();
+        const size_t length = length_of(entry);
+        memmove(s->entries + bytes, entry, length);
+        bytes += length;
+    }
+    lw_send(task, lw_member(task, s->a->root), s->entries, bytes);
+    return LW_DONE;
+}
+
+static void read_bundle(lw_task *task, const relay *s, int node, const char *entry)
+{
+    for (int local = 0; local < entries_of(task, s, node) && !lw_failed(task); local++) {
+        const int rank = rank_at(s, node, local);
+        const lw_data room = lw_block_of(&task->error, &s->a->all, rank);
+        s->relayed[rank] = read_entry(task, entry, &room, rank);
+        entry += length_of(entry);
+    }
+}
+
+static lw_next gather_on_root(lw_task *task, void *state, int turn)
+{
+    relay *s = state;
+    if (turn == 0 && !make_room_on_root(task, s))
+        return LW_DONE;
+    char *bundle = s->entries;
+    for (int node = 0; node < s->on.placement.nodes; node++) {
+        const size_t room = room_for_bundle(task, s, node);
+        if (turn > 0)
+            read_bundle(task, s, node, bundle);
+        else if (room > 0)
+            lw_recv_up_to(task, member_at(task, s, node, 0), bundle, room);
+        bundle += room;
+    }
     return turn == 0 ? LW_MORE : LW_DONE;
 }
 
-static lw_next root_step(lw_task *task, void *state, int turn)
+static lw_next scatter_on_root(lw_task *task, void *state, int turn)
 {
     relay *s = state;
-    if (turn > 0) {
-        if (s->a->gathers)
-            copy_bundles(task, s);
+    (void)turn;
+    if (!make_room_on_root(task, s))
         return LW_DONE;
+    char *entry = s->entries;
+    for (int node = 0; node < s->on.placement.nodes; node++) {
+        const char *bundle = entry;
+        for (int local = 0; local < entries_of(task, s, node); local++) {
+            const int rank = rank_at(s, node, local);
+            const lw_data block = lw_block_of(&task->error, &s->a->all, rank);
+            s->relayed[rank] = write_entry(task, entry, &block);
+            entry += length_of(entry);
+        }
+        if (entry > bundle)
+            lw_send(task, member_at(task, s, node, 0), bundle, (size_t)(entry - bundle));
     }
-    plan_bundles(task, s);
-    if (lw_failed(task))
-        return LW_DONE;
-    if (s->deputy == s->a->root)
-        tell_leaders(task, s);
-    else
-        lw_send(task, lw_member(task, s->deputy), s->sizes,
-                (size_t)task->view->size * sizeof *s->sizes);
-    if (!s->a->gathers)
-        copy_bundles(task, s);
-    exchange_with_leaders(task, s);
-    return LW_MORE;
+    return LW_DONE;
 }
 
-static void exchange_with_members(lw_task *task, const relay *s)
-{
-    const lw_gather_args *a = s->a;
-    const size_t own = relayed(s, s->on.own.node, lw_bytes(&a->own));
-    char *packed = s->bundles + s->sizes[0];
-    for (int local = 1; local < s->on.node.size; packed += s->sizes[local++])
-        move(task, a->gathers, member_at(task, s, s->on.own.node, local), packed, s->sizes[local]);
-    if (own != s->sizes[0])
-        lw_record(&task->error,
-                  (own > s->sizes[0]) == a->gathers ? MPI_ERR_TRUNCATE : MPI_ERR_COUNT,
-                  "rank %d has a block of %zu bytes, but the root's counts give it another size",
-                  task->view->rank, lw_bytes(&a->own));
-    else if (own > 0 && a->gathers)
-        lw_pack(task, s->bundles, &a->own);
-    else if (own > 0)
-        lw_unpack(task, &a->own, s->bundles);
-}
-
-enum { HEAR_SIZES, COLLECT_BUNDLE, PASS_BUNDLE_ON };
-
-static lw_next leader_step(lw_task *task, void *state, int stage)
+/* A leader gets its node's bundle from the root, and any other member its entry from the leader. */
+static lw_next scatter_on_others(lw_task *task, void *state, int turn)
 {
     relay *s = state;
-    const lw_peer root = lw_member(task, s->a->root);
-    const int members = s->on.node.size;
-    if (stage == HEAR_SIZES) {
-        hear_sizes(task, s, s->deputy, members);
+    const bool leads = s->on.own.local == 0;
+    const int entries = leads ? s->on.node.size : 1;
+    if (turn == 0) {
+        const size_t room = (size_t)entries * longest_entry();
+        s->entries = lw_alloc(task, room);
+        lw_recv_up_to(task,
+                      leads ? lw_member(task, s->a->root) : member_at(task, s, s->on.own.node, 0),
+                      s->entries, room);
         return LW_MORE;
     }
-    const size_t bytes = sum(s->sizes, members);
-    if (stage == COLLECT_BUNDLE && !(s->bundles = lw_alloc(task, bytes)))
-        return LW_DONE;
-    if ((stage == COLLECT_BUNDLE) == s->a->gathers)
-        exchange_with_members(task, s);
-    else if (bytes > 0)
-        move(task, !s->a->gathers, root, s->bundles, bytes);
-    return stage == COLLECT_BUNDLE ? LW_MORE : LW_DONE;
+    const char *entry = s->entries;
+    for (int local = 1; local < entries; local++) {
+        entry += length_of(entry);
+        lw_send(task, member_at(task, s, s->on.own.node, local), entry, length_of(entry));
+    }
+    s->own_is_relayed = read_entry(task, s->entries, &s->a->own, task->view->rank);
+    return LW_DONE;
 }
 
-static lw_next member_step(lw_task *task, void *state, int turn)
+/* NULL for a member of the root's node, which has no part in the relay. */
+static lw_step *step_of_caller(const lw_task *task, const relay *s)
 {
-    relay *s = state;
-    const lw_gather_args *a = s->a;
-    const lw_peer leader = member_at(task, s, s->on.own.node, 0);
-    const bool is_short = relayed(s, s->on.own.node, lw_bytes(&a->own)) > 0;
-    (void)turn;
-    if (!is_short)
-        move(task, !a->gathers, leader, NULL, 0);
-    /* A long block need not wait for the empty message. */
-    (a->gathers ? lw_send_data : lw_recv_data)(task, is_short ? leader : lw_member(task, a->root),
-                                               &a->own);
-    s->straight.own.count = 0;
-    return LW_DONE;
+    if (task->view->rank == s->a->root)
+        return s->a->gathers ? gather_on_root : scatter_on_root;
+    if (s->on.own.node == s->roots_node)
+        return NULL;
+    if (!s->a->gathers)
+        return scatter_on_others;
+    return s->on.own.local == 0 ? gather_on_leader : gather_on_member;
 }
 
 typedef struct {
@@ -223,23 +242,12 @@ enum { RELAY_THROUGH_LEADERS, MOVE_THE_REST_STRAIGHT };
 static lw_next step(lw_task *task, void *state, int stage)
 {
     relay *s = ((stages *)state)->relay;
-    const lw_subgroups *on = &s->on;
-    if (stage == MOVE_THE_REST_STRAIGHT || !lw_is_regular(&on->placement))
-        return lw_run(state, lw_gather_or_scatter_direct(task, &s->straight), LW_DONE);
-
-    const lw_position root = lw_position_of(&on->placement, s->a->root);
-    const int on_roots_node = lw_members_on(&on->placement, task->view->size, root.node);
-    s->roots_node = root.node;
-    s->deputy = lw_rank_of(&on->placement,
-                           (lw_position){root.node, lw_wrap(root.local - 1, on_roots_node)});
-    if (relayed(s, on->own.node, lw_bytes(&s->a->own)) > 0)
-        s->straight.own.count = 0;
-    if (task->view->rank == s->a->root)
-        s->phase.step = root_step;
-    else if (task->view->rank == s->deputy)
-        s->phase.step = deputy_step;
-    else if (on->own.node != s->roots_node)
-        s->phase.step = on->own.local == 0 ? leader_step : member_step;
+    if (stage == MOVE_THE_REST_STRAIGHT || !lw_is_regular(&s->on.placement))
+        return lw_run(state,
+                      s->own_is_relayed ? NULL : lw_gather_or_scatter_direct(task, &s->straight),
+                      LW_DONE);
+    s->roots_node = lw_position_of(&s->on.placement, s->a->root).node;
+    s->phase.step = step_of_caller(task, s);
     return lw_run(state, lw_with_directory(task, s->phase.step ? &s->phase : NULL), LW_MORE);
 }
 

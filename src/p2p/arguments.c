@@ -69,7 +69,7 @@ bool lw_check_message_data(lw_call *call, const lw_argument_names *names, const 
     }
     data->buf = (void *)buf;
     data->count = count;
-    return lw_check_type(call, type, &data->type) &&
+    return lw_check_type(call, lw_type_for_count(count, type), &data->type) &&
            lw_check_count(call, names->count, count, 1, &data->type) &&
            (args->rank == MPI_PROC_NULL ||
             lw_check_bytes(call, names->buf, buf, lw_bytes(data), data->type.true_lb));

@@ -4,13 +4,12 @@
 #include "sched/engine.h"
 #include "sched/idle.h"
 
-void lw_fill_status(MPI_Status *status, int source, int tag, size_t bytes, int code)
+void lw_fill_status(MPI_Status *status, int source, int tag, size_t bytes)
 {
     if (status == MPI_STATUS_IGNORE)
         return;
     status->MPI_SOURCE = source;
     status->MPI_TAG = tag;
-    status->MPI_ERROR = code;
     MPI_Status_set_cancelled(status, 0);
     if (bytes <= INT_MAX)
         MPI_Status_set_elements(status, MPI_BYTE, (int)bytes);
@@ -18,9 +17,9 @@ void lw_fill_status(MPI_Status *status, int source, int tag, size_t bytes, int c
         MPI_Status_set_elements_x(status, MPI_BYTE, (MPI_Count)bytes);
 }
 
-void lw_fill_cancelled_status(MPI_Status *status, int code)
+void lw_fill_cancelled_status(MPI_Status *status)
 {
-    lw_fill_status(status, MPI_ANY_SOURCE, MPI_ANY_TAG, 0, code);
+    lw_fill_status(status, MPI_ANY_SOURCE, MPI_ANY_TAG, 0);
     if (status != MPI_STATUS_IGNORE)
         MPI_Status_set_cancelled(status, 1);
 }
@@ -35,22 +34,12 @@ static void copy(lw_error *error, const lw_message_args *args, lw_data to, lw_da
     lw_copy_data(error, lw_endpoint_loopback(endpoint_of(args)), &to, &from);
 }
 
-/* A message may end within an element. The rest of that element is first taken from the buffer,
- * through the spare element at the end of the packed room, and so it keeps its values. */
+/* The packed room ends with a spare element. */
 static void unpack(lw_error *error, const lw_operation *operation, size_t length)
 {
     const lw_message_args *args = &operation->args;
-    const lw_type *type = &args->data.type;
-    const size_t part = length % type->size;
-    MPI_Count count = (MPI_Count)(length / type->size);
-    if (part > 0) {
-        char *spare = operation->packed + lw_bytes(&args->data);
-        copy(error, args, lw_packed(spare, type->size),
-             lw_elements(args->data.buf, type, count++, 1));
-        memcpy(operation->packed + length, spare + part, type->size - part);
-    }
-    copy(error, args, lw_elements(args->data.buf, type, 0, count),
-         lw_packed(operation->packed, (size_t)count * type->size));
+    lw_unpack_prefix(error, lw_endpoint_loopback(endpoint_of(args)), &args->data, operation->packed,
+                     length, operation->packed + lw_bytes(&args->data));
 }
 
 static bool has_failed(const lw_transfer *t)
@@ -91,10 +80,11 @@ static void conclude_receive(lw_operation *operation)
     if (has_failed(t))
         record_failure(&error, operation);
     if (t->withdrawn)
-        lw_fill_cancelled_status(status, error.code);
+        lw_fill_cancelled_status(status);
     else
-        lw_fill_status(status, t->envelope.source, t->envelope.tag, has_failed(t) ? 0 : t->length,
-                       error.code);
+        lw_fill_status(status, t->envelope.source, t->envelope.tag, has_failed(t) ? 0 : t->length);
+    if (operation->is_request && status != MPI_STATUS_IGNORE)
+        status->MPI_ERROR = error.code;
 }
 
 static lw_transfer *advance(lw_light_request *light)
@@ -196,6 +186,7 @@ static inline bool prepare(lw_error *error, lw_operation *operation, const char 
     operation->light.function = function;
     operation->light.partner = args->rank;
     operation->packed = NULL;
+    operation->is_request = false;
     t->receives = args->action == LW_RECEIVES;
     if (args->rank == MPI_PROC_NULL) {
         t->envelope = (lw_envelope){.source = MPI_PROC_NULL, .tag = MPI_ANY_TAG};
@@ -291,6 +282,7 @@ lwgrp_request lw_submit_operation(lw_error *error, const lw_message_args *args,
     if (args->group)
         lw_group_hold(args->group);
     lw_count_alive(LW_REQUESTS, 1);
+    operation->is_request = true;
     return lw_engine_submit_light(&operation->light);
 }
 

@@ -10,6 +10,7 @@ typedef struct {
     lw_message_args args;
     lw_transfer transfer;
     char *packed; /* stands in for data with holes */
+    bool is_request;
 } lw_operation;
 
 /* For a blocking call: run an operation that has its arguments, and record its error. */
@@ -29,8 +30,8 @@ lwgrp_request lw_submit_operation(lw_error *error, const lw_message_args *args,
 /* The receive that a request stands for, or NULL. */
 lw_operation *lw_receive_of(lwgrp_request request);
 
-/* The status may be MPI_STATUS_IGNORE. */
-void lw_fill_status(MPI_Status *status, int source, int tag, size_t bytes, int code);
-void lw_fill_cancelled_status(MPI_Status *status, int code);
+/* The status may be MPI_STATUS_IGNORE. As in MPI, these leave its MPI_ERROR as it is. */
+void lw_fill_status(MPI_Status *status, int source, int tag, size_t bytes);
+void lw_fill_cancelled_status(MPI_Status *status);
 
 #endif

@@ -20,7 +20,7 @@ static bool found(const lw_message_args *args)
     size_t length = 0;
     if (!lw_endpoint_probe(args->group->scope.endpoint, &envelope, &length))
         return false;
-    lw_fill_status(args->status, envelope.source, envelope.tag, length, MPI_SUCCESS);
+    lw_fill_status(args->status, envelope.source, envelope.tag, length);
     return true;
 }
 
@@ -60,7 +60,7 @@ static bool look(lw_call *call, int source, int tag, MPI_Status *status, bool bl
     if (!lw_check_partner(call, &names, LW_RECEIVES, source, tag, &args))
         return false;
     if (args.rank == MPI_PROC_NULL) {
-        lw_fill_status(status, MPI_PROC_NULL, MPI_ANY_TAG, 0, MPI_SUCCESS);
+        lw_fill_status(status, MPI_PROC_NULL, MPI_ANY_TAG, 0);
         return true;
     }
     if (found(&args))

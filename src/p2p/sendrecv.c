@@ -16,6 +16,15 @@ static bool must_be_repeated(lw_error *error, lw_operation *receive, bool posted
     return error->code == MPI_ERR_NO_MEM && (!posted || receive->transfer.withdrawn);
 }
 
+/* A program that wants to see whether the status has changed puts MPI_ERR_PENDING in it. Any other
+ * value stays. It may be uninitialised, and a branch on it would alarm memory checkers. */
+static void mark_status(const lw_operation *receive, int code)
+{
+    MPI_Status *status = receive->args.status;
+    if (status != MPI_STATUS_IGNORE)
+        status->MPI_ERROR ^= (MPI_ERR_PENDING ^ code) & -(status->MPI_ERROR == MPI_ERR_PENDING);
+}
+
 /* The other member may be in the same call, where its send waits for this receive as ours waits for
  * its own. So the receive is given up only once the send is done. */
 static void finish_both(lw_error *error, lw_operation *send, lw_operation *receive, bool posted)
@@ -27,13 +36,15 @@ static void finish_both(lw_error *error, lw_operation *send, lw_operation *recei
             lw_record(error, MPI_ERR_NO_MEM,
                       "out of memory: the send is complete, but the receive has been taken back; "
                       "its message is not lost");
-            lw_fill_cancelled_status(receive->args.status, error->code);
+            lw_fill_cancelled_status(receive->args.status);
+            mark_status(receive, error->code);
             return;
         }
         lw_engine_turn(&(lw_wait){.must_return = true});
         posted = lw_prepare_operation(error, receive, receive->light.function) &&
                  lw_post_operation(error, receive);
     }
+    mark_status(receive, error->code);
     lw_finish_operation(error, send);
 }
 
@@ -49,6 +60,7 @@ static void receive_first(lw_error *error, lw_operation *send, lw_operation *rec
         if (receive->transfer.withdrawn)
             receive->args.status = MPI_STATUS_IGNORE;
         lw_finish_operation(error, receive);
+        mark_status(receive, MPI_SUCCESS);
     }
 }
 

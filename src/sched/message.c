@@ -58,7 +58,7 @@ void lw_retire_oldest(lw_task *task)
         else if (m->folding.fold)
             fold_landed(task, &m->folding, t->length);
         else if (m->unpack_to)
-            lw_unpack(task, m->unpack_to, t->payload.buf);
+            lw_unpack_into_room(task, m->unpack_to, t->payload.buf, t->length);
     }
     lw_transfer_forget(&task->poster, t);
     free_message(task, m);
@@ -309,17 +309,17 @@ void lw_send_with_holes(lw_task *task, lw_peer to, lw_data data)
         post(task, false, NULL, to, &(lw_payload){.buf = data.buf, .bytes = bytes}, &data);
 }
 
-void lw_recv_with_holes(lw_task *task, lw_peer from, lw_data data)
+void lw_recv_with_holes(lw_task *task, lw_peer from, lw_data data, bool takes_less)
 {
-    const size_t bytes = lw_bytes(&data);
+    lw_payload room = {.buf = data.buf, .bytes = lw_bytes(&data), .takes_less = takes_less};
     lw_pipe *pipe = pipe_to(task, from);
     if (!pipe && !needs_envelope(task, NULL, task->view->self.channel)) {
-        post(task, true, NULL, source(task, from), &(lw_payload){.buf = data.buf, .bytes = bytes},
-             &data);
+        post(task, true, NULL, source(task, from), &room, &data);
         return;
     }
     const lw_data *target = lw_keep(task, &data, sizeof data);
-    lw_message *m = post_packed(task, true, pipe, source(task, from), lw_alloc(task, bytes), bytes);
+    room.buf = lw_alloc(task, room.bytes);
+    lw_message *m = post(task, true, pipe, source(task, from), &room, NULL);
     if (m)
         m->unpack_to = target;
 }

@@ -28,7 +28,7 @@ void lw_send_to_mailbox(lw_task *task, int address, const void *packed, size_t b
 void lw_recv_from_mailbox(lw_task *task, void *packed, size_t bytes);
 
 void lw_send_with_holes(lw_task *task, lw_peer to, lw_data data);
-void lw_recv_with_holes(lw_task *task, lw_peer from, lw_data data);
+void lw_recv_with_holes(lw_task *task, lw_peer from, lw_data data, bool takes_less);
 
 /* These skip empty data, as the other end does. */
 static inline void lw_send_data(lw_task *task, lw_peer to, const lw_data *data)
@@ -44,7 +44,16 @@ static inline void lw_recv_data(lw_task *task, lw_peer from, const lw_data *data
     if (lw_bytes(data) > 0 && data->type.dense)
         lw_recv(task, from, data->buf, lw_bytes(data));
     else if (lw_bytes(data) > 0)
-        lw_recv_with_holes(task, from, *data);
+        lw_recv_with_holes(task, from, *data, false);
+}
+
+/* Receive one message, which may be empty, into the start of `room`. */
+static inline void lw_recv_into_room(lw_task *task, lw_peer from, const lw_data *room)
+{
+    if (room->type.dense || lw_bytes(room) == 0)
+        lw_recv_up_to(task, from, room->buf, lw_bytes(room));
+    else
+        lw_recv_with_holes(task, from, *room, true);
 }
 
 /* out = arrived op operand, or operand op arrived if the message is from the right. */

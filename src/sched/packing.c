@@ -1,13 +1,29 @@
 #include "sched/packing.h"
 
-void lw_copy_with_holes(lw_task *task, lw_data to, lw_data from)
+static lw_loopback loopback_of(const lw_task *task)
 {
     const lw_view *view = &task->whole;
-    const lw_loopback self =
-        view->scope && view->scope->endpoint
-            ? lw_endpoint_loopback(view->scope->endpoint)
-            : (lw_loopback){view->comm, view->self.address, view->self.channel};
-    lw_copy_data(&task->error, self, &to, &from);
+    return view->scope && view->scope->endpoint
+               ? lw_endpoint_loopback(view->scope->endpoint)
+               : (lw_loopback){view->comm, view->self.address, view->self.channel};
+}
+
+void lw_copy_with_holes(lw_task *task, lw_data to, lw_data from)
+{
+    lw_copy_data(&task->error, loopback_of(task), &to, &from);
+}
+
+void lw_unpack_into_room(lw_task *task, const lw_data *room, const void *packed, size_t bytes)
+{
+    if (bytes == 0 || lw_failed(task))
+        return;
+    if (room->type.dense) {
+        lw_copy_bytes(room->buf, packed, bytes);
+        return;
+    }
+    char *spare = bytes % room->type.size > 0 ? lw_alloc(task, room->type.size) : NULL;
+    if (!lw_failed(task))
+        lw_unpack_prefix(&task->error, loopback_of(task), room, packed, bytes, spare);
 }
 
 void lw_pack(lw_task *task, void *packed, const lw_data *from)

@@ -18,6 +18,9 @@ static inline void lw_copy(lw_task *task, const lw_data *to, const lw_data *from
 void lw_pack(lw_task *task, void *packed, const lw_data *from);
 void lw_unpack(lw_task *task, const lw_data *to, const void *packed);
 
+/* Unpack into the start of `room`, and leave the rest of it unwritten. */
+void lw_unpack_into_room(lw_task *task, const lw_data *room, const void *packed, size_t bytes);
+
 /* Room for data's packed form: its own buffer if it is dense, and otherwise scratch memory. */
 static inline void *lw_packed_room(lw_task *task, const lw_data *data)
 {
@@ -31,6 +34,15 @@ static inline void *lw_packed_copy(lw_task *task, const lw_data *data)
     if (!data->type.dense)
         lw_pack(task, packed, data);
     return packed;
+}
+
+/* As lw_copy(), but `room` may be larger than the data. */
+static inline void lw_copy_into_room(lw_task *task, const lw_data *room, const lw_data *from)
+{
+    if (lw_bytes(room) == lw_bytes(from))
+        lw_copy(task, room, from);
+    else if (lw_bytes(from) > 0)
+        lw_unpack_into_room(task, room, lw_packed_copy(task, from), lw_bytes(from));
 }
 
 lw_phase *lw_unpacking(lw_task *task, const lw_data *to, const void *packed);

@@ -28,7 +28,12 @@ static void exchange(lw_task *task, pairwise *s, int i)
         s->saved += lw_bytes(&out);
     }
     lw_send_data(task, lw_member(task, to), &out);
-    lw_recv_block(task, lw_member(task, from), s->recv, from);
+    /* An empty block takes no message, or a sparse alltoallv would cost as much as a dense one. */
+    const lw_data in = lw_block_of(&task->error, s->recv, from);
+    if (s->recv->varied && lw_bytes(&in) > 0)
+        lw_recv_into_room(task, lw_member(task, from), &in);
+    else
+        lw_recv_data(task, lw_member(task, from), &in);
 }
 
 static void copy_own(lw_task *task, const pairwise *s)
@@ -36,7 +41,7 @@ static void copy_own(lw_task *task, const pairwise *s)
     const lw_data in = lw_block_of(&task->error, s->recv, task->view->rank);
     const lw_data out = lw_block_of(&task->error, s->send, task->view->rank);
     if (!s->saved)
-        lw_copy(task, &in, &out);
+        lw_copy_into_room(task, &in, &out);
 }
 
 static lw_next window_step(lw_task *task, void *state, int turn)

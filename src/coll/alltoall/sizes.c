@@ -33,7 +33,7 @@ static lw_next step(lw_task *task, void *state, int turn)
     }
     for (int rank = 0; rank < view->size && !*s->complaint; rank++) {
         const uint64_t expected = size_for(task, &s->expects, rank);
-        if (rank != view->rank && sizes[rank] != expected)
+        if (sizes[rank] != expected)
             snprintf(s->complaint, sizeof s->complaint,
                      "members disagree on the size: rank %d sends %" PRIu64
                      " bytes, but rank %d expects %" PRIu64 " bytes from it",

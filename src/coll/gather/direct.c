@@ -13,11 +13,33 @@ typedef struct {
     int distance; /* of the member that was posted last */
 } direct;
 
+/* A receiver with room cannot know that its block is empty, so then an empty message tells it. */
+static inline void send_block(lw_task *task, const lw_gather_args *a, int rank,
+                              const lw_data *block)
+{
+    if (a->takes_less && lw_bytes(block) == 0)
+        lw_send(task, lw_member(task, rank), NULL, 0);
+    else
+        lw_send_data(task, lw_member(task, rank), block);
+}
+
+static inline void receive_block(lw_task *task, const lw_gather_args *a, int rank,
+                                 const lw_data *room)
+{
+    if (a->takes_less)
+        lw_recv_into_room(task, lw_member(task, rank), room);
+    else
+        lw_recv_data(task, lw_member(task, rank), room);
+}
+
 static lw_next member_step(lw_task *task, void *state, int turn)
 {
     const lw_gather_args *a = ((direct *)state)->a;
     (void)turn;
-    (a->gathers ? lw_send_data : lw_recv_data)(task, lw_member(task, a->root), &a->own);
+    if (a->gathers)
+        send_block(task, a, a->root, &a->own);
+    else
+        receive_block(task, a, a->root, &a->own);
     return LW_DONE;
 }
 
@@ -30,14 +52,17 @@ static lw_next root_step(lw_task *task, void *state, int turn)
         if (lw_window_is_full(task, MOST_IN_FLIGHT - 1))
             return LW_MORE;
         const int rank = lw_rank_by(task->view, ++s->distance);
+        if (a->relayed && a->relayed[rank])
+            continue;
+        const lw_data block = lw_block_of(&task->error, &a->all, rank);
         if (a->gathers)
-            lw_recv_block(task, lw_member(task, rank), &a->all, rank);
+            receive_block(task, a, rank, &block);
         else
-            lw_send_block(task, lw_member(task, rank), &a->all, rank);
+            send_block(task, a, rank, &block);
     }
     if (!a->in_place) {
         const lw_data block = lw_block_of(&task->error, &a->all, a->root);
-        lw_copy(task, a->gathers ? &block : &a->own, a->gathers ? &a->own : &block);
+        lw_copy_into_room(task, a->gathers ? &block : &a->own, a->gathers ? &a->own : &block);
     }
     return LW_DONE;
 }

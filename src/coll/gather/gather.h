@@ -12,6 +12,8 @@ typedef struct {
     lw_data own;   /* in place, the root's block of `all` */
     bool in_place;
     lw_algorithm algorithm;
+    bool takes_less;     /* a receiver may have room to spare, as in gatherv and scatterv */
+    const bool *relayed; /* on the root, NULL or by rank: whether a block has gone another way */
 } lw_gather_args;
 
 /* For blocks of one size, which is not 0. */

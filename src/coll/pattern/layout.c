@@ -12,6 +12,16 @@ lw_blocks lw_varied_blocks_of(lw_task *task, const lw_layout *layout)
     return (lw_blocks){.count = size, .total = starts[size], .starts = starts};
 }
 
+bool lw_is_empty(const lw_call *call, const lw_layout *layout)
+{
+    if (layout->varied && !layout->arrays.counts && !layout->arrays.wide_counts)
+        return false;
+    for (int rank = 0; rank < call->task.whole.size; rank++)
+        if (lw_block_count(layout, rank) != 0)
+            return false;
+    return true;
+}
+
 /* What the checks of a layout's blocks add up. */
 typedef struct {
     uint64_t bytes, digest;

@@ -72,18 +72,6 @@ static inline lw_data lw_block_of(lw_error *error, const lw_layout *layout, int 
     return (lw_data){lw_displace(layout->buf, lw_block_displacement(layout, rank)), count, type};
 }
 
-static inline void lw_send_block(lw_task *task, lw_peer to, const lw_layout *layout, int rank)
-{
-    const lw_data block = lw_block_of(&task->error, layout, rank);
-    lw_send_data(task, to, &block);
-}
-
-static inline void lw_recv_block(lw_task *task, lw_peer from, const lw_layout *layout, int rank)
-{
-    const lw_data block = lw_block_of(&task->error, layout, rank);
-    lw_recv_data(task, from, &block);
-}
-
 lw_blocks lw_varied_blocks_of(lw_task *task, const lw_layout *layout);
 
 /* The blocks' sizes, end to end. Not for a layout with a type a block. */
@@ -92,6 +80,16 @@ static inline lw_blocks lw_blocks_of(lw_task *task, const lw_layout *layout)
     return layout->varied
                ? lw_varied_blocks_of(task, layout)
                : lw_equal_blocks(task->view->size, (size_t)layout->count * layout->type.size);
+}
+
+/* Whether all blocks of a layout, which has not been checked yet, have no elements. */
+bool lw_is_empty(const lw_call *call, const lw_layout *layout);
+
+/* As lw_type_for_count(). */
+static inline MPI_Datatype lw_type_for_layout(const lw_call *call, const lw_layout *layout,
+                                              MPI_Datatype type)
+{
+    return type == MPI_DATATYPE_NULL && lw_is_empty(call, layout) ? MPI_BYTE : type;
 }
 
 /* The names of a layout's arguments. A NULL `displs` means that the blocks lie end to end. */
