@@ -1,7 +1,8 @@
 # lwgrp_add_job(NAME name RANKS n COMMAND program args...
 #               [ENVIRONMENT VAR=value...] [LABELS label...] [TIMEOUT seconds])
 #
-# Register a test that runs a program, or a target, under mpiexec.
+# Register a test that runs a program, or a target, under mpiexec. The target tests-LABEL builds
+# only what the jobs with that label need.
 #
 # For tests that launch a job themselves, lwgrp_launcher is the command up to the number of ranks,
 # and lwgrp_job_environment what it needs.
@@ -23,16 +24,27 @@ set(lwgrp_job_environment
   OMPI_MCA_mpi_yield_when_idle=1
   # MPI loads hwloc's plug-ins to look for devices, and they leak.
   HWLOC_PLUGINS_PATH=
+  # A job stays on one machine. Looking for networks and devices would be most of a short test.
+  HWLOC_COMPONENTS=-x86,-linuxio
+  UCX_TLS=self,sm
+  OMPI_MCA_pml=ob1
   # UCX would patch the allocator and mmap, which the sanitizers have already taken over.
   UCX_MEM_EVENTS=no
-  # The preloaded object comes before the sanitizer's runtime.
-  ASAN_OPTIONS=verify_asan_link_order=0
+  # The preloaded object comes before the sanitizer's runtime. Each rank would hold back 256 MB of
+  # freed memory, and spend much of its time on new pages.
+  ASAN_OPTIONS=verify_asan_link_order=0:quarantine_size_mb=16
   UBSAN_OPTIONS=print_stacktrace=1)
 
 function(lwgrp_add_job)
   cmake_parse_arguments(PARSE_ARGV 0 job "" "NAME;RANKS;TIMEOUT" "COMMAND;ENVIRONMENT;LABELS")
   list(POP_FRONT job_COMMAND program)
   if(TARGET ${program})
+    foreach(label ${job_LABELS})
+      if(NOT TARGET tests-${label})
+        add_custom_target(tests-${label})
+      endif()
+      add_dependencies(tests-${label} ${program} lwgrp-yield)
+    endforeach()
     set(program $<TARGET_FILE:${program}>)
   endif()
   if(NOT job_TIMEOUT)
