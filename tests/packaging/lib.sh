@@ -7,6 +7,8 @@ source "$(dirname "${BASH_SOURCE[0]}")/../../scripts/lib.sh"
 CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 export CMAKE_BUILD_PARALLEL_LEVEL
 export MPIEXEC_TIMEOUT=120 # seconds; both launchers read it
+# Open MPI's ranks share the cores that this script has, and do not look for a network.
+export OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -56,6 +58,23 @@ compile_by_pkg_config() {
     local flags
     read -ra flags <<<"$(PKG_CONFIG_PATH=$2/pkgconfig pkg-config --cflags --libs liblwgrp)"
     "$1" "$work/project/hello.c" "${flags[@]}" -Wl,-rpath,"$2" -o hello
+}
+
+# Debian's mpi4py belongs to this interpreter, and runs on Open MPI.
+python=/usr/bin/python3
+export PYTHONDONTWRITEBYTECODE=1
+
+need_mpi4py() {
+    need_packages python3-dev python3-mpi4py python3-numpy python3-pytest
+}
+
+# run_python_tests BUILD DIRECTORY: on the package that BUILD has made.
+run_python_tests() {
+    local -x PYTHONPATH=$1/bindings/python
+    local pytest=("$python" -X dev -m pytest -q --color=no -p no:cacheprovider "$2")
+    launch "$1" -n 1 "${pytest[@]}"
+    quietly launch "$1" -n 4 "${pytest[@]}"
+    LWGRP_CHECK=1 launch "$1" -n 2 "$python" "$2/at_exit.py" 2>&1 | diff - <(echo 4194304)
 }
 
 # run_tests NAME...: run each function test_NAME in a directory of its own, and go on after a

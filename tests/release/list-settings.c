@@ -3,9 +3,10 @@
  * It is compiled with that release's own tables. The last setting of each name is its default, so
  * a program can run under the whole list.
  */
-#include "core/choices.h"
+#include "choices.h"
 
 #include <stdio.h>
+#include <string.h>
 
 int main(void)
 {
@@ -18,6 +19,10 @@ int main(void)
     }
     for (lw_threshold t = 0; t < LW_THRESHOLDS; t++) {
         const lw_threshold_entry *entry = &lw_thresholds[t];
+        if (strcmp(entry->name, "levels") == 0) {
+            printf("levels=1,levels=2,levels=auto,"); /* its values are words */
+            continue;
+        }
         printf("%s=%zu,%s=%zu,", entry->name, entry->least, entry->name, entry->most);
         for (int i = 0; i < 3 && entry->most >> 10 * (i + 1) > 0; i++)
             printf("%s=1%c,%s=1%c,", entry->name, upper[i], entry->name, lower[i]);
