@@ -18,8 +18,12 @@ need_packages() {
     ((${#missing[@]})) || return 0
     ((EUID == 0)) || apt=(sudo "${apt[@]}")
     echo "Installing the Debian packages that are missing: ${missing[*]}" >&2
-    "${apt[@]}" update >&2
-    "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null
+    # apt fails if another is running, so scripts that run side by side take turns.
+    {
+        flock 9
+        "${apt[@]}" update >&2 9<&-
+        "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null 9<&-
+    } 9</etc/debian_version
 }
 
 mpi_names=(mpich openmpi mpich5 mpich5-abi openmpi5)
