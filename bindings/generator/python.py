@@ -6,7 +6,7 @@ import re
 import textwrap
 from dataclasses import dataclass
 
-from .buffers import Buffer, Layout, buffers_of, described_by
+from .buffers import MESSAGES, Buffer, Layout, buffers_of, described_by
 from .headers import Call, Parameter, Unsupported, summary, widest
 
 # These are in python/core/comm.c and sparse.c.
@@ -34,6 +34,16 @@ class Argument:
     result: tuple[str, str, str] | None = None  # its type, and a code and value for Py_BuildValue
 
 
+def _reader(call: Call, buffer: Buffer) -> str:
+    """The C function that reads a buffer, which depends on whether it may be MPI_IN_PLACE."""
+    buffers = buffers_of(call)
+    if list(buffers) != ["send", "recv"] or buffer.root_only:
+        return "lwpy_read"
+    if any(other.root_only for other in buffers.values()):
+        return "(lwpy_is_root(call, root) ? lwpy_read_or_in_place : lwpy_read)"
+    return "lwpy_read_or_in_place" if buffer.name == "send" else "lwpy_read"
+
+
 def _buffer(call: Call, p: Parameter) -> Argument:
     buffer = buffers_of(call)[p.name]
 
@@ -46,12 +56,16 @@ def _buffer(call: Call, p: Parameter) -> Argument:
     writable = "false" if p.type.startswith("const") else "true"
     if call.blocking_name == "bcast":
         writable = "!lwpy_is_root(call, root)"
-    step = f"lwpy_read(call, {p.name}, $, {layout}, {writable})"
+    step = f"{_reader(call, buffer)}(call, {p.name}, $, {layout}, {writable})"
+    partner = "dest" if writable == "false" else "source"
+    if buffer.root_only:
+        step = f"(!lwpy_is_root(call, root) || {step})"
+    elif call.blocking_name in MESSAGES:
+        step = f"({partner} == MPI_PROC_NULL || {step})"
     hint = HINTS.get(buffer.layout, "BufSpec")
     return Argument(f"{p.name}->data",
                     f"lwpy_buffer *{p.name} = lwpy_add_buffer(call, \"{_name(p)}\");",
-                    f"(!lwpy_is_root(call, root) || {step})" if buffer.root_only else step, hint,
-                    "None" if p.name == "recvbuf" else "")
+                    step, hint, "None" if p.name == "recvbuf" else "")
 
 
 def _about_buffer(call: Call, p: Parameter) -> Argument:
@@ -121,6 +135,12 @@ def _agreements(call: Call) -> list[str]:
     """The checks that the buffers of a call fit one another."""
     buffers = list(buffers_of(call).values())
     steps = []
+    if call.blocking_name in ("alltoallv", "alltoallw"):
+        steps.append("lwpy_settle_none(call, send, recv)")
+    if re.fullmatch("(gather|scatter|allgather)v?|alltoall", call.blocking_name):
+        pattern = f"LWPY_{call.blocking_name.removesuffix('v').upper()}"
+        steps.append("(send->type == recv->type || !send->has_type || !recv->has_type || "
+                     f"lwpy_copy_own_block(call, send, recv, {pattern}))")
     if len(buffers) > 1 and buffers[0].type == buffers[1].type:
         steps.append("lwpy_share_type(call)")
     if len(buffers) > 1 and buffers[0].count == buffers[1].count == "count":
@@ -144,12 +164,15 @@ class Method:
         self.name = call.short_name.capitalize()
         self.arguments = [_argument(call, p) for p in call.parameters]
         self.given = {_name(p): a for p, a in zip(call.parameters, self.arguments) if a.hint}
+        if call.blocking_name == "dup":
+            self.given["info"] = Argument("", "", "lwpy_info($)", "MPI.Info | None", "None")
+            self.arguments.append(self.given["info"])
         self.results = [a.result for a in self.arguments if a.result]
         if self.name == "Probe":
             self.results = [("bool", "O", "Py_True")]
 
     def _steps(self) -> list[str]:
-        """Plain values come first, since the root decides which buffers are read."""
+        """Plain values come first, since the root or the partner decides which buffers are read."""
         places = {id(a): i for i, a in enumerate(self.given.values())}
         ordered = sorted(self.arguments, key=lambda a: "lwpy_read" in a.step)
         return [a.step.replace("$", f"given[{places.get(id(a))}]") for a in ordered if a.step]
@@ -167,6 +190,7 @@ class Method:
                    "    if (!call)\n        return NULL;" if self.call.starts else
                    f"lwpy_call storage, *call = lwpy_open(&storage, \"{self.name}\");")
         variables = "".join(f"    {a.variable}\n" for a in self.arguments if a.variable)
+        passed = ", ".join(a.passed for a in self.arguments if a.passed)
         conditions = " &&\n        ".join(steps)
         return f"""\
 static PyObject *{self.name}(PyObject *self, PyObject *const *args, Py_ssize_t count,
@@ -177,7 +201,7 @@ static PyObject *{self.name}(PyObject *self, PyObject *const *args, Py_ssize_t c
     {opening}
 {variables}    if ({conditions}) {{
         PyThreadState *thread = PyEval_SaveThread();
-        const int code = {self.call.name}({', '.join(a.passed for a in self.arguments)});
+        const int code = {self.call.name}({passed});
         PyEval_RestoreThread(thread);
         if (lwpy_check(code))
             result = {built};
@@ -217,7 +241,8 @@ def _methods(calls: list[Call]) -> list[Method]:
 
 def c_methods(calls: list[Call]) -> str:
     methods = _methods(calls)
-    return ('#include "buffers.h"\n#include "comm.h"\n#include "request.h"\n\n'
+    return ('#include "buffers.h"\n#include "comm.h"\n#include "own_block.h"\n'
+            + '#include "request.h"\n\n'
             + "\n".join(method.function() for method in methods)
             + "\nPyMethodDef lwpy_generated_methods[] = {\n"
             + "".join(method.entry(calls) for method in methods) + "    {NULL, NULL, 0, NULL}};\n")

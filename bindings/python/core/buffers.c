@@ -1,6 +1,7 @@
 #include "buffers.h"
 
 #include "../../common/reach.h"
+#include "dlpack.h"
 #include "typecodes.h"
 
 /* The parts of a description. Each is NULL where it is left out or is None. */
@@ -26,7 +27,55 @@ static PyObject *item(PyObject *tuple, Py_ssize_t i)
     return value == Py_None ? NULL : value;
 }
 
-static bool take_apart(const lwpy_call *call, const char *name, PyObject *items, lwpy_layout layout,
+/* A NumPy array is a number too, and only one without dimensions has no length. */
+static bool is_one_number(PyObject *object)
+{
+    if (!PyNumber_Check(object))
+        return false;
+    if (!PySequence_Check(object))
+        return true;
+    const bool has_length = PyObject_Length(object) >= 0;
+    PyErr_Clear();
+    return !has_length;
+}
+
+/* Whether the middle item of a description holds both the counts and the displacements. */
+static bool is_pair(PyObject *middle, lwpy_layout layout)
+{
+    if (PyTuple_Check(middle))
+        return true;
+    if (layout != LWPY_TYPED)
+        return layout != LWPY_VECTOR && PyList_Check(middle);
+    PyObject *first = PySequence_Check(middle) ? PySequence_GetItem(middle, 0) : NULL;
+    const bool nested = first && !is_one_number(first);
+    Py_XDECREF(first);
+    PyErr_Clear();
+    return nested;
+}
+
+/* The call keeps a copy of a pair that is not a tuple, so that its items stay alive. */
+static bool split_pair(lwpy_call *call, const char *name, lwpy_layout layout, parts *spec)
+{
+    PyObject *pair = spec->counts;
+    if (!PyTuple_Check(pair)) {
+        pair = PySequence_Tuple(pair);
+        const bool kept = pair && lwpy_keep(call, pair);
+        Py_XDECREF(pair);
+        if (!kept)
+            return false;
+    }
+    if (PyTuple_GET_SIZE(pair) != 2)
+        return refuse(call, PyExc_ValueError,
+                      layout == LWPY_ONE || layout == LWPY_EACH
+                          ? "the second item of %s must be a count, or (count, displacement)"
+                          : "a tuple in %s must be (counts, displacements); give counts as a list",
+                      name);
+    spec->counts = item(pair, 0);
+    spec->displs = item(pair, 1);
+    return true;
+}
+
+static bool take_apart(lwpy_call *call, const char *name, PyObject *items, lwpy_layout layout,
                        parts *spec)
 {
     const Py_ssize_t n = PyTuple_GET_SIZE(items);
@@ -40,14 +89,8 @@ static bool take_apart(const lwpy_call *call, const char *name, PyObject *items,
                        (last && (lwpy_is(&lwpy_mpi.datatype, last) || PyUnicode_Check(last)));
     *spec = (parts){item(items, 0), n > 2 || !typed ? item(items, 1) : NULL,
                     n == 4 ? item(items, 2) : NULL, typed ? last : NULL};
-    if (n == 4 || !spec->counts || !PyTuple_Check(spec->counts))
-        return true;
-    if (PyTuple_GET_SIZE(spec->counts) != 2)
-        return refuse(call, PyExc_ValueError,
-                      "a tuple in %s must be (counts, displacements); give counts as a list", name);
-    spec->displs = item(spec->counts, 1);
-    spec->counts = item(spec->counts, 0);
-    return true;
+    return n == 4 || !spec->counts || !is_pair(spec->counts, layout) ||
+           split_pair(call, name, layout, spec);
 }
 
 static bool read_memory(const lwpy_call *call, lwpy_buffer *buffer, const parts *spec,
@@ -58,13 +101,17 @@ static bool read_memory(const lwpy_call *call, lwpy_buffer *buffer, const parts 
         buffer->data = spec->memory ? MPI_BOTTOM : NULL;
         return true;
     }
-    if (!PyObject_CheckBuffer(spec->memory))
-        return refuse(call, PyExc_TypeError, "%s must be a buffer, such as an array, but it is %s",
-                      buffer->name, Py_TYPE(spec->memory)->tp_name);
     const int flags =
         PyBUF_ANY_CONTIGUOUS | (writable ? PyBUF_WRITABLE : 0) | (spec->types ? 0 : PyBUF_FORMAT);
-    if (PyObject_GetBuffer(spec->memory, &buffer->view, flags) != 0)
+    if (PyObject_CheckBuffer(spec->memory)) {
+        if (PyObject_GetBuffer(spec->memory, &buffer->view, flags) != 0)
+            return false;
+    } else if (!lwpy_has_dlpack(spec->memory)) {
+        return refuse(call, PyExc_TypeError, "%s must be a buffer, such as an array, but it is %s",
+                      buffer->name, Py_TYPE(spec->memory)->tp_name);
+    } else if (!lwpy_read_dlpack(call, buffer, spec->memory, writable)) {
         return false;
+    }
     buffer->data = buffer->view.buf;
     return true;
 }
@@ -88,12 +135,6 @@ static bool read_type(const lwpy_call *call, lwpy_buffer *buffer, PyObject *type
     return true;
 }
 
-static bool read_number(PyObject *object, MPI_Count *value)
-{
-    *value = PyLong_AsLongLong(object);
-    return *value != -1 || !PyErr_Occurred();
-}
-
 /* How many elements fill `bytes`, in `blocks` equal blocks. */
 static bool infer_count(const lwpy_call *call, const lwpy_buffer *buffer, MPI_Count bytes,
                         MPI_Count extent, int blocks, MPI_Count *count)
@@ -101,6 +142,9 @@ static bool infer_count(const lwpy_call *call, const lwpy_buffer *buffer, MPI_Co
     *count = 0;
     if (bytes == 0)
         return true;
+    if (buffer->type == MPI_DATATYPE_NULL)
+        return lwpy_raise(MPI_ERR_TYPE, "%s: the datatype of %s is null, so its count must be 0",
+                          call->method, buffer->name);
     if (extent <= 0 || bytes % extent != 0)
         return refuse(call, PyExc_ValueError,
                       "%s has %lld bytes, which is not a multiple of its datatype's extent, %lld",
@@ -131,14 +175,14 @@ static bool read_blocks(const lwpy_call *call, lwpy_buffer *buffer, const parts 
 {
     MPI_Count extent = 0, displ = 0, offset = 0;
     if (!read_type(call, buffer, spec->types, &extent) ||
-        (spec->displs && !read_number(spec->displs, &displ)))
+        (spec->displs && !lwpy_count(spec->displs, &displ)))
         return false;
     if (__builtin_mul_overflow(displ, extent, &offset) || offset < 0 || offset > buffer->view.len)
         return refuse(call, PyExc_ValueError, "the displacement %lld lies outside %s",
                       (long long)displ, buffer->name);
     buffer->has_count = true;
     if (spec->counts
-            ? !read_number(spec->counts, &buffer->count)
+            ? !lwpy_count(spec->counts, &buffer->count)
             : !infer_count(call, buffer, buffer->view.len - offset, extent, blocks, &buffer->count))
         return false;
     if (offset > 0)
@@ -178,14 +222,14 @@ static bool make_lists(const lwpy_call *call, lwpy_buffer *buffer)
  */
 static bool read_numbers(const lwpy_call *call, lwpy_buffer *buffer, PyObject *list, bool displs)
 {
-    const bool single = !PySequence_Check(list) && PyIndex_Check(list);
+    const bool single = is_one_number(list);
     PyObject *items = single
                           ? Py_NewRef(list)
                           : one_for_each(call, buffer, displs ? "displacements" : "counts", list);
     bool read = items;
     for (int r = 0; read && r < lwpy_size(call); r++) {
         MPI_Count value = 0;
-        read = read_number(single ? list : PyTuple_GET_ITEM(items, r), &value);
+        read = lwpy_count(single ? list : PyTuple_GET_ITEM(items, r), &value);
         if (!displs)
             buffer->counts[r] = value;
         else if (read && __builtin_mul_overflow(value, single ? r : 1, &buffer->displs[r]))
@@ -195,14 +239,16 @@ static bool read_numbers(const lwpy_call *call, lwpy_buffer *buffer, PyObject *l
     return read;
 }
 
+/* None stands for MPI.BOTTOM if the blocks can be at absolute addresses, which are never small. */
 static bool check_lists(const lwpy_call *call, const lwpy_buffer *buffer, const parts *spec,
                         MPI_Count unit)
 {
-    lwb_reach reach = {0, 0};
+    enum { LOWEST_ADDRESS = 4096 };
+    lwb_reach reach = {spec->memory ? 0 : LOWEST_ADDRESS, 0};
     for (int r = 0; r < lwpy_size(call); r++)
         lwb_include(&reach, (long double)buffer->displs[r] * (long double)unit,
                     (long double)buffer->counts[r], buffer->types[r]);
-    return check_reach(call, buffer, spec, reach);
+    return reach.first >= LOWEST_ADDRESS || check_reach(call, buffer, spec, reach);
 }
 
 /* Without counts, the elements are shared out evenly. Without displacements, blocks are adjacent.
@@ -276,6 +322,32 @@ bool lwpy_read(lwpy_call *call, lwpy_buffer *buffer, PyObject *spec, lwpy_layout
     return read;
 }
 
+static bool is_empty(const lwpy_call *call, const lwpy_buffer *buffer)
+{
+    if (buffer->has_count)
+        return buffer->count == 0;
+    for (int r = 0; buffer->counts && r < lwpy_size(call); r++)
+        if (buffer->counts[r] != 0)
+            return false;
+    return true;
+}
+
+bool lwpy_settle_none(lwpy_call *call, lwpy_buffer *send, const lwpy_buffer *recv)
+{
+    if (!send->was_none || !recv->counts || recv->counts[call->comm->ring.group_rank] != 0)
+        return true;
+    if (!make_lists(call, send))
+        return false;
+    send->data = NULL;
+    for (int r = 0; r < lwpy_size(call); r++)
+        send->types[r] = MPI_BYTE;
+    return is_empty(call, recv) ||
+           PyErr_WarnFormat(PyExc_RuntimeWarning, 1,
+                            "%s: sendbuf is None and this member expects nothing from itself, so "
+                            "it sends nothing. Say which is meant: MPI.IN_PLACE or an empty buffer",
+                            call->method) == 0;
+}
+
 bool lwpy_read_counts(lwpy_call *call, lwpy_buffer *recv, PyObject *counts)
 {
     if (lwpy_size(call) == 0)
@@ -284,10 +356,9 @@ bool lwpy_read_counts(lwpy_call *call, lwpy_buffer *recv, PyObject *counts)
         return false;
     if (counts && counts != Py_None)
         return read_numbers(call, recv, counts, false);
-    if (call->pending || call->buffers[0].data == MPI_IN_PLACE)
-        return refuse(call, PyExc_ValueError,
-                      "recvcounts must be given to a non-blocking call, "
-                      "and with MPI.IN_PLACE");
+    const lwpy_buffer *send = &call->buffers[0];
+    if (send->data == MPI_IN_PLACE && !(send->was_none && recv->count == 0))
+        return refuse(call, PyExc_ValueError, "recvcounts must be given with MPI.IN_PLACE");
     PyThreadState *thread = PyEval_SaveThread();
     const int code = lwgrp_comm_allgather(&recv->count, recv->counts, 1, MPI_COUNT, call->comm);
     PyEval_RestoreThread(thread);
@@ -298,9 +369,11 @@ bool lwpy_share_type(lwpy_call *call)
 {
     const lwpy_buffer *first = NULL;
     for (const lwpy_buffer *b = call->buffers; b < call->buffers + call->n_buffers; b++) {
-        if (b->has_type && !first)
+        if (!b->has_type || (first && b->type == first->type))
+            continue;
+        if (!first || (is_empty(call, first) && b->type != MPI_DATATYPE_NULL))
             first = b;
-        else if (b->has_type && b->type != first->type && !lwpy_same_integers(b->type, first->type))
+        else if (!is_empty(call, b) && !lwpy_same_integers(b->type, first->type))
             return refuse(call, PyExc_ValueError,
                           "%s and %s have different datatypes, but the call takes one for both",
                           first->name, b->name);

@@ -98,19 +98,47 @@ bool lwpy_match(const char *method, const char *const names[], Py_ssize_t requir
     return true;
 }
 
+/* A second try, after the conversion to an integer has raised an exception. */
+static bool read_whole_number(PyObject *object, MPI_Count *value)
+{
+    if (!PyErr_ExceptionMatches(PyExc_TypeError) || !PyNumber_Check(object))
+        return false;
+    PyErr_Clear();
+    PyObject *integer = PyNumber_Long(object);
+    const int whole = integer ? PyObject_RichCompareBool(object, integer, Py_EQ) : -1;
+    if (whole == 0)
+        PyErr_Format(PyExc_TypeError, "expected an integer, but got the %s %S",
+                     Py_TYPE(object)->tp_name, object);
+    if (whole == 1)
+        *value = PyLong_AsLongLong(integer);
+    Py_XDECREF(integer);
+    return !PyErr_Occurred();
+}
+
+bool lwpy_count(PyObject *object, MPI_Count *value)
+{
+    *value = PyLong_AsLongLong(object);
+    return *value != -1 || !PyErr_Occurred() || read_whole_number(object, value);
+}
+
 bool lwpy_int(PyObject *object, int *value)
 {
     if (!object)
         return true;
-    const long number = PyLong_AsLong(object);
-    if (number == -1 && PyErr_Occurred())
+    MPI_Count number = PyLong_AsLong(object);
+    if (number == -1 && PyErr_Occurred() && !read_whole_number(object, &number))
         return false;
     if (number < INT_MIN || number > INT_MAX) {
-        PyErr_Format(PyExc_OverflowError, "%ld does not fit a C int", number);
+        PyErr_Format(PyExc_OverflowError, "%lld does not fit a C int", (long long)number);
         return false;
     }
     *value = (int)number;
     return true;
+}
+
+bool lwpy_info(PyObject *object)
+{
+    return !object || object == Py_None || lwpy_unwrap(&lwpy_mpi.info, object);
 }
 
 bool lwpy_string(PyObject *object, const char **text)

@@ -23,6 +23,7 @@ typedef struct {
     MPI_Count count; /* for one member */
     MPI_Datatype type;
     bool has_count, has_type;
+    bool was_none;     /* it is MPI_IN_PLACE because None was given */
     MPI_Count *counts; /* these three have an entry for each member, or are NULL */
     MPI_Aint *displs;
     MPI_Datatype *types;
@@ -61,7 +62,11 @@ bool lwpy_keep(lwpy_call *call, PyObject *object);
 bool lwpy_match(const char *method, const char *const names[], Py_ssize_t required,
                 PyObject *const *args, Py_ssize_t count, PyObject *keywords, PyObject *given[]);
 
+/* An integer of any class, or another number whose value is whole, such as 4 / 2. */
+bool lwpy_count(PyObject *object, MPI_Count *value);
+
 bool lwpy_int(PyObject *object, int *value);
+bool lwpy_info(PyObject *object); /* only checked, since the library takes no hints */
 bool lwpy_string(PyObject *object, const char **text);
 bool lwpy_op(lwpy_call *call, PyObject *object);
 bool lwpy_status(PyObject *object, MPI_Status **status);
@@ -84,6 +89,7 @@ static inline bool lwpy_is_root(const lwpy_call *call, int root)
 static inline MPI_Status *lwpy_kept_status(lwpy_call *call)
 {
     call->has_status = call->receives = true;
+    call->status.MPI_ERROR = MPI_SUCCESS;
     return &call->status;
 }
 

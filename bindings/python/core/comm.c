@@ -107,6 +107,21 @@ static PyObject *free_now(PyObject *self, PyObject *Py_UNUSED(nothing))
     Py_RETURN_NONE;
 }
 
+static PyObject *abort_job(PyObject *object, PyObject *const *args, Py_ssize_t count,
+                           PyObject *keywords)
+{
+    static const char *const names[] = {"errorcode", NULL};
+    PyObject *given[1] = {NULL};
+    int code = 0;
+    if (!lwpy_match("Abort", names, 0, args, count, keywords, given) || !lwpy_int(given[0], &code))
+        return NULL;
+    const lwpy_group *group = ((lwpy_comm *)object)->group;
+    const bool has_members = group && !group->being_made && group->comm.ring.group_size > 0;
+    lwpy_raise(MPI_Abort(has_members ? group->comm.ring.comm : MPI_COMM_WORLD, code),
+               "Abort: MPI_Abort did not end the job");
+    return NULL;
+}
+
 static PyObject *rank_property(PyObject *object, void *Py_UNUSED(closure))
 {
     const lwpy_comm *self = finished(object);
@@ -121,6 +136,8 @@ static PyObject *size_property(PyObject *object, void *Py_UNUSED(closure))
 
 static PyMethodDef methods[] = {
     {"Free", free_now, METH_NOARGS, "Free($self, /)\n--\n\nLet go of the group. Local."},
+    {"Abort", (PyCFunction)(void (*)(void))abort_job, METH_FASTCALL | METH_KEYWORDS,
+     "Abort($self, /, errorcode=0)\n--\n\nEnd the job, with MPI_Abort. Local."},
     {"Build_from_mpicomm", borrow, METH_O | METH_CLASS,
      "Build_from_mpicomm($type, comm, /)\n--\n\n"
      "Make a borrowed group of all of a communicator's processes. Local."},

@@ -8,6 +8,7 @@ typedef struct {
     lwpy_call *call; /* NULL once the operation has been completed */
     bool busy;       /* a thread is waiting for it or testing it */
     bool has_status;
+    bool gave_status; /* after that it gives the empty status, as any null request does */
     MPI_Status status;
     PyObject *parcels; /* the result of a sparse exchange, or NULL */
 } request;
@@ -118,6 +119,10 @@ static bool claim(PyObject *object, lwgrp_request *handle)
 {
     request *self = (request *)object;
     if (!PyObject_TypeCheck(object, &lwpy_request_type)) {
+        *handle = LWGRP_REQUEST_NULL;
+        if (lwpy_is(&lwpy_mpi.request, object) &&
+            *(MPI_Request *)lwpy_unwrap(&lwpy_mpi.request, object) == MPI_REQUEST_NULL)
+            return true;
         PyErr_Format(
             PyExc_TypeError,
             "expected lwgrp.Request, but got %s; lwgrp.Request(r) takes over an MPI.Request",
@@ -146,6 +151,8 @@ static bool complete(completion *c)
         succeeded = lwpy_check(code);
     }
     for (int i = 0; i < claimed; i++) {
+        if (!PyObject_TypeCheck(c->requests[i], &lwpy_request_type))
+            continue;
         request *self = (request *)c->requests[i];
         if (self->call && c->handles[i] == LWGRP_REQUEST_NULL)
             succeeded = finish(self) && succeeded;
@@ -156,17 +163,35 @@ static bool complete(completion *c)
 
 static PyObject *fill_status(PyObject *object, PyObject *destination)
 {
-    const request *self = (request *)object;
+    request *self = (request *)object;
     MPI_Status *status = lwpy_unwrap(&lwpy_mpi.status, destination);
     if (!status)
         return NULL;
     /* With no request, MPI gives its empty status. */
     MPI_Request none = MPI_REQUEST_NULL;
-    if (self->has_status)
-        *status = self->status;
-    else
+    if (!self->has_status || self->gave_status) {
         MPI_Wait(&none, status);
+        Py_RETURN_NONE;
+    }
+    /* As in MPI, an operation that succeeds leaves the error field as it is. */
+    const int error = status->MPI_ERROR;
+    *status = self->status;
+    if (status->MPI_ERROR == MPI_SUCCESS)
+        status->MPI_ERROR = error;
+    self->gave_status = true;
     Py_RETURN_NONE;
+}
+
+/* 0 unless the request is a receive that has succeeded. */
+static PyObject *received_bytes(PyObject *object, PyObject *Py_UNUSED(nothing))
+{
+    const request *self = (request *)object;
+    MPI_Count bytes = 0;
+    int cancelled = 0;
+    if (self->has_status && self->status.MPI_ERROR == MPI_SUCCESS &&
+        MPI_Test_cancelled(&self->status, &cancelled) == MPI_SUCCESS && !cancelled)
+        MPI_Get_elements_x(&self->status, MPI_BYTE, &bytes);
+    return PyLong_FromLongLong(bytes);
 }
 
 /* Wait(), Test() or Cancel(). Returns 1 if the request is complete, 0 if not, or -1. */
@@ -231,6 +256,7 @@ static PyMethodDef methods[] = {
      "Cancel($self, /)\n--\n\n"
      "Take back a receive, unless a message has matched it. It must still be completed."},
     {"_fill_status", fill_status, METH_O, NULL},
+    {"_received_bytes", received_bytes, METH_NOARGS, NULL},
     {"_take_parcels", take_parcels, METH_NOARGS, NULL},
     {NULL, NULL, 0, NULL}};
 

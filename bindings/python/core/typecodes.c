@@ -11,7 +11,7 @@ bool lwpy_datatype(PyObject *object, MPI_Datatype *type)
     if (!handle)
         return false;
     *type = *handle;
-    return *type != MPI_DATATYPE_NULL || lwpy_raise(MPI_ERR_TYPE, "the datatype is null");
+    return true;
 }
 
 static bool look_up(const char *format, Py_ssize_t itemsize, MPI_Datatype *type)
@@ -63,6 +63,8 @@ static int integer_kind(MPI_Datatype type)
                                      {MPI_INT32_T, MPI_UINT32_T},
                                      {MPI_INT64_T, MPI_UINT64_T}};
     int size = 0;
+    if (type == MPI_DATATYPE_NULL)
+        return 0;
     MPI_Type_size(type, &size);
     for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++)
         if (type == pairs[i][0] || type == pairs[i][1])

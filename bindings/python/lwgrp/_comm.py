@@ -4,8 +4,10 @@ from __future__ import annotations
 import threading
 from functools import reduce
 from itertools import accumulate, islice
+from numbers import Integral
 from typing import Any, Callable, Iterable, Iterator, Mapping, NoReturn, Sequence, TypeVar
 
+import mpi4py
 from mpi4py import MPI
 
 from . import _core
@@ -16,7 +18,7 @@ Self = TypeVar("Self", bound="Comm")
 Operation = MPI.Op | Callable[[Any, Any], Any]
 Parcels = Mapping[int, Any] | Iterable[tuple[int, Any]]
 
-IRECV_BYTES = 32 << 10  # the same room as in mpi4py
+IRECV_BYTES: int = getattr(mpi4py.rc, "irecv_bufsz", 32 << 10)  # the same room as in mpi4py
 
 # Held from the probe that sizes a buffer until its receive is posted, so that no other thread's
 # recv() takes the message in between.
@@ -24,6 +26,7 @@ _matching = threading.RLock()
 
 _dumps = MPI.pickle.dumps
 _loads = MPI.pickle.loads
+_PROC_NULL = MPI.PROC_NULL
 
 
 class _Failure(str):
@@ -47,6 +50,22 @@ def _unpickled(parcels: list[tuple[int, bytearray]] | None) -> list[tuple[int, A
     return [(rank, _loads(data)) for rank, data in parcels or ()]
 
 
+def _place_by_mpi(group: Comm, split_type: int, key: int, info: MPI.Info) -> tuple[int, int]:
+    """The colour and key of a split that has the same result as MPI_Comm_split_type."""
+    if not group:
+        return MPI.UNDEFINED, 0
+    whole = group.To_mpicomm()
+    try:
+        part = whole.Split_type(split_type, key, info)
+    finally:
+        whole.Free()
+    if not part:
+        return MPI.UNDEFINED, 0
+    place = part.bcast(group.rank), part.rank
+    part.Free()
+    return place
+
+
 class Comm(_core.Comm):
     """A group. Comm(communicator) makes a private one, which is collective and costly: do it once.
 
@@ -59,6 +78,15 @@ class Comm(_core.Comm):
 
     def __bool__(self) -> bool:
         return self.size > 0
+
+    def __eq__(self, other: object) -> bool:
+        """A group equals itself. A null or freed one also equals MPI.COMM_NULL."""
+        if isinstance(other, MPI.Comm):
+            return not other and not self
+        return True if other is self else NotImplemented
+
+    # MPI.Comm has no hash, so all hashable objects that are equal are the same object.
+    __hash__ = object.__hash__
 
     def __enter__(self: Self) -> Self:
         return self
@@ -79,6 +107,42 @@ class Comm(_core.Comm):
     def Get_size(self) -> int:
         """The number of members, or 0 in the null group."""
         return self.size
+
+    def Is_inter(self) -> bool:
+        """False, since no group is an intercommunicator."""
+        return False
+
+    def Is_intra(self) -> bool:
+        """True, since every group is like an intracommunicator."""
+        return True
+
+    @property
+    def is_inter(self) -> bool:
+        """The same as Is_inter()."""
+        return self.Is_inter()
+
+    @property
+    def is_intra(self) -> bool:
+        """The same as Is_intra()."""
+        return self.Is_intra()
+
+    def Clone(self: Self) -> Self:
+        """The same as Dup()."""
+        return self.Dup()
+
+    def Split_type(self: Self, split_type: int, key: int = 0,
+                   info: MPI.Info = MPI.INFO_NULL) -> Self:
+        """Split by host for MPI.COMM_TYPE_SHARED. MPI.UNDEFINED gives the null group.
+
+        Any other type is passed to the MPI library, which costs two communicators for a moment.
+        """
+        # Every member starts with one Split_str(), since one that opts out does not know the type.
+        if split_type == MPI.UNDEFINED:
+            return self.Split_str(None, key)
+        if split_type == MPI.COMM_TYPE_SHARED:
+            return self.Split_str(MPI.Get_processor_name(), key)
+        with self.Split_str("") as members:
+            return members.Split(*_place_by_mpi(members, split_type, key, info))
 
     def free(self) -> None:
         """The same as Free()."""
@@ -176,19 +240,19 @@ class Comm(_core.Comm):
 
     def send(self, obj: Any, dest: int, tag: int = 0) -> None:
         """Send an object."""
-        self.Send(_dumps(obj), dest, tag)
+        self.Send(None if dest == _PROC_NULL else _dumps(obj), dest, tag)
 
     def ssend(self, obj: Any, dest: int, tag: int = 0) -> None:
         """Send an object, and return only when a receive has matched it."""
-        self.Ssend(_dumps(obj), dest, tag)
+        self.Ssend(None if dest == _PROC_NULL else _dumps(obj), dest, tag)
 
     def isend(self, obj: Any, dest: int, tag: int = 0) -> Request:
         """Start send()."""
-        return self.Isend(_dumps(obj), dest, tag)
+        return self.Isend(None if dest == _PROC_NULL else _dumps(obj), dest, tag)
 
     def issend(self, obj: Any, dest: int, tag: int = 0) -> Request:
         """Start ssend()."""
-        return self.Issend(_dumps(obj), dest, tag)
+        return self.Issend(None if dest == _PROC_NULL else _dumps(obj), dest, tag)
 
     def irecv(self, buf: Any = None, source: int = MPI.ANY_SOURCE,
               tag: int = MPI.ANY_TAG) -> Request:
@@ -196,13 +260,11 @@ class Comm(_core.Comm):
 
         `buf` is room for its pickle: a buffer, or a number of bytes. The default is 32 KiB.
         """
-        if buf is None or isinstance(buf, int):
-            buf = bytearray(IRECV_BYTES if buf is None else buf)
+        if buf is None or isinstance(buf, (int, Integral)):
+            buf = bytearray(IRECV_BYTES if buf is None else int(buf))
 
         def decode(finished: Request) -> Any:
-            status = MPI.Status()
-            finished._fill_status(status)
-            length = 0 if status.Is_cancelled() else status.Get_elements(MPI.BYTE)
+            length = finished._received_bytes()
             return _loads(memoryview(buf).cast("B")[:length]) if length else None
 
         request = self.Irecv([buf, MPI.BYTE], source, tag)

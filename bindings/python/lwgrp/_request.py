@@ -1,41 +1,49 @@
 """Pending operations, with the methods of mpi4py's Request."""
 from __future__ import annotations
 
-from typing import Any, Callable, Literal, Sequence
+from typing import Any, Callable, Literal, Sequence, Union
 
 from mpi4py import MPI
 
 from . import _core
+from ._error import Error
 
-Statuses = list[MPI.Status] | None
-
-
-def _extend(statuses: list[MPI.Status], length: int) -> None:
-    statuses.extend(MPI.Status() for _ in range(length - len(statuses)))
+Requests = Sequence[Union["Request", MPI.Request]]  # an MPI.Request must be null
+Statuses = Sequence[MPI.Status] | None
 
 
-def _fill(statuses: Statuses, requests: Sequence[Request]) -> None:
+def _ours(request: Request | MPI.Request) -> Request:
+    return request if isinstance(request, Request) else Request()
+
+
+def _extend(statuses: Sequence[MPI.Status], length: int) -> None:
+    """Only a list grows. Any other sequence gets as many statuses as it has room for."""
+    if isinstance(statuses, list):
+        statuses.extend(MPI.Status() for _ in range(length - len(statuses)))
+
+
+def _fill(statuses: Statuses, requests: Requests) -> None:
     if statuses is not None:
         _extend(statuses, len(requests))
         for request, status in zip(requests, statuses):
-            request._fill_status(status)
+            _ours(request)._fill_status(status)
 
 
-def _some(indices: list[int] | None, requests: Sequence[Request],
+def _some(indices: list[int] | None, requests: Requests,
           statuses: Statuses) -> list[int] | None:
     _fill(statuses, [requests[i] for i in indices or ()])
     return indices
 
 
-def _one(index: int, requests: Sequence[Request], status: MPI.Status | None) -> int:
+def _one(index: int, requests: Requests, status: MPI.Status | None) -> int:
     if status is not None:
-        (Request() if index == MPI.UNDEFINED else requests[index])._fill_status(status)
+        (Request() if index == MPI.UNDEFINED else _ours(requests[index]))._fill_status(status)
     return index
 
 
 def _results(indices: list[int] | None,
-             requests: Sequence[Request]) -> tuple[list[int] | None, list[Any] | None]:
-    return indices, None if indices is None else [requests[i]._result() for i in indices]
+             requests: Requests) -> tuple[list[int] | None, list[Any] | None]:
+    return indices, None if indices is None else [_ours(requests[i])._result() for i in indices]
 
 
 class Request(_core.Request):
@@ -49,31 +57,44 @@ class Request(_core.Request):
     __slots__ = ("_decode", "__weakref__")
     _decode: Callable[[Request], Any] | None  # set by the lower-case methods of Comm
 
+    def __eq__(self, other: object) -> bool:
+        """A request equals itself. A null or completed one also equals MPI.REQUEST_NULL."""
+        if isinstance(other, MPI.Request):
+            return not other and not self
+        return True if other is self else NotImplemented
+
+    # MPI.Request has no hash, so all hashable objects that are equal are the same object.
+    __hash__ = object.__hash__
+
     def _result(self) -> Any:
         decode, self._decode = getattr(self, "_decode", None), None
         return decode(self) if decode else self._take_parcels()
 
     @classmethod
-    def Waitall(cls, requests: Sequence[Request], statuses: Statuses = None) -> Literal[True]:
+    def Waitall(cls, requests: Requests, statuses: Statuses = None) -> Literal[True]:
         """Wait for all the operations."""
-        _core.waitall(requests)
+        try:
+            _core.waitall(requests)
+        except Error:
+            _fill(statuses, requests)
+            raise
         _fill(statuses, requests)
         return True
 
     @classmethod
-    def Testall(cls, requests: Sequence[Request], statuses: Statuses = None) -> bool:
+    def Testall(cls, requests: Requests, statuses: Statuses = None) -> bool:
         """Complete all the operations if all have finished, and otherwise none."""
         finished = bool(_core.testall(requests))
         _fill(statuses if finished else None, requests)
         return finished
 
     @classmethod
-    def Waitany(cls, requests: Sequence[Request], status: MPI.Status | None = None) -> int:
+    def Waitany(cls, requests: Requests, status: MPI.Status | None = None) -> int:
         """Wait for one operation, and return its place, or MPI.UNDEFINED if all are null."""
         return _one(_core.waitany(requests), requests, status)
 
     @classmethod
-    def Testany(cls, requests: Sequence[Request],
+    def Testany(cls, requests: Requests,
                 status: MPI.Status | None = None) -> tuple[int, bool]:
         """Complete one operation if any has finished. Return its place, and a flag."""
         for index, request in enumerate(requests):
@@ -84,12 +105,12 @@ class Request(_core.Request):
         return _one(MPI.UNDEFINED, requests, status), True
 
     @classmethod
-    def Waitsome(cls, requests: Sequence[Request], statuses: Statuses = None) -> list[int] | None:
+    def Waitsome(cls, requests: Requests, statuses: Statuses = None) -> list[int] | None:
         """Wait for at least one. Return the places of those completed, or None if all are null."""
         return _some(_core.waitsome(requests), requests, statuses)
 
     @classmethod
-    def Testsome(cls, requests: Sequence[Request], statuses: Statuses = None) -> list[int] | None:
+    def Testsome(cls, requests: Requests, statuses: Statuses = None) -> list[int] | None:
         """Complete those that have finished. Return their places, or None if all are null."""
         return _some(_core.testsome(requests), requests, statuses)
 
@@ -107,41 +128,41 @@ class Request(_core.Request):
         self.Cancel()
 
     @classmethod
-    def waitall(cls, requests: Sequence[Request], statuses: Statuses = None) -> list[Any]:
+    def waitall(cls, requests: Requests, statuses: Statuses = None) -> list[Any]:
         """Waitall(), and return the results."""
         cls.Waitall(requests, statuses)
-        return [request._result() for request in requests]
+        return [_ours(request)._result() for request in requests]
 
     @classmethod
-    def testall(cls, requests: Sequence[Request],
+    def testall(cls, requests: Requests,
                 statuses: Statuses = None) -> tuple[bool, list[Any] | None]:
         """Testall(), and return the flag and the results."""
         if cls.Testall(requests, statuses):
-            return True, [request._result() for request in requests]
+            return True, [_ours(request)._result() for request in requests]
         return False, None
 
     @classmethod
-    def waitany(cls, requests: Sequence[Request],
+    def waitany(cls, requests: Requests,
                 status: MPI.Status | None = None) -> tuple[int, Any]:
         """Waitany(), and return the place and the result."""
         index = cls.Waitany(requests, status)
-        return index, None if index == MPI.UNDEFINED else requests[index]._result()
+        return index, None if index == MPI.UNDEFINED else _ours(requests[index])._result()
 
     @classmethod
-    def testany(cls, requests: Sequence[Request],
+    def testany(cls, requests: Requests,
                 status: MPI.Status | None = None) -> tuple[int, bool, Any]:
         """Testany(), and return the place, the flag and the result."""
         index, flag = cls.Testany(requests, status)
-        return index, flag, None if index == MPI.UNDEFINED else requests[index]._result()
+        return index, flag, None if index == MPI.UNDEFINED else _ours(requests[index])._result()
 
     @classmethod
-    def waitsome(cls, requests: Sequence[Request],
+    def waitsome(cls, requests: Requests,
                  statuses: Statuses = None) -> tuple[list[int] | None, list[Any] | None]:
         """Waitsome(), and return the places and the results."""
         return _results(cls.Waitsome(requests, statuses), requests)
 
     @classmethod
-    def testsome(cls, requests: Sequence[Request],
+    def testsome(cls, requests: Requests,
                  statuses: Statuses = None) -> tuple[list[int] | None, list[Any] | None]:
         """Testsome(), and return the places and the results."""
         return _results(cls.Testsome(requests, statuses), requests)
@@ -155,4 +176,4 @@ def wait_mpi(requests: Sequence[MPI.Request], statuses: Statuses = None) -> None
     if statuses is not None:
         _extend(statuses, len(requests))
     for i, request in enumerate(requests):
-        _core.wait_mpi(request, None if statuses is None else statuses[i])
+        _core.wait_mpi(request, statuses[i] if statuses and i < len(statuses) else None)

@@ -169,7 +169,7 @@ def vector(counts, displs=None):
     (ValueError, "sendbuf has 1 elements, but the counts say 0", vector(0)),
     (ValueError, "give counts as a list", lambda g: g.Allgatherv(ONE, [ROW, (1, 1, 1)])),
     (ValueError, "the counts say", lambda g: g.Reduce_scatter(ints([0] * (P + 1)), ONE, 1)),
-    (ValueError, "recvcounts must be given", lambda g: g.Ireduce_scatter(ROW, ONE)),
+    (ValueError, "recvcounts must be given", lambda g: g.Reduce_scatter(MPI.IN_PLACE, ROW)),
     (TypeError, "must be .buffer, counts", lambda g: g.Alltoallw(ROW, ROW)),
     (TypeError, "expected mpi4py.MPI.Op", lambda g: g.Allreduce(ONE, ONE, sum)),
 ])
