@@ -2,6 +2,8 @@
 
 #include "garbage.h"
 
+lwpy_call *lwpy_newest_pending;
+
 lwpy_call *lwpy_open(lwpy_call *storage, const char *method)
 {
     lwpy_collect_garbage();
@@ -26,8 +28,31 @@ lwpy_call *lwpy_open_pending(const char *method)
     lwpy_open(call, method);
     call->pending = true;
     call->request = LWGRP_REQUEST_NULL;
-    call->has_status = call->receives = call->makes_parcels = false;
+    call->has_status = call->receives = call->makes_parcels = call->dropped = false;
+    call->busy = true; /* until its operation has started */
+    call->newer = NULL;
+    call->older = lwpy_newest_pending;
+    if (call->older)
+        call->older->newer = call;
+    lwpy_newest_pending = call;
     return call;
+}
+
+static void free_pending(lwpy_call *call)
+{
+    *(call->newer ? &call->newer->older : &lwpy_newest_pending) = call->older;
+    if (call->older)
+        call->older->newer = call->newer;
+    PyMem_Free(call);
+}
+
+void lwpy_release_groups(lwpy_call *call)
+{
+    for (int i = 0; i < call->n_groups; i++) {
+        call->groups[i]->being_made = false;
+        lwpy_release_group(call->groups[i]);
+    }
+    call->n_groups = 0;
 }
 
 void lwpy_close(lwpy_call *call)
@@ -43,17 +68,14 @@ void lwpy_close(lwpy_call *call)
             PyMem_Free(buffer->types);
         }
     }
-    for (int i = 0; i < call->n_groups; i++) {
-        call->groups[i]->being_made = false;
-        lwpy_release_group(call->groups[i]);
-    }
+    lwpy_release_groups(call);
     Py_XDECREF(call->kept);
     if (call->list)
         PyMem_Free(call->list);
     if (call->received)
         lwgrp_parcels_free(&call->received);
     if (call->pending)
-        PyMem_Free(call);
+        free_pending(call);
 }
 
 bool lwpy_keep(lwpy_call *call, PyObject *object)

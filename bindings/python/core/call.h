@@ -46,12 +46,20 @@ typedef struct lwpy_call {
     lwgrp_request request;
     MPI_Status status;
     bool has_status, receives, makes_parcels;
-    struct lwpy_call *next; /* in the list of those whose Request is gone */
+    bool busy;                       /* a thread is using the request, which no other may touch */
+    bool dropped;                    /* its Request is gone */
+    struct lwpy_call *older, *newer; /* in the list of all pending calls */
+    struct lwpy_call *next_dropped, *next_at_end;
 } lwpy_call;
+
+/* The start of the list of all pending calls. The GIL guards it. */
+extern lwpy_call *lwpy_newest_pending;
 
 /* Each first frees what the garbage collector has let go of. The second may return NULL. */
 lwpy_call *lwpy_open(lwpy_call *storage, const char *method);
 lwpy_call *lwpy_open_pending(const char *method);
+
+void lwpy_release_groups(lwpy_call *call);
 
 /* Let go of all that the call holds. NULL is ignored. */
 void lwpy_close(lwpy_call *call);

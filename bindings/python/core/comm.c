@@ -1,5 +1,6 @@
 #include "comm.h"
 
+#include "ending.h"
 #include "garbage.h"
 
 static void hold(lwpy_call *call, lwpy_group *group)
@@ -66,7 +67,7 @@ static PyObject *from_mpi(PyTypeObject *type, PyObject *communicator,
         if (lwpy_check(code))
             result = Py_NewRef(made);
         if (result && lwpy_handle_of(made)->group)
-            lwpy_collect_at_finalize();
+            lwpy_watch_finalize(function == lwgrp_comm_create ? LWPY_CREATED : LWPY_BORROWED);
     }
     lwpy_close(call);
     return result;

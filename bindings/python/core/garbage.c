@@ -1,7 +1,5 @@
 #include "garbage.h"
 
-#include "../../common/operations.h"
-
 static lwpy_group *unused_groups;
 static lwpy_call *oldest_call, *newest_call;
 
@@ -13,21 +11,29 @@ void lwpy_release_group(lwpy_group *group)
     unused_groups = group;
 }
 
-void lwpy_abandon(lwpy_call *call)
+void lwpy_drop(lwpy_call *call)
 {
-    call->next = NULL;
-    *(oldest_call ? &newest_call->next : &oldest_call) = call;
+    call->dropped = true;
+    call->next_dropped = NULL;
+    *(oldest_call ? &newest_call->next_dropped : &oldest_call) = call;
     newest_call = call;
 }
 
 static lwpy_call *take_oldest_call(void)
 {
     lwpy_call *call = oldest_call;
-    oldest_call = call->next;
+    oldest_call = call->next_dropped;
     return call;
 }
 
-static void free_groups(lwpy_group *groups)
+lwpy_group *lwpy_take_unused_groups(void)
+{
+    lwpy_group *groups = unused_groups;
+    unused_groups = NULL;
+    return groups;
+}
+
+void lwpy_free_groups(lwpy_group *groups)
 {
     while (groups) {
         lwpy_group *next = groups->next;
@@ -37,6 +43,24 @@ static void free_groups(lwpy_group *groups)
     }
 }
 
+/* Returns whether the operation has finished. If so, the call stays busy for its closing. */
+static bool test_dropped(lwpy_call *call)
+{
+    if (call->busy)
+        return false;
+    call->busy = true;
+    if (call->request == LWGRP_REQUEST_NULL)
+        return true;
+    int finished = 0;
+    PyThreadState *thread = PyEval_SaveThread();
+    const int code = lwgrp_test(&call->request, &finished);
+    PyEval_RestoreThread(thread);
+    if (!lwpy_check(code))
+        PyErr_WriteUnraisable(NULL);
+    call->busy = call->request == LWGRP_REQUEST_NULL;
+    return call->busy;
+}
+
 /* It stops at the first that has not finished, and moves that to the back. So a call does a fixed
  * amount of work on average, however many operations are waiting.
  */
@@ -44,14 +68,8 @@ static void close_finished_calls(void)
 {
     while (oldest_call) {
         lwpy_call *call = take_oldest_call();
-        int finished = 0;
-        PyThreadState *thread = PyEval_SaveThread();
-        const int code = lwgrp_test(&call->request, &finished);
-        PyEval_RestoreThread(thread);
-        if (!lwpy_check(code))
-            PyErr_WriteUnraisable(NULL);
-        if (call->request != LWGRP_REQUEST_NULL) {
-            lwpy_abandon(call);
+        if (!test_dropped(call)) {
+            lwpy_drop(call);
             return;
         }
         lwpy_close(call);
@@ -63,45 +81,9 @@ void lwpy_collect_garbage(void)
     if (oldest_call)
         close_finished_calls();
     if (unused_groups) {
-        lwpy_group *groups = unused_groups;
-        unused_groups = NULL;
+        lwpy_group *groups = lwpy_take_unused_groups();
         PyThreadState *thread = PyEval_SaveThread();
-        free_groups(groups);
+        lwpy_free_groups(groups);
         PyEval_RestoreThread(thread);
     }
-}
-
-/* Others may be waiting for these operations, as for a send whose request was never kept. The
- * interpreter may have ended, so this calls no Python, and nor may the operations.
- */
-static int finalize(MPI_Comm comm, int key, void *value, void *state)
-{
-    (void)comm, (void)key, (void)value, (void)state;
-    while (oldest_call) {
-        lwpy_call *call = take_oldest_call();
-        if (!lwb_is_predefined(call->op) && !Py_IsInitialized())
-            continue;
-        if (call->receives)
-            lwgrp_cancel(&call->request);
-        if (lwgrp_wait(&call->request) != LWGRP_SUCCESS)
-            fprintf(stderr, "%s\n", lwgrp_last_error());
-        for (int i = 0; i < call->n_groups; i++)
-            lwpy_release_group(call->groups[i]);
-    }
-    free_groups(unused_groups);
-    unused_groups = NULL;
-    return MPI_SUCCESS;
-}
-
-void lwpy_collect_at_finalize(void)
-{
-    static bool arranged;
-    int has_world = 0, key = MPI_KEYVAL_INVALID;
-    MPI_Initialized(&has_world);
-    if (arranged || !has_world)
-        return;
-    arranged = true;
-    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, finalize, &key, NULL);
-    MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
-    MPI_Comm_free_keyval(&key);
 }

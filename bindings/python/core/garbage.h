@@ -12,11 +12,12 @@
 void lwpy_release_group(lwpy_group *group);
 
 /* Take over a pending call. Its buffers stay alive until its operation has finished. */
-void lwpy_abandon(lwpy_call *call);
+void lwpy_drop(lwpy_call *call);
 
 void lwpy_collect_garbage(void);
 
-/* Have MPI_Finalize collect what is left. Called whenever a group is made from a communicator. */
-void lwpy_collect_at_finalize(void);
+/* The two halves of freeing the groups. The second must run without the GIL. */
+lwpy_group *lwpy_take_unused_groups(void);
+void lwpy_free_groups(lwpy_group *groups);
 
 #endif

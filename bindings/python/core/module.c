@@ -1,5 +1,6 @@
 /* lwgrp._core: the classes' C bases, and the functions that need no group. */
 #include "comm.h"
+#include "ending.h"
 #include "garbage.h"
 #include "request.h"
 
@@ -22,7 +23,10 @@ static PyObject *progress_thread(PyObject *Py_UNUSED(module), PyObject *argument
     if (on < 0)
         return NULL;
     PyThreadState *thread = PyEval_SaveThread();
-    return none_unless_failed(thread, lwgrp_progress_thread(on));
+    PyObject *result = none_unless_failed(thread, lwgrp_progress_thread(on));
+    if (result && on)
+        lwpy_watch_finalize(LWPY_STARTED_THREAD);
+    return result;
 }
 
 static PyObject *tune(PyObject *Py_UNUSED(module), PyObject *argument)
@@ -55,6 +59,7 @@ static PyMethodDef functions[] = {
      "Start or stop a thread of the library's that advances pending operations."},
     {"tune", tune, METH_O,
      "tune($module, settings, /)\n--\n\nForce algorithms or move thresholds, as LWGRP_TUNE does."},
+    {"before_exit", lwpy_before_exit, METH_NOARGS, NULL},
     {"wait_mpi", wait_mpi, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL}};
 

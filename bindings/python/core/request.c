@@ -6,7 +6,6 @@
 typedef struct {
     PyObject ob_base;
     lwpy_call *call; /* NULL once the operation has been completed */
-    bool busy;       /* a thread is waiting for it or testing it */
     bool has_status;
     bool gave_status; /* after that it gives the empty status, as any null request does */
     MPI_Status status;
@@ -32,11 +31,14 @@ static bool finish(request *self)
 static PyObject *take_over(request *self, lwpy_call *call)
 {
     if (!self) {
-        lwpy_abandon(call);
+        call->busy = false;
+        lwpy_drop(call);
         return NULL;
     }
     self->call = call;
-    if (call->request == LWGRP_REQUEST_NULL && !finish(self))
+    if (call->request != LWGRP_REQUEST_NULL)
+        call->busy = false;
+    else if (!finish(self))
         Py_CLEAR(self);
     return (PyObject *)self;
 }
@@ -78,7 +80,7 @@ static void destroy(PyObject *object)
 {
     request *self = (request *)object;
     if (self->call)
-        lwpy_abandon(self->call);
+        lwpy_drop(self->call);
     Py_XDECREF(self->parcels);
     Py_TYPE(object)->tp_free(object);
 }
@@ -129,10 +131,11 @@ static bool claim(PyObject *object, lwgrp_request *handle)
             Py_TYPE(object)->tp_name);
         return false;
     }
-    if (self->busy)
+    if (self->call && self->call->busy)
         return lwpy_raise(MPI_ERR_REQUEST,
                           "the request is listed twice, or another thread is waiting for it");
-    self->busy = self->call != NULL;
+    if (self->call)
+        self->call->busy = true;
     *handle = self->call ? self->call->request : LWGRP_REQUEST_NULL;
     return true;
 }
@@ -156,7 +159,8 @@ static bool complete(completion *c)
         request *self = (request *)c->requests[i];
         if (self->call && c->handles[i] == LWGRP_REQUEST_NULL)
             succeeded = finish(self) && succeeded;
-        self->busy = false;
+        else if (self->call)
+            self->call->busy = false;
     }
     return succeeded;
 }
@@ -233,6 +237,31 @@ static PyObject *cancel(PyObject *self, PyObject *Py_UNUSED(nothing))
     return done < 0 ? NULL : Py_NewRef(Py_None);
 }
 
+/* MPI cannot take back a send or an adopted request, and may use its buffer at any later time. So
+ * the call of anything but a receive or a finished operation is never closed.
+ */
+static PyObject *abandon(PyObject *object, PyObject *Py_UNUSED(nothing))
+{
+    request *self = (request *)object;
+    lwgrp_request handle = LWGRP_REQUEST_NULL;
+    if (!claim(object, &handle))
+        return NULL;
+    lwpy_call *call = self->call;
+    if (!call)
+        Py_RETURN_NONE;
+    int finished = 0;
+    PyThreadState *thread = PyEval_SaveThread();
+    lwgrp_test(&handle, &finished);
+    const int code = lwgrp_request_abandon(&handle);
+    PyEval_RestoreThread(thread);
+    self->call = NULL;
+    if (finished || call->receives)
+        lwpy_close(call);
+    else
+        lwpy_release_groups(call);
+    return lwpy_check(code) ? Py_NewRef(Py_None) : NULL;
+}
+
 static PyObject *take_parcels(PyObject *object, PyObject *Py_UNUSED(nothing))
 {
     request *self = (request *)object;
@@ -255,6 +284,9 @@ static PyMethodDef methods[] = {
     {"Cancel", cancel, METH_NOARGS,
      "Cancel($self, /)\n--\n\n"
      "Take back a receive, unless a message has matched it. It must still be completed."},
+    {"Abandon", abandon, METH_NOARGS,
+     "Abandon($self, /)\n--\n\n"
+     "Give up the operation without waiting for the other members. The request becomes null."},
     {"_fill_status", fill_status, METH_O, NULL},
     {"_received_bytes", received_bytes, METH_NOARGS, NULL},
     {"_take_parcels", take_parcels, METH_NOARGS, NULL},

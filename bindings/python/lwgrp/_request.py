@@ -1,6 +1,7 @@
 """Pending operations, with the methods of mpi4py's Request."""
 from __future__ import annotations
 
+import atexit
 from typing import Any, Callable, Literal, Sequence, Union
 
 from mpi4py import MPI
@@ -169,6 +170,7 @@ class Request(_core.Request):
 
 
 _core.set_request_class(Request)
+atexit.register(_core.before_exit)
 
 
 def wait_mpi(requests: Sequence[MPI.Request], statuses: Statuses = None) -> None:

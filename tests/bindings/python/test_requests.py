@@ -48,6 +48,37 @@ def test_a_dropped_request_keeps_its_buffer_until_it_has_finished(world):
     assert (got == LEFT).all()
 
 
+def test_an_abandoned_receive_lets_go_of_its_buffer_and_takes_no_message(world):
+    room = bytearray(4)
+    request = world.Irecv(room, ME)
+    request.Abandon()
+    request.Abandon()
+    room.append(0)
+    assert not request and request.wait() is None
+    assert world.sendrecv("later", ME) == "later" and room == bytes(5)
+
+
+def test_an_abandoned_send_keeps_its_buffer_unless_it_had_finished(world):
+    unmatched, matched = np.ones(1), np.ones(1)
+    watched = weakref.ref(unmatched), weakref.ref(matched)
+    requests = world.Issend(unmatched, ME, 1), world.Issend(matched, ME, 2)
+    world.Recv(np.zeros(1), ME, 2)
+    del unmatched, matched
+    for request in requests:
+        request.Abandon()
+    assert not any(requests) and [w() is None for w in watched] == [False, True]
+
+
+@pytest.mark.skipif(P < 2, reason="a collective of one member finishes at once")
+def test_an_abandoned_constructor_leaves_a_null_group():
+    with lwgrp.Comm(MPI.COMM_WORLD) as family:
+        if ME == 0:
+            made, request = family.Isplit()
+            request.Abandon()
+            assert made == MPI.COMM_NULL and request == MPI.REQUEST_NULL
+        MPI.COMM_WORLD.Barrier()
+
+
 def test_requests_complete_together(world):
     requests, status, statuses = [world.irecv(None, ME, tag) for tag in range(5)], MPI.Status(), []
     assert requests[0].test() == (False, None) and Request.testall(requests) == (False, None)
