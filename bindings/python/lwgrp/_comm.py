@@ -83,7 +83,7 @@ class Comm(_core.Comm):
         """A group equals itself. A null or freed one also equals MPI.COMM_NULL."""
         if isinstance(other, MPI.Comm):
             return not other and not self
-        return True if other is self else NotImplemented
+        return super().__eq__(other)
 
     # MPI.Comm has no hash, so all hashable objects that are equal are the same object.
     __hash__ = object.__hash__

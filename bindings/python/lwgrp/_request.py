@@ -62,7 +62,7 @@ class Request(_core.Request):
         """A request equals itself. A null or completed one also equals MPI.REQUEST_NULL."""
         if isinstance(other, MPI.Request):
             return not other and not self
-        return True if other is self else NotImplemented
+        return super().__eq__(other)
 
     # MPI.Request has no hash, so all hashable objects that are equal are the same object.
     __hash__ = object.__hash__
@@ -132,7 +132,7 @@ class Request(_core.Request):
     def waitall(cls, requests: Requests, statuses: Statuses = None) -> list[Any]:
         """Waitall(), and return the results."""
         cls.Waitall(requests, statuses)
-        return [_ours(request)._result() for request in requests]
+        return [r._result() if isinstance(r, Request) else None for r in requests]
 
     @classmethod
     def testall(cls, requests: Requests,

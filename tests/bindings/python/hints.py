@@ -7,6 +7,9 @@ import lwgrp
 def right(world: lwgrp.Comm) -> list[str]:
     made, request = world.Isplit(0, key=1)
     request.wait()
+    lwgrp.Request.Waitall([request, MPI.REQUEST_NULL], (MPI.Status(), MPI.Status()))
+    if made == MPI.COMM_NULL:
+        world.Split_type(MPI.COMM_TYPE_SHARED).Clone().Abort(1)
     with made.Range(0, 1) as pair:
         return pair.allgather("text")
 

@@ -25,10 +25,11 @@ ENDINGS = {
 
 
 def launcher():
-    """The mpiexec of mpi4py's MPI: the one beside Python, or else by Debian's name for it."""
+    """The mpiexec of mpi4py's MPI, best the one beside Python. Debian adds the MPI's name."""
     suffix = MPI.get_vendor()[0].lower().replace(" ", "")
     beside = Path(sys.executable).with_name("mpiexec")
-    return shutil.which(f"mpiexec.{suffix}", path=beside.parent) or shutil.which(beside) or "mpiexec"
+    found = shutil.which(f"{beside}.{suffix}") or shutil.which(beside)
+    return found or shutil.which(f"mpiexec.{suffix}") or "mpiexec"
 
 
 def run_job(name):

@@ -140,8 +140,8 @@ def test_none_is_still_an_empty_buffer_for_a_member_with_nothing_to_send(world):
     got[:] = 0
     world.Gatherv(None if ME == 1 else np.full(ME, ME, "i"), [got, [r * (r > 1) for r in RANKS]])
     assert got.sum() == (0 if ME else sum(r * r for r in RANKS[2:]))
-    world.Allreduce(None, None)
-    world.Reduce_scatter(None, None)
+    world.Allreduce(None, None, MPI.BOR)
+    world.Reduce_scatter(None, None, op=MPI.BOR)
 
     got = np.zeros(P - 1, "i")
     with warnings.catch_warnings(record=True) as caught:
