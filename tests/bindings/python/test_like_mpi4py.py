@@ -365,3 +365,24 @@ def test_the_mpi_library_serves_the_other_types_of_split(world, theirs):
     info.Free()
     with pytest.raises(MPI.Exception):
         world.Split_type(-77)
+
+
+def test_a_receive_may_have_room_to_spare(world):
+    got = np.full(3, -1, "i")
+    world.Scatterv([np.arange(P, dtype="i"), 1], got)
+    assert got.tolist() == [ME, -1, -1]
+    got, pair = np.full(4 * P, -1, "i"), MPI.INT.Create_contiguous(2).Commit()
+    world.Gatherv(np.full(2, ME, "i"), [got, 2, pair])
+    pair.Free()
+    assert got.tolist() == [-1 if ME else v for r in RANKS for v in (r, r, -1, -1)]
+
+
+def test_a_null_datatype_is_accepted_without_elements(world):
+    nothing, status = [None, 0, MPI.DATATYPE_NULL], MPI.Status()
+    world.Sendrecv(nothing, RIGHT, 6, nothing, LEFT, status=status)
+    assert fields(status) == (LEFT, 6, 0, False)
+    counts = [int(r == ME) for r in RANKS]
+    lists = counts, [0] * P, [MPI.INT if n else MPI.DATATYPE_NULL for n in counts]
+    got = -numbered()
+    world.Alltoallw([numbered(), *lists], [got, *lists])
+    assert got[0] == numbered()[0]
