@@ -156,6 +156,17 @@ public:
         return made;
     }
 
+    /// bcast() of a container such as std::string, which first takes the length of the root's.
+    template <class T> void bcast_resize(T &values, int root) const
+    {
+        static_assert(detail::is_resizable<T>, "bcast_resize needs data(), size() and resize()");
+        auto count = static_cast<MPI_Count>(detail::count_of(values));
+        bcast({&count, 1, MPI_COUNT}, root);
+        if (*this && rank() != root)
+            detail::resize("bcast_resize", values, count);
+        bcast(values, root);
+    }
+
     // Collectives that return their result. A reduction of a value gives a value, and one of a
     // container gives a std::vector.
 
@@ -163,28 +174,32 @@ public:
         collectives::alltoall, collectives::exscan, collectives::gather, collectives::gatherv,
         collectives::reduce, collectives::scan, collectives::scatter;
 
-    template <class T> [[nodiscard]] auto allreduce(const T &send, MPI_Op op) const
+    template <class T, class Op = MPI_Op> [[nodiscard]] auto allreduce(const T &send, Op &&op) const
     {
-        return detail::shaped_like(send, [&](buffer recv) { allreduce(send, recv, op); });
+        return detail::shaped_like(
+            send, [&](buffer recv) { allreduce(send, recv, std::forward<Op>(op)); });
     }
 
-    template <class T> [[nodiscard]] auto scan(const T &send, MPI_Op op) const
+    template <class T, class Op = MPI_Op> [[nodiscard]] auto scan(const T &send, Op &&op) const
     {
-        return detail::shaped_like(send, [&](buffer recv) { scan(send, recv, op); });
+        return detail::shaped_like(send,
+                                   [&](buffer recv) { scan(send, recv, std::forward<Op>(op)); });
     }
 
     /// Rank 0 gets no value.
-    template <class T> [[nodiscard]] auto exscan(const T &send, MPI_Op op) const
+    template <class T, class Op = MPI_Op> [[nodiscard]] auto exscan(const T &send, Op &&op) const
     {
-        return detail::only_if(
-            rank() > 0, detail::shaped_like(send, [&](buffer recv) { exscan(send, recv, op); }));
+        return detail::only_if(rank() > 0, detail::shaped_like(send, [&](buffer recv) {
+                                   exscan(send, recv, std::forward<Op>(op));
+                               }));
     }
 
     /// Only the root gets a value.
-    template <class T> [[nodiscard]] auto reduce(const T &send, MPI_Op op, int root) const
+    template <class T, class Op = MPI_Op>
+    [[nodiscard]] auto reduce(const T &send, Op &&op, int root) const
     {
         return detail::only_if(is_root(root), detail::shaped_like(send, [&](buffer recv) {
-                                   reduce(send, recv, op, root);
+                                   reduce(send, recv, std::forward<Op>(op), root);
                                }));
     }
 
@@ -232,11 +247,12 @@ public:
                                  [&](buffer recv) { alltoall(send, recv); });
     }
 
-    /// `send` is a container of pairs of a rank and a buffer, such as a std::map of vectors.
+    /// `send` is a container of pairs of a rank and its data, such as a std::map of vectors.
     template <class Pairs> [[nodiscard]] auto sparse_alltoall(const Pairs &send) const
     {
         parcels<detail::element_of_pairs<Pairs>> result;
-        exchange(lwgrp_comm_sparse_alltoall, send, result);
+        detail::attachments attached;
+        exchange(lwgrp_comm_sparse_alltoall, send, result, attached);
         return result;
     }
 
@@ -244,7 +260,8 @@ public:
     {
         using result = parcels<detail::element_of_pairs<Pairs>>;
         future<result> started(std::make_shared<result>());
-        exchange(lwgrp_comm_isparse_alltoall, send, started.result(), started.native_handle());
+        exchange(lwgrp_comm_isparse_alltoall, send, started.result(), started.attached_,
+                 started.native_handle());
         return started;
     }
 
@@ -253,17 +270,17 @@ public:
 
     // Messages
 
-    void send(const_buffer buf, int dest, int tag = 0) const
+    void send(const const_buffer &buf, int dest, int tag = 0) const
     {
         transfer(lwgrp_comm_send, buf, dest, tag);
     }
 
-    void ssend(const_buffer buf, int dest, int tag = 0) const
+    void ssend(const const_buffer &buf, int dest, int tag = 0) const
     {
         transfer(lwgrp_comm_ssend, buf, dest, tag);
     }
 
-    status recv(buffer buf, int source = MPI_ANY_SOURCE, int tag = MPI_ANY_TAG) const
+    status recv(const buffer &buf, int source = MPI_ANY_SOURCE, int tag = MPI_ANY_TAG) const
     {
         status found;
         transfer(lwgrp_comm_recv, buf, source, tag, found.native_handle());
@@ -284,7 +301,7 @@ public:
             if (count == MPI_UNDEFINED)
                 detail::refuse(MPI_ERR_TYPE, "recv", "the message of ", next.count<std::byte>(),
                                " bytes is not a whole number of elements");
-            values.resize(static_cast<std::size_t>(count));
+            detail::resize("recv", values, count);
             source = next.source();
             tag = next.tag();
         }
@@ -296,38 +313,44 @@ public:
         return values;
     }
 
-    [[nodiscard]] request isend(lasting_buffer buf, int dest, int tag = 0) const
+    [[nodiscard]] request isend(const lasting_buffer &buf, int dest, int tag = 0) const
     {
         request started;
-        transfer(lwgrp_comm_isend, buf, dest, tag, started.native_handle());
+        start_transfer(started, lwgrp_comm_isend, buf, dest, tag);
         return started;
     }
 
-    [[nodiscard]] request issend(lasting_buffer buf, int dest, int tag = 0) const
+    [[nodiscard]] request issend(const lasting_buffer &buf, int dest, int tag = 0) const
     {
         request started;
-        transfer(lwgrp_comm_issend, buf, dest, tag, started.native_handle());
+        start_transfer(started, lwgrp_comm_issend, buf, dest, tag);
         return started;
     }
 
-    [[nodiscard]] request irecv(buffer buf, int source = MPI_ANY_SOURCE,
+    [[nodiscard]] request irecv(const buffer &buf, int source = MPI_ANY_SOURCE,
                                 int tag = MPI_ANY_TAG) const
     {
         request started;
         started.receives_ = true;
         started.status_ = std::make_unique<status>();
-        transfer(lwgrp_comm_irecv, buf, source, tag, started.status_->native_handle(),
-                 started.native_handle());
+        start_transfer(started, lwgrp_comm_irecv, buf, source, tag,
+                       started.status_->native_handle());
         return started;
     }
 
-    status sendrecv(const_buffer sendbuf, int dest, int sendtag, buffer recvbuf,
+    status sendrecv(const const_buffer &sendbuf, int dest, int sendtag, const buffer &recvbuf,
                     int source = MPI_ANY_SOURCE, int recvtag = MPI_ANY_TAG) const
     {
         status found;
-        detail::check(lwgrp_comm_sendrecv(sendbuf.data(), sendbuf.count(), sendbuf.type(), dest,
-                                          sendtag, recvbuf.data(), recvbuf.count(), recvbuf.type(),
-                                          source, recvtag, native_handle(), found.native_handle()));
+        detail::attachments attached;
+        const int code = lwgrp_comm_sendrecv(
+            attached.adjacent(sendbuf), sendbuf.count(), sendbuf.type(), dest, sendtag,
+            attached.adjacent(recvbuf), recvbuf.count(), recvbuf.type(), source, recvtag,
+            native_handle(), found.native_handle());
+        attached.finish();
+        if (code == MPI_ERR_NO_MEM)
+            throw sendrecv_error(lwgrp_last_error(), found);
+        detail::check(code);
         return found;
     }
 
@@ -367,19 +390,32 @@ private:
     }
 
     template <class Function, class Buffer, class... Outputs>
-    void transfer(Function function, Buffer buf, int rank, int tag, Outputs... outputs) const
+    void transfer(Function function, const Buffer &buf, int rank, int tag, Outputs... outputs) const
     {
-        detail::check(
-            function(buf.data(), buf.count(), buf.type(), rank, tag, native_handle(), outputs...));
+        detail::attachments attached;
+        attached.finish_after(function(attached.adjacent(buf), buf.count(), buf.type(), rank, tag,
+                                       native_handle(), outputs...));
+    }
+
+    template <class Function, class Buffer, class... Outputs>
+    void start_transfer(request &started, Function function, const Buffer &buf, int rank, int tag,
+                        Outputs... outputs) const
+    {
+        detail::check(function(started.attached_.adjacent(buf), buf.count(), buf.type(), rank, tag,
+                               native_handle(), outputs..., started.native_handle()));
     }
 
     template <class Function, class Pairs, class T, class... Request>
     void exchange(Function function, const Pairs &send, parcels<T> &result,
-                  Request... started) const
+                  detail::attachments &attached, Request... started) const
     {
+        static_assert(
+            !std::is_base_of_v<detail::any_buffer, T>,
+            "sparse_alltoall takes values, containers or views, whose type it can deduce");
         for (const auto &[rank, values] : send) {
             const const_buffer data(values);
-            result.sent_.push_back({rank, data.count(), const_cast<void *>(data.data())});
+            result.sent_.push_back({detail::narrowed<int>(rank), data.count(),
+                                    const_cast<void *>(attached.adjacent(data))});
         }
         detail::check(function(detail::length("sparse_alltoall", result.sent_.size()),
                                result.sent_.data(), datatype<T>(), &result.n_received_,

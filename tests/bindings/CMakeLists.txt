@@ -38,6 +38,16 @@ if(CMAKE_CXX_COMPILER)
   binding_program(test-cpp lwgrp::lwgrp cpp/main.cpp)
   binding_program(example-cpp lwgrp::lwgrp ${bindings}/examples/grid.cpp)
   test_language(cpp)
+  lwgrp_add_job(NAME cpp.checked RANKS 2 COMMAND test-cpp checked ENVIRONMENT LWGRP_CHECK=1
+    LABELS bindings)
+  # clang-tidy reads the flags of a Clang build, and would be slow on Eigen's headers.
+  find_package(Eigen3 3.4 QUIET NO_MODULE)
+  if(Eigen3_FOUND AND NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+    target_link_libraries(test-cpp PRIVATE Eigen3::Eigen)
+    target_compile_definitions(test-cpp PRIVATE LWGRP_TEST_EIGEN)
+  else()
+    message(STATUS "The C++ tests on Eigen's views are left out")
+  endif()
 endif()
 
 if(lwgrp_has_fortran)

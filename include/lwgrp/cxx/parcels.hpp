@@ -16,6 +16,8 @@ namespace lwgrp
 template <class T> class parcel
 {
 public:
+    using value_type = T;
+
     explicit parcel(const lwgrp_parcel &received) : received_(received)
     {
     }
@@ -29,6 +31,11 @@ public:
     [[nodiscard]] std::size_t size() const noexcept
     {
         return static_cast<std::size_t>(received_.count);
+    }
+
+    [[nodiscard]] bool empty() const noexcept
+    {
+        return received_.count == 0;
     }
 
     [[nodiscard]] T *data() const noexcept

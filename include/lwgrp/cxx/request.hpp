@@ -2,7 +2,7 @@
 #ifndef LWGRP_CXX_REQUEST_HPP
 #define LWGRP_CXX_REQUEST_HPP
 
-#include "buffer.hpp"
+#include "attachments.hpp"
 
 #include <cstdio>
 #include <optional>
@@ -62,6 +62,42 @@ private:
     MPI_Status status_{};
 };
 
+/// The MPI_ERR_NO_MEM of a sendrecv, which may have done one of its halves. Repeat the others.
+class sendrecv_error : public error
+{
+public:
+    sendrecv_error(const std::string &message, const lwgrp::status &found)
+        : error(MPI_ERR_NO_MEM, message), status_(found), sent_(found.cancelled())
+    {
+    }
+
+    [[nodiscard]] bool sent() const noexcept
+    {
+        return sent_;
+    }
+
+    [[nodiscard]] bool received() const noexcept
+    {
+        return !sent_ && status_.source() != MPI_ANY_SOURCE;
+    }
+
+    /// Describes the message, if one was received.
+    [[nodiscard]] const lwgrp::status &status() const noexcept
+    {
+        return status_;
+    }
+
+private:
+    lwgrp::status status_;
+    bool sent_;
+};
+
+namespace detail
+{
+class collectives;
+template <class Requests, class Complete> void with_handles(Requests &requests, Complete complete);
+} // namespace detail
+
 /// A pending operation. It can be moved, but not copied.
 class request
 {
@@ -95,6 +131,7 @@ public:
         if (lwgrp_wait(&handle_) != LWGRP_SUCCESS)
             std::fprintf(stderr, "lwgrp::request was destroyed with an error: %s\n",
                          lwgrp_last_error());
+        settle();
     }
 
     /// Take over one of the program's non-persistent MPI requests, which becomes null.
@@ -110,7 +147,9 @@ public:
     /// Wait for the operation, and return its status.
     lwgrp::status wait()
     {
-        detail::check(lwgrp_wait(&handle_));
+        const int code = lwgrp_wait(&handle_);
+        settle();
+        detail::check(code);
         return status();
     }
 
@@ -118,7 +157,9 @@ public:
     bool test()
     {
         int flag = 0;
-        detail::check(lwgrp_test(&handle_, &flag));
+        const int code = lwgrp_test(&handle_, &flag);
+        settle();
+        detail::check(code);
         return flag != 0;
     }
 
@@ -151,6 +192,7 @@ public:
         std::swap(receives_, other.receives_);
         owned_.swap(other.owned_);
         status_.swap(other.status_);
+        attached_.swap(other.attached_);
     }
 
 protected:
@@ -161,11 +203,22 @@ protected:
 
 private:
     friend class comm;
+    friend class detail::collectives;
+    template <class Requests, class Complete>
+    friend void detail::with_handles(Requests &requests, Complete complete);
+
+    /// Follows each call that may have completed the operation.
+    void settle() noexcept
+    {
+        if (handle_ == LWGRP_REQUEST_NULL)
+            attached_.finish();
+    }
 
     lwgrp_request handle_ = LWGRP_REQUEST_NULL;
     bool receives_ = false;
     std::shared_ptr<void> owned_;
     std::unique_ptr<lwgrp::status> status_;
+    detail::attachments attached_;
 };
 
 /// A pending operation that makes a T.
@@ -209,13 +262,16 @@ template <class... Arrays> std::shared_ptr<void> keep(const Arrays &...arrays)
 template <class Requests, class Complete> void with_handles(Requests &requests, Complete complete)
 {
     std::vector<lwgrp_request> handles;
-    handles.reserve(std::size(requests));
+    if constexpr (has<size_of, Requests>)
+        handles.reserve(std::size(requests));
     for (request &each : requests)
         handles.push_back(*each.native_handle());
     const int code = complete(length("wait", handles.size()), handles.data());
     auto handle = handles.begin();
-    for (request &each : requests)
+    for (request &each : requests) {
         *each.native_handle() = *handle++;
+        each.settle();
+    }
     check(code);
 }
 
@@ -271,12 +327,15 @@ template <class Requests> std::vector<std::size_t> test_some(Requests &&requests
     return detail::complete_some(requests, lwgrp_testsome);
 }
 
-/// MPI_Waitall on a contiguous container of MPI_Request, with lwgrp's operations advancing.
+/// MPI_Waitall on a container or view of MPI_Request, with lwgrp's operations advancing.
 template <class Requests>
 void wait_mpi(Requests &&requests, MPI_Status *statuses = MPI_STATUSES_IGNORE)
 {
-    detail::check(lwgrp_wait_mpi(detail::length("wait_mpi", detail::count_of(requests)),
-                                 detail::first_of(requests), statuses));
+    const int count = detail::length("wait_mpi", detail::count_of(requests));
+    detail::attachments attached;
+    MPI_Request *first =
+        attached.adjacent(detail::first_of(requests), detail::layout_of<true>(requests));
+    attached.finish_after(lwgrp_wait_mpi(count, first, statuses));
 }
 
 /// Advance all pending operations as far as they go without waiting.

@@ -14,13 +14,19 @@ namespace lwgrp::detail
 template <class T> inline constexpr bool is_std_array = false;
 template <class T, std::size_t N> inline constexpr bool is_std_array<std::array<T, N>> = true;
 
-template <class T, class = void> inline constexpr bool is_resizable = false;
-template <class T>
-inline constexpr bool is_resizable<T, decltype(std::declval<T &>().resize(0))> = true;
+template <class T> using resize_of = decltype(std::declval<T &>().resize(0));
+template <class T> inline constexpr bool is_resizable = (is_range<T> && has<resize_of, T>);
+
+template <class T> void resize(const char *function, T &values, MPI_Count count)
+{
+    values.resize(static_cast<plain<size_of<T>>>(count));
+    if (static_cast<MPI_Count>(count_of(values)) != count)
+        refuse(MPI_ERR_COUNT, function, "the container cannot be resized to ", count, " elements");
+}
 
 template <class Pairs>
 using element_of_pairs =
-    element_of<const plain<decltype(std::begin(std::declval<const Pairs &>())->second)>>;
+    element_of<const plain<decltype((*std::begin(std::declval<const Pairs &>())).second)>>;
 
 /// A vector of `count` of T's elements, after `fill` has written them.
 template <class T, class Fill> auto filled(std::size_t count, Fill fill)

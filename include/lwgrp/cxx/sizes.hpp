@@ -29,13 +29,13 @@ public:
         return type_;
     }
 
-    void one(const char *name, const const_buffer &b)
+    void one(const char *name, const any_buffer &b)
     {
         if (takes_part(name, b))
             share_count(name, b.count());
     }
 
-    void each(const char *name, const const_buffer &b)
+    void each(const char *name, const any_buffer &b)
     {
         if (!takes_part(name, b))
             return;
@@ -45,13 +45,13 @@ public:
         share_count(name, b.count() / members_);
     }
 
-    void own(const char *name, const const_buffer &b, const counts &lengths)
+    void own(const char *name, const any_buffer &b, const counts &lengths)
     {
         if (covers_group("counts", name, lengths) && takes_part(name, b))
             expect(name, b, lengths.data()[rank_]);
     }
 
-    void total(const char *name, const const_buffer &b, const counts &lengths)
+    void total(const char *name, const any_buffer &b, const counts &lengths)
     {
         if (!covers_group("counts", name, lengths) || !takes_part(name, b))
             return;
@@ -62,7 +62,7 @@ public:
         expect(name, b, sum);
     }
 
-    void vector(const char *name, const const_buffer &b, const counts &lengths,
+    void vector(const char *name, const any_buffer &b, const counts &lengths,
                 const displacements &offsets)
     {
         if (!takes_part(name, b) || !covers_group("counts", name, lengths) ||
@@ -76,7 +76,7 @@ public:
         }
     }
 
-    void typed(const char *name, const const_buffer &b, const counts &lengths,
+    void typed(const char *name, const any_buffer &b, const counts &lengths,
                const displacements &offsets, const datatypes &types) const
     {
         if (b.is_in_place() || !covers_group("counts", name, lengths) ||
@@ -108,11 +108,14 @@ private:
         return {std::min(first, last), std::max(first, last) + static_cast<long double>(span)};
     }
 
-    bool takes_part(const char *name, const const_buffer &b)
+    bool takes_part(const char *name, const any_buffer &b)
     {
         if (members_ == 0 || b.is_in_place())
             return false;
-        if (b.is_given()) {
+        if (b.count() == 0 && b.type() == MPI_DATATYPE_NULL) {
+            if (typed_by_ == nullptr)
+                type_ = b.type();
+        } else if (b.is_given()) {
             if (typed_by_ != nullptr && b.type() != type_)
                 refuse(MPI_ERR_TYPE, function_, typed_by_, " and ", name,
                        " have elements of different types");
@@ -131,7 +134,7 @@ private:
         count_ = count;
     }
 
-    void expect(const char *name, const const_buffer &b, MPI_Count count) const
+    void expect(const char *name, const any_buffer &b, MPI_Count count) const
     {
         if (b.count() != count)
             refuse(MPI_ERR_COUNT, function_, name, " has ", b.count(),

@@ -1,62 +1,21 @@
 // The tests of lwgrp.hpp. Rank r's data is a formula of r, and so is every expected value.
-#include <lwgrp.hpp>
+//
+// The headers hold more tests. They are one translation unit, so lwgrp.hpp is compiled once.
+#include "failures.hpp"
+#include "operations.hpp"
+#include "views.hpp"
+#ifdef LWGRP_TEST_EIGEN
+#include "eigen.hpp"
+#endif
 
 #include <cstdlib>
+#include <forward_list>
 #include <list>
 #include <map>
 #include <string_view>
 
 namespace
 {
-
-using ints = std::vector<int>;
-
-int me, P, left, right;
-
-void check(bool condition, const char *text, int line)
-{
-    if (condition)
-        return;
-    std::fprintf(stderr, "rank %d, line %d: FAILED: %s\n", me, line, text);
-    MPI_Abort(MPI_COMM_WORLD, 1);
-}
-
-template <class Call> void check_error(int code, const char *text, Call call, int line)
-{
-    try {
-        call();
-    } catch (const lwgrp::error &error) {
-        const std::string_view message = error.what();
-        check(error.code() == code && message.find(text) != std::string_view::npos, error.what(),
-              line);
-        return;
-    }
-    check(false, "no exception", line);
-}
-
-#define CHECK(...) check(static_cast<bool>(__VA_ARGS__), #__VA_ARGS__, __LINE__)
-#define CHECK_ERROR(code, text, ...) \
-    check_error(                     \
-        code, text, [&] { (void)(__VA_ARGS__); }, __LINE__)
-
-int triangle(int n)
-{
-    return n * (n + 1) / 2;
-}
-
-// first, first + step, ... with n elements.
-ints series(int n, int first = 0, int step = 1)
-{
-    ints values;
-    for (int i = 0; i < n; i++)
-        values.push_back(first + i * step); // NOLINT(performance-inefficient-vector-operation)
-    return values;
-}
-
-ints copies(int n, int value)
-{
-    return series(n, value, 0);
-}
 
 // r + 1 copies of r, for each rank r.
 ints staircase()
@@ -270,6 +229,47 @@ void collectives_fill_buffers(const lwgrp::comm &world)
     CHECK(me > 0 || got == lengths);
 }
 
+void a_bcast_may_resize(const lwgrp::comm &world)
+{
+    std::string text = me == P - 1 ? "from the root" : "";
+    world.bcast_resize(text, P - 1);
+    CHECK(text == "from the root");
+    ints values = copies(me, me);
+    world.bcast_resize(values, 0);
+    CHECK(values.empty());
+    lwgrp::comm().bcast_resize(text, 0);
+    CHECK_ERROR(MPI_ERR_ROOT, "root is", world.bcast_resize(text, P));
+    CHECK(text == "from the root");
+}
+
+// Only under LWGRP_CHECK.
+void a_bcast_into_too_little_room_is_named(const lwgrp::comm &world)
+{
+    std::string text = me == 0 ? "hello" : "";
+    CHECK_ERROR(MPI_ERR_OTHER, "has 0 bytes", world.bcast(text, 0));
+    CHECK_ERROR(MPI_ERR_OTHER, "has 5 bytes", world.ibcast(text, 0).wait());
+}
+
+void an_empty_buffer_needs_no_datatype(const lwgrp::comm &world)
+{
+    const lwgrp::const_buffer nothing(nullptr, 0, MPI_DATATYPE_NULL);
+    ints got = {-1};
+    world.allgatherv(nothing, got, copies(P, 0), copies(P, 0));
+    CHECK(got == ints{-1});
+}
+
+void lists_are_any_ranges_of_integers(const lwgrp::comm &world)
+{
+    const std::vector<long long> wraps_to_zero = {1LL << 32};
+    CHECK_ERROR(MPI_ERR_ARG, "4294967296", world.incl(wraps_to_zero));
+    const std::map<std::size_t, int> by_size_t = {{static_cast<std::size_t>(right), me}};
+    CHECK(world.sparse_alltoall(by_size_t)[0][0] == left);
+    std::forward_list<lwgrp::request> unsized;
+    unsized.push_front(world.ibarrier());
+    lwgrp::wait_all(unsized);
+    CHECK(!unsized.front());
+}
+
 void a_request_owns_its_operation(const lwgrp::comm &world)
 {
     int value = me, never = -1;
@@ -416,13 +416,21 @@ int main(int argc, char **argv)
 
     // It is destroyed after MPI_Finalize, as it would be in most programs.
     const lwgrp::comm world(MPI_COMM_WORLD);
-    for (const auto test :
-         {constructors_make_the_right_groups, copies_share_a_group_that_outlives_each,
-          datatypes_are_deduced, collectives_return_their_results, collectives_fill_buffers,
-          errors_become_exceptions, a_request_owns_its_operation, messages_go_round_a_ring,
-          requests_complete_together, parcels_arrive_sorted}) {
-        test(world);
-        world.barrier();
-    }
+    const auto run = [&](auto... tests) { ((tests(world), world.barrier()), ...); };
+    run(constructors_make_the_right_groups, copies_share_a_group_that_outlives_each,
+        datatypes_are_deduced, collectives_return_their_results, collectives_fill_buffers,
+        errors_become_exceptions, a_request_owns_its_operation, messages_go_round_a_ring,
+        requests_complete_together, parcels_arrive_sorted, a_bcast_may_resize,
+        an_empty_buffer_needs_no_datatype, lists_are_any_ranges_of_integers);
+    run(views_give_their_own_elements, every_call_takes_a_view, tables_keep_their_storage_order,
+        adjacent_elements_are_not_copied, unknown_elements_are_refused);
+    run(standard_functors_are_operations, lambdas_fold_in_rank_order,
+        pending_lambdas_keep_their_captures);
+    run(a_failed_sendrecv_says_what_to_repeat);
+#ifdef LWGRP_TEST_EIGEN
+    run(eigen_views_give_their_own_elements, plain_eigen_objects_are_not_copied);
+#endif
+    if (argc > 1 && std::string_view(argv[1]) == "checked")
+        run(a_bcast_into_too_little_room_is_named);
     MPI_Finalize();
 }

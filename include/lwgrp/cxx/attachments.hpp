@@ -1,0 +1,128 @@
+// What an operation needs only while it runs, such as a contiguous copy of a view.
+#ifndef LWGRP_CXX_ATTACHMENTS_HPP
+#define LWGRP_CXX_ATTACHMENTS_HPP
+
+#include "buffer.hpp"
+
+namespace lwgrp::detail
+{
+
+class attachment
+{
+public:
+    attachment() = default;
+    attachment(const attachment &) = delete;
+    attachment &operator=(const attachment &) = delete;
+    virtual ~attachment() = default;
+
+    /// The operation has completed, with or without an error.
+    virtual void finish() noexcept
+    {
+    }
+
+private:
+    friend class attachments;
+
+    attachment *next_ = nullptr;
+};
+
+/// A view's elements, adjacent. What a call leaves unwritten goes back to the view as it was.
+class packed_copy final : public attachment
+{
+public:
+    packed_copy(shared_layout places, bool written)
+        : places_(std::move(places)), packed_(places_->pack()), written_(written)
+    {
+    }
+
+    [[nodiscard]] void *data() noexcept
+    {
+        return packed_.data();
+    }
+
+    void finish() noexcept override
+    {
+        if (written_)
+            places_->unpack(packed_.data());
+    }
+
+private:
+    shared_layout places_;
+    std::vector<std::byte> packed_;
+    bool written_;
+};
+
+/// The attachments of one operation. Most have none, and then this costs a test of one pointer.
+class attachments
+{
+public:
+    attachments() = default;
+    attachments(const attachments &) = delete;
+    attachments &operator=(const attachments &) = delete;
+
+    ~attachments()
+    {
+        if (first_ != nullptr)
+            release(std::exchange(first_, nullptr), false);
+    }
+
+    void swap(attachments &other) noexcept
+    {
+        std::swap(first_, other.first_);
+    }
+
+    void add(std::unique_ptr<attachment> added) noexcept
+    {
+        added->next_ = first_;
+        first_ = added.release();
+    }
+
+    /// The address for the C call: `first`, or that of a copy if the elements are not adjacent.
+    template <class T> T *adjacent(T *first, const shared_layout &places)
+    {
+        return places ? static_cast<T *>(add_copy(places, !std::is_const_v<T>)) : first;
+    }
+
+    template <class Buffer> auto *adjacent(const Buffer &b)
+    {
+        return adjacent(b.data(), b.places());
+    }
+
+    void finish() noexcept
+    {
+        if (first_ != nullptr)
+            release(std::exchange(first_, nullptr), true);
+    }
+
+    /// Finish after a blocking call that has returned `code`, and throw if that is an error.
+    void finish_after(int code)
+    {
+        finish();
+        check(code);
+    }
+
+private:
+    [[gnu::cold, gnu::noinline]] void *add_copy(const shared_layout &places, bool written)
+    {
+        auto copy = std::make_unique<packed_copy>(places, written);
+        void *data = copy->data();
+        add(std::move(copy));
+        return data;
+    }
+
+    [[gnu::cold, gnu::noinline]] static void release(attachment *next, bool completed) noexcept
+    {
+        while (next != nullptr) {
+            const std::unique_ptr<attachment> each(next);
+            next = each->next_;
+            if (completed)
+                each->finish();
+        }
+    }
+
+    attachment *first_ = nullptr; // owns the list
+};
+
+} // namespace lwgrp::detail
+
+#endif
