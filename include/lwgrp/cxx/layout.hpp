@@ -327,10 +327,15 @@ template <class T> void require_no_gaps(T &values, long long stride)
                "are adjacent, pass {view.data(), view.size()}");
 }
 
+/// The adaptors of std::views have this.
+template <class T> using base_of = begin_of<decltype(std::declval<T>().base())>;
+
 /// A single value travels as its bytes, which is of no use for a view.
 template <class T> void require_own_elements([[maybe_unused]] T &value)
 {
     static_assert(!has<inner_size_of, T>, "this Eigen expression has no data(): call eval() on it");
+    static_assert(!(has<begin_of, T> && has<base_of, T>),
+                  "this view has no data(): copy its elements to a std::vector");
     if constexpr (std::is_trivially_copyable_v<T> && has<iterated_of, T> && has<end_of, T>) {
         if constexpr (std::is_lvalue_reference_v<iterated_of<T>>) {
             const auto first = std::begin(value);

@@ -3,8 +3,10 @@
 #define LWGRP_CXX_REQUEST_HPP
 
 #include "attachments.hpp"
+#include "unwinding.hpp"
 
 #include <cstdio>
+#include <exception>
 #include <optional>
 #include <tuple>
 
@@ -109,7 +111,7 @@ public:
     {
     }
 
-    request(request &&other) noexcept
+    request(request &&other) noexcept : exceptions_at_start_(other.exceptions_at_start_)
     {
         swap(other);
     }
@@ -122,16 +124,13 @@ public:
     }
 
     /// Cancels a receive, and waits. So the operation never outlives buffers declared before it.
+    ///
+    /// If an exception is the cause, the other members may never take part. So it then waits only
+    /// as long as set_unwinding_timeout() says, and abandons the operation.
     ~request()
     {
-        if (handle_ == LWGRP_REQUEST_NULL)
-            return;
-        if (receives_)
-            lwgrp_cancel(&handle_);
-        if (lwgrp_wait(&handle_) != LWGRP_SUCCESS)
-            std::fprintf(stderr, "lwgrp::request was destroyed with an error: %s\n",
-                         lwgrp_last_error());
-        settle();
+        if (handle_ != LWGRP_REQUEST_NULL)
+            end_pending();
     }
 
     /// Take over one of the program's non-persistent MPI requests, which becomes null.
@@ -169,6 +168,13 @@ public:
         detail::check(lwgrp_cancel(&handle_));
     }
 
+    /// Give up the operation without waiting for other members, and become null.
+    void abandon() noexcept
+    {
+        lwgrp_request_abandon(&handle_);
+        settle();
+    }
+
     /// The status of a receive or an adopted request that has completed. Otherwise it is empty.
     [[nodiscard]] lwgrp::status status() const
     {
@@ -190,6 +196,7 @@ public:
     {
         std::swap(handle_, other.handle_);
         std::swap(receives_, other.receives_);
+        std::swap(exceptions_at_start_, other.exceptions_at_start_);
         owned_.swap(other.owned_);
         status_.swap(other.status_);
         attached_.swap(other.attached_);
@@ -207,6 +214,17 @@ private:
     template <class Requests, class Complete>
     friend void detail::with_handles(Requests &requests, Complete complete);
 
+    void end_pending() noexcept
+    {
+        if (receives_)
+            lwgrp_cancel(&handle_);
+        const bool unwinding = std::uncaught_exceptions() > exceptions_at_start_;
+        if ((unwinding ? detail::wait_or_abandon(handle_) : lwgrp_wait(&handle_)) != LWGRP_SUCCESS)
+            std::fprintf(stderr, "lwgrp::request was destroyed with an error: %s\n",
+                         lwgrp_last_error());
+        settle();
+    }
+
     /// Follows each call that may have completed the operation.
     void settle() noexcept
     {
@@ -216,6 +234,7 @@ private:
 
     lwgrp_request handle_ = LWGRP_REQUEST_NULL;
     bool receives_ = false;
+    int exceptions_at_start_ = std::uncaught_exceptions();
     std::shared_ptr<void> owned_;
     std::unique_ptr<lwgrp::status> status_;
     detail::attachments attached_;
