@@ -127,7 +127,7 @@ public:
     ///
     /// If an exception is the cause, the other members may never take part. So it then waits only
     /// as long as set_unwinding_timeout() says, and abandons the operation.
-    ~request()
+    [[gnu::always_inline]] ~request()
     {
         if (handle_ != LWGRP_REQUEST_NULL)
             end_pending();
@@ -214,7 +214,7 @@ private:
     template <class Requests, class Complete>
     friend void detail::with_handles(Requests &requests, Complete complete);
 
-    void end_pending() noexcept
+    [[gnu::noinline]] void end_pending() noexcept
     {
         if (receives_)
             lwgrp_cancel(&handle_);

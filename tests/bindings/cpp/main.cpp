@@ -255,7 +255,20 @@ void an_empty_buffer_needs_no_datatype(const lwgrp::comm &world)
     const lwgrp::const_buffer nothing(nullptr, 0, MPI_DATATYPE_NULL);
     ints got = {-1};
     world.allgatherv(nothing, got, copies(P, 0), copies(P, 0));
-    CHECK(got == ints{-1});
+    world.gatherv(nothing, got, copies(P, 0), copies(P, 0), 0);
+    world.send(nothing, me, 0);
+    CHECK(world.recv(got, me, 0).count<int>() == 0 && got == ints{-1});
+}
+
+// Not under LWGRP_CHECK.
+void a_receive_may_have_room_to_spare(const lwgrp::comm &world)
+{
+    ints got = {-1, -1};
+    world.scatterv(series(P), copies(P, 1), series(P), got, 0);
+    CHECK(got == ints{me, -1});
+    got = copies(2 * P, -1);
+    world.gatherv(me, got, copies(P, 2), series(P, 0, 2), 0);
+    CHECK(got.back() == -1 && got[got.size() - 2] == (me == 0 ? P - 1 : -1));
 }
 
 void lists_are_any_ranges_of_integers(const lwgrp::comm &world)
@@ -433,5 +446,7 @@ int main(int argc, char **argv)
 #endif
     if (argc > 1 && std::string_view(argv[1]) == "checked")
         run(a_bcast_into_too_little_room_is_named);
+    else
+        run(a_receive_may_have_room_to_spare);
     MPI_Finalize();
 }

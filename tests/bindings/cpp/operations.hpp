@@ -22,9 +22,8 @@ inline void standard_functors_are_operations(const lwgrp::comm &world)
     int sum = 1;
     world.allreduce(MPI_IN_PLACE, {&sum, 1}, std::plus<>());
     CHECK(sum == P);
-    // Only MPI_SUM would name itself.
-    CHECK_ERROR(MPI_ERR_OP, "MPI_SUM",
-                world.allreduce(MPI_IN_PLACE, {&sum, 1, MPI_BYTE}, std::plus<>()));
+    // LWGRP_CHECK would tell MPI_SUM from a user-defined operation.
+    CHECK((me == 0 ? world.allreduce(1, MPI_SUM) : world.allreduce(1, std::plus<>())) == P);
 }
 
 /// The digits of a number. Joining two is associative, and does not commute.
