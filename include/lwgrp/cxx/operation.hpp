@@ -226,7 +226,7 @@ public:
         for (int i = 0, n = *count; i < n; i++, left += sizeof(T), right += sizeof(T)) {
             const T a = load<T>(left), b = load<T>(right);
             const auto result = static_cast<T>(function(a, b));
-            std::memcpy(right, std::addressof(result), sizeof(T));
+            std::memcpy(right, static_cast<const void *>(std::addressof(result)), sizeof(T));
         }
     }
 
