@@ -67,4 +67,11 @@ lwgrp_fortran_needs("compilers that share their sanitizers"
   NOT "${LWGRP_SANITIZE} ${CMAKE_C_FLAGS}" MATCHES "^[a-z]|-fsanitize"
   OR CMAKE_C_COMPILER_ID STREQUAL CMAKE_Fortran_COMPILER_ID)
 
+# For a source that includes mpif.h, which is not standard Fortran and has many unused names.
+function(lwgrp_allow_mpif_h source)
+  if(CMAKE_Fortran_COMPILER_ID STREQUAL GNU)
+    set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS "-std=legacy;-w")
+  endif()
+endfunction()
+
 set(lwgrp_has_fortran TRUE)

@@ -11,12 +11,24 @@ add_library(lwgrp_f08_module OBJECT lwgrp_f08.f90)
 target_link_libraries(lwgrp_f08_module PRIVATE MPI::MPI_Fortran)
 set_target_properties(lwgrp_f08_module PROPERTIES Fortran_MODULE_DIRECTORY ${modules})
 
-add_library(lwgrp_f08_calls OBJECT arrays.c call.c handles.c ${CMAKE_CURRENT_BINARY_DIR}/calls.c)
-target_link_libraries(lwgrp_f08_calls PRIVATE MPI::MPI_C)
+add_library(lwgrp_f08_calls OBJECT arrays.c call.c groups.c handles.c registry.c requests.c
+  special.c statuses.c ${CMAKE_CURRENT_BINARY_DIR}/calls.c)
+target_link_libraries(lwgrp_f08_calls PRIVATE MPI::MPI_C Threads::Threads)
 target_include_directories(lwgrp_f08_calls PRIVATE . ${PROJECT_SOURCE_DIR}/include)
 set_target_properties(lwgrp_f08_calls PROPERTIES C_STANDARD 11 C_VISIBILITY_PRESET hidden)
 # The Fortran compiler links these objects, and may not know the C compiler's intermediate code.
 target_compile_options(lwgrp_f08_calls PRIVATE $<$<BOOL:${lwgrp_has_no_lto}>:-fno-lto>)
+
+# MPI's older interfaces have special constants of their own. An MPI may be built without them.
+if(MPI_Fortran_HAVE_F90_MODULE)
+  target_sources(lwgrp_f08_module PRIVATE special_mpi_module.f90)
+  target_compile_definitions(lwgrp_f08_calls PRIVATE LWF_HAS_MPI_MODULE)
+endif()
+if(MPI_Fortran_HAVE_F77_HEADER)
+  target_sources(lwgrp_f08_module PRIVATE special_mpif_h.f90)
+  target_compile_definitions(lwgrp_f08_calls PRIVATE LWF_HAS_MPIF_H)
+  lwgrp_allow_mpif_h(special_mpif_h.f90)
+endif()
 
 foreach(objects lwgrp_f08_module lwgrp_f08_calls)
   add_dependencies(${objects} lwgrp_generate_fortran)

@@ -5,25 +5,35 @@
 #include <stdint.h>
 #include <string.h>
 
-/* The number of elements, which is negative for an assumed-size array. */
+/* Whether the elements follow each other, or would if there were some. CFI_is_contiguous() may say
+ * no for a(2:3, 5:5).
+ */
+static bool is_contiguous(const CFI_cdesc_t *array)
+{
+    CFI_index_t stride = (CFI_index_t)array->elem_len;
+    for (int d = 0; d < array->rank; d++) {
+        if (array->dim[d].sm != stride && array->dim[d].extent != 1)
+            return false;
+        stride *= array->dim[d].extent;
+    }
+    return true;
+}
+
+enum { UNKNOWN_SIZE = -1 };
+
+/* The number of elements. gfortran gives an empty section such as a(6:2) a negative extent. Only a
+ * contiguous array whose last extent is -1 can be an assumed-size array instead.
+ */
 static CFI_index_t size_of(const CFI_cdesc_t *array)
 {
     CFI_index_t size = 1;
-    for (int d = 0; d < array->rank; d++)
-        size *= array->dim[d].extent;
-    return size;
-}
-
-/* CFI_is_contiguous() may say no for a(2:3, 5:5), and for an empty array. */
-static bool is_contiguous(const CFI_cdesc_t *array)
-{
-    bool contiguous = true;
-    CFI_index_t stride = (CFI_index_t)array->elem_len;
     for (int d = 0; d < array->rank; d++) {
-        contiguous = contiguous && (array->dim[d].sm == stride || array->dim[d].extent == 1);
-        stride *= array->dim[d].extent;
+        const CFI_index_t extent = array->dim[d].extent;
+        if (extent <= 0)
+            return extent == -1 && d == array->rank - 1 && is_contiguous(array) ? UNKNOWN_SIZE : 0;
+        size *= extent;
     }
-    return contiguous || stride == 0;
+    return size;
 }
 
 /* Element i in array element order, counted from 0. */
@@ -95,7 +105,7 @@ static lwb_reach reach_of(const lwf_call *call, const lwf_use *use)
         count *= size;
         break;
     case LWF_OWN:
-        count = (long double)integer(use->counts, call->comm->ring.group_rank);
+        count = (long double)integer(use->counts, lwf_rank(call));
         break;
     case LWF_TOTAL:
         for (int r = 0; r < size; r++)
@@ -120,26 +130,25 @@ void *lwf_buffer(lwf_call *call, const char *name, const CFI_cdesc_t *array, boo
 {
     if (is_contiguous(array) || call->refused || lwf_size(call) == 0)
         return lwf_address(array);
-    if (call->request)
+    const size_t bytes = (size_t)size_of(array) * array->elem_len;
+    const lwb_reach reach = use->unused ? (lwb_reach){0, 0} : reach_of(call, use);
+    if (lwb_within(reach, 0))
+        return lwf_address(array);
+    if (call->starts && bytes > 0)
         return lwf_refuse(call, MPI_ERR_BUFFER,
                           "%s is an array section that is not contiguous, which a non-blocking "
                           "call cannot keep; pass a contiguous array, or use a derived datatype",
                           name);
-    const size_t bytes = (size_t)size_of(array) * array->elem_len;
-    const lwb_reach reach = reach_of(call, use);
     if (!lwb_within(reach, bytes))
         return lwf_refuse(call, MPI_ERR_BUFFER,
                           "%s is an array section of %zu bytes, but the call would use those from "
                           "offset %.0Lf up to %.0Lf",
                           name, bytes, reach.first, reach.end);
-    lwf_copy *copy = lwf_new_copy(call, bytes);
-    if (!copy)
-        return NULL;
+    char *packed = lwf_convert(call, 1, bytes, (void *)array, written ? give_back_section : NULL);
     /* A receive buffer is copied in too, since the call may leave parts of it as they are. */
-    copy_section(array, (char *)copy->data, true);
-    copy->original = (void *)array;
-    copy->give_back = written ? give_back_section : NULL;
-    return copy->data;
+    if (packed)
+        copy_section(array, packed, true);
+    return packed;
 }
 
 /* Room for `n` converted elements, or NULL. The library reports a negative `n`. */
@@ -147,11 +156,10 @@ static void *room_for(lwf_call *call, const char *name, const CFI_cdesc_t *array
                       size_t bytes)
 {
     const CFI_index_t size = size_of(array);
-    if (size >= 0 && size < n)
+    if (size != UNKNOWN_SIZE && size < n)
         return lwf_refuse(call, MPI_ERR_ARG, "%s has %td elements, but the call needs %d", name,
                           size, n);
-    lwf_copy *copy = n > 0 ? lwf_new_copy(call, (size_t)n * bytes) : NULL;
-    return copy ? copy->data : NULL;
+    return lwf_convert(call, n, bytes, NULL, NULL);
 }
 
 #define DEFINE_CONVERSION(function, type, value)                                            \

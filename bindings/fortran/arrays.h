@@ -3,6 +3,7 @@
 #define LWF_ARRAYS_H
 
 #include "handles.h"
+#include "special.h"
 
 #include <ISO_Fortran_binding.h>
 
@@ -13,11 +14,12 @@ typedef struct {
     const CFI_cdesc_t *counts, *displs;
     MPI_Datatype type;
     const MPI_Datatype *types;
+    bool unused; /* on this member, whatever the count is */
 } lwf_use;
 
 static inline bool lwf_is_in_place(const CFI_cdesc_t *array)
 {
-    return array->base_addr == lwf_special.in_place;
+    return lwf_is(LWF_IN_PLACE, array->base_addr);
 }
 
 /* Whether it is a scalar, or a contiguous array of rank 1. */
@@ -30,8 +32,11 @@ static inline bool lwf_is_simple(const CFI_cdesc_t *array)
 /* The library's address for a contiguous buffer. */
 static inline void *lwf_address(const CFI_cdesc_t *array)
 {
-    void *address = array->base_addr == lwf_special.bottom ? MPI_BOTTOM : array->base_addr;
-    return lwf_is_in_place(array) ? MPI_IN_PLACE : address;
+    if (__builtin_expect(!lwf_may_be_special_buffer(array->base_addr), 1))
+        return array->base_addr;
+    if (lwf_is_in_place(array))
+        return MPI_IN_PLACE;
+    return lwf_is(LWF_BOTTOM, array->base_addr) ? MPI_BOTTOM : array->base_addr;
 }
 
 /* The library's address for any buffer. For a section that is not contiguous, it is a copy's. */

@@ -1,6 +1,7 @@
 #include "call.h"
 
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,12 +9,26 @@
 /* The message of the thread's latest error, if that was the binding's own. */
 static _Thread_local char refusal[320];
 
+/* An error handler that the library calls runs before the binding hears of the error. It must get
+ * the library's message, so a refusal counts only while that message is the one it was.
+ */
+static _Thread_local uint64_t library_message_at_refusal;
+
+static uint64_t hash_of_library_message(void)
+{
+    uint64_t hash = 0;
+    for (const char *letter = lwgrp_last_error(); *letter; letter++)
+        hash = hash * 257 + (unsigned char)*letter;
+    return hash;
+}
+
 void *lwf_refuse(lwf_call *call, int code, const char *format, ...)
 {
     if (call->refused)
         return NULL;
     call->refused = true;
     call->code = code;
+    library_message_at_refusal = hash_of_library_message();
     const size_t used = (size_t)snprintf(refusal, sizeof refusal, "%s: ", call->function);
     va_list values;
     va_start(values, format);
@@ -24,7 +39,8 @@ void *lwf_refuse(lwf_call *call, int code, const char *format, ...)
 
 static const char *latest_message(void)
 {
-    return *refusal ? refusal : lwgrp_last_error();
+    const bool refused = *refusal && library_message_at_refusal == hash_of_library_message();
+    return refused ? refusal : lwgrp_last_error();
 }
 
 int lwf_error_length(void)
@@ -37,10 +53,23 @@ void lwf_copy_error(char *text)
     memcpy(text, latest_message(), (size_t)lwf_error_length());
 }
 
-/* As the library raises its own errors: see lwgrp/errors.h. */
-static void raise_refusal(const lwf_call *call)
+bool lwf_world_is_running(void)
 {
-    MPI_Comm comm = call->comm && call->comm->group ? call->comm->ring.comm : MPI_COMM_SELF;
+    int started = 0, ended = 0;
+    MPI_Initialized(&started);
+    MPI_Finalized(&ended);
+    return started && !ended;
+}
+
+/* As the library raises its own errors: see lwgrp/errors.h. */
+void lwf_raise_refusal(const lwf_call *call)
+{
+    const bool has_group = call->comm && call->comm->group;
+    if (!has_group && !lwf_world_is_running()) {
+        fprintf(stderr, "%s\n", refusal);
+        return;
+    }
+    MPI_Comm comm = has_group ? call->comm->ring.comm : MPI_COMM_SELF;
     MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
     MPI_Comm_get_errhandler(comm, &handler);
     bool stops = handler == MPI_ERRORS_ARE_FATAL;
@@ -53,15 +82,25 @@ static void raise_refusal(const lwf_call *call)
     MPI_Comm_call_errhandler(comm, call->code);
 }
 
-lwf_copy *lwf_new_copy(lwf_call *call, size_t bytes)
+void *lwf_convert(lwf_call *call, int n, size_t size, void *original,
+                  void (*give_back)(const lwf_copy *))
 {
-    if (call->refused)
+    if (call->refused || n <= 0)
         return NULL;
-    lwf_copy *copy = calloc(1, sizeof *copy + bytes);
+    const size_t bytes = sizeof(lwf_copy) + (size_t)n * size;
+    const bool on_heap = bytes > call->scratch_left;
+    if (!on_heap)
+        call->scratch_left = (call->scratch_left - bytes) & ~(_Alignof(max_align_t) - 1);
+    lwf_copy *copy = on_heap ? malloc(bytes) : (void *)&call->scratch[call->scratch_left];
     if (!copy)
         return lwf_refuse(call, MPI_ERR_NO_MEM, "out of memory: cannot allocate %zu bytes", bytes);
     copy->next = call->copies;
-    return call->copies = copy;
+    copy->give_back = give_back;
+    copy->original = original;
+    copy->n = n;
+    copy->on_heap = on_heap;
+    call->copies = copy;
+    return copy->data;
 }
 
 void lwf_release(lwf_copy *copies)
@@ -70,7 +109,8 @@ void lwf_release(lwf_copy *copies)
         lwf_copy *next = copies->next;
         if (copies->give_back)
             copies->give_back(copies);
-        free(copies);
+        if (copies->on_heap)
+            free(copies);
         copies = next;
     }
 }
@@ -78,18 +118,4 @@ void lwf_release(lwf_copy *copies)
 void lwf_note_error_of_library(void)
 {
     *refusal = '\0';
-}
-
-void lwf_close(lwf_call *call, int *ierror)
-{
-    if (call->request && call->request->handle)
-        call->request->copies = call->copies;
-    else
-        lwf_release(call->copies);
-    if (call->refused)
-        raise_refusal(call);
-    else if (call->code != LWGRP_SUCCESS)
-        lwf_note_error_of_library();
-    if (ierror)
-        *ierror = call->code;
 }

@@ -13,29 +13,33 @@ typedef struct lwf_copy {
     void (*give_back)(const struct lwf_copy *); /* writes the result to `original`; may be NULL */
     void *original;
     int n;
+    bool on_heap;
     max_align_t data[];
 } lwf_copy;
 
-/* TYPE(lwgrp_request). */
-typedef struct {
-    lwgrp_request handle;
-    lwf_copy *copies;
-} lwf_request;
+enum { LWF_SCRATCH_BYTES = 512 };
 
 typedef struct {
     const char *function;
     const lwgrp_comm *comm; /* NULL if the call has no group */
-    lwf_request *request;   /* NULL unless the call starts an operation */
     lwf_copy *copies;
     int code;
     bool refused; /* by the binding, so the library must not be called */
+    bool starts;  /* an operation that outlives the call */
+    size_t scratch_left;
+    _Alignas(max_align_t) char scratch[LWF_SCRATCH_BYTES]; /* for a blocking call's first copies */
 } lwf_call;
 
-static inline lwf_call lwf_open(const char *function, const lwgrp_comm *comm, lwf_request *request)
+static inline void lwf_open(lwf_call *call, const char *function, const lwgrp_comm *comm,
+                            bool starts)
 {
-    if (request)
-        *request = (lwf_request){LWGRP_REQUEST_NULL, NULL};
-    return (lwf_call){function, comm, request, NULL, LWGRP_SUCCESS, false};
+    call->function = function;
+    call->comm = comm;
+    call->copies = NULL;
+    call->code = LWGRP_SUCCESS;
+    call->refused = false;
+    call->starts = starts;
+    call->scratch_left = starts ? 0 : LWF_SCRATCH_BYTES;
 }
 
 /* Fortran's null group is all zeros. */
@@ -44,23 +48,28 @@ static inline int lwf_size(const lwf_call *call)
     return call->comm->ring.group_size;
 }
 
-static inline bool lwf_is_root(const lwf_call *call, int root)
+static inline int lwf_rank(const lwf_call *call)
 {
-    return call->comm->ring.group_rank == root;
+    return call->comm->ring.group_rank;
 }
+
+/* Whether MPI_Init has been called, and MPI_Finalize has not. */
+bool lwf_world_is_running(void);
 
 /* Record an error, unless there is one already. lwf_close() raises it. Returns NULL. */
 __attribute__((cold, format(printf, 3, 4))) void *lwf_refuse(lwf_call *call, int code,
                                                              const char *format, ...);
 
-/* Zeroed memory for a converted argument, or NULL if the call has been refused. */
-lwf_copy *lwf_new_copy(lwf_call *call, size_t bytes);
+/* Memory for the C form of `n` items of `size` bytes. It is NULL if the call has been refused, and
+ * if `n` is not positive. The library reports a negative `n`.
+ */
+void *lwf_convert(lwf_call *call, int n, size_t size, void *original,
+                  void (*give_back)(const lwf_copy *));
 
 /* Give back and free a list of copies. */
 void lwf_release(lwf_copy *copies);
 
-void lwf_close(lwf_call *call, int *ierror);
-
+__attribute__((cold)) void lwf_raise_refusal(const lwf_call *call);
 __attribute__((cold)) void lwf_note_error_of_library(void);
 
 /* All that remains to do after a call that has converted nothing. */
@@ -70,6 +79,18 @@ static inline void lwf_return(int code, int *ierror)
         *ierror = code;
     if (code != LWGRP_SUCCESS)
         lwf_note_error_of_library();
+}
+
+static inline void lwf_close(lwf_call *call, int *ierror)
+{
+    if (call->copies)
+        lwf_release(call->copies);
+    if (call->refused)
+        lwf_raise_refusal(call);
+    else if (call->code != LWGRP_SUCCESS)
+        lwf_note_error_of_library();
+    if (ierror)
+        *ierror = call->code;
 }
 
 /* For lwgrp_f08.f90: the message of the thread's latest error, with no null character. */

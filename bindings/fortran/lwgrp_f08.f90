@@ -19,7 +19,7 @@ module lwgrp_f08
     ! A pending operation. It starts as the null request.
     type, public, bind(C) :: lwgrp_request
         type(c_ptr), private :: handle = c_null_ptr
-        type(c_ptr), private :: copies = c_null_ptr
+        integer(c_intptr_t), private :: serial = 0
     end type lwgrp_request
 
     ! One message of a sparse exchange.
@@ -61,11 +61,6 @@ module lwgrp_f08
             implicit none
             character(kind=c_char), intent(out) :: text(*)
         end subroutine lwf_copy_error
-
-        subroutine lwf_note_special_addresses(in_place, bottom, status, statuses) bind(C)
-            implicit none
-            type(*) :: in_place, bottom, status, statuses(*)
-        end subroutine lwf_note_special_addresses
     end interface
 
     include "constants.inc"
@@ -83,6 +78,7 @@ contains
     end function lwgrp_last_error
 
     subroutine lwf_show_special_addresses() bind(C)
+        include "special.inc"
         call lwf_note_special_addresses(MPI_IN_PLACE, MPI_BOTTOM, MPI_STATUS_IGNORE, &
             MPI_STATUSES_IGNORE)
     end subroutine lwf_show_special_addresses
@@ -105,8 +101,8 @@ contains
 
     elemental logical function same_request(a, b)
         type(lwgrp_request), intent(in) :: a, b
-        same_request = c_associated(a%handle, b%handle) .or. &
-            .not. (c_associated(a%handle) .or. c_associated(b%handle))
+        same_request = a%serial == b%serial .and. (c_associated(a%handle, b%handle) .or. &
+            .not. (c_associated(a%handle) .or. c_associated(b%handle)))
     end function same_request
 
     elemental logical function other_request(a, b)

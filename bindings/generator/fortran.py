@@ -7,7 +7,7 @@ procedure, since C cannot take those.
 from __future__ import annotations
 
 import textwrap
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from .buffers import Buffer, Layout, buffers_of, described_by
 from .headers import Call, Parameter, Unsupported
@@ -45,10 +45,11 @@ class Adapter:
 
 @dataclass
 class Procedure:
-    """One specific procedure. Where a call has counts, there is one for each kind of integer."""
+    """One specific procedure. There is one for each kind of count and each type of status."""
 
     call: Call
     wide: bool
+    integer_status: bool
     arguments: list[Argument] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -56,7 +57,16 @@ class Procedure:
 
     @property
     def name(self) -> str:
-        return self.call.name.replace("lwgrp_", "lwgrp_f08_") + ("_wide" if self.wide else "")
+        return self.call.name.replace("lwgrp_", "lwgrp_f08_") + self.suffix
+
+    @property
+    def suffix(self) -> str:
+        return ("_wide" if self.wide else "") + ("_integer_status" if self.integer_status else "")
+
+    @property
+    def specific(self) -> str:
+        """The name of the procedure that a program's call reaches."""
+        return self.call.name + self.suffix if self.adapted else self.name
 
     @property
     def dummies(self) -> list[str]:
@@ -69,7 +79,20 @@ class Procedure:
 
 def _where_used(buffer: Buffer, value: str, otherwise: str) -> str:
     """A C expression that is `value` on the members that use the buffer."""
-    return f"lwf_is_root(&call, *root) ? {value} : {otherwise}" if buffer.root_only else value
+    return f"lwf_rank(&call) == *root ? ({value}) : {otherwise}" if buffer.root_only else value
+
+
+def _where_unused(call: Call, name: str) -> str:
+    """A C condition for the members that neither read nor write the buffer, or "" for none."""
+    first, last = "lwf_rank(&call) == 0", "lwf_rank(&call) == lwf_size(&call) - 1"
+    no_dest, no_source = "*dest == MPI_PROC_NULL", "*source == MPI_PROC_NULL"
+    return {
+        "send buf": no_dest, "ssend buf": no_dest, "sendrecv sendbuf": no_dest,
+        "recv buf": no_source, "sendrecv recvbuf": no_source,
+        "exscan recv": f"{first} && !lwf_is_in_place(send)",
+        "double_exscan recvleft": f"{first} && !lwf_is_in_place(sendleft)",
+        "double_exscan recvright": f"{last} && !lwf_is_in_place(sendright)",
+    }.get(f"{call.blocking_name} {name}", "")
 
 
 def _buffer(call: Call, p: Parameter, kept: str) -> Argument:
@@ -85,8 +108,11 @@ def _buffer(call: Call, p: Parameter, kept: str) -> Argument:
     if buffer.displs:
         fields.append(f".displs = {buffer.displs}")
     fields.append(f".type{'s' if buffer.layout is Layout.TYPED else ''} = c_{buffer.type}")
+    if unused := _where_unused(call, p.name):
+        fields.append(f".unused = {unused}")
     read_only = p.type.startswith("const")
-    data = (f"lwf_buffer(&call, \"{p.name}\", {p.name}, {'false' if read_only else 'true'}, "
+    data = (f"lwf_is_simple({p.name}) ? lwf_address({p.name}) : "
+            f"lwf_buffer(&call, \"{p.name}\", {p.name}, {'false' if read_only else 'true'}, "
             f"&(lwf_use){{{', '.join(fields)}}})")
     return Argument(
         f"type(*){', intent(in)' if read_only else ''}{kept} :: {p.name}(..)",
@@ -149,6 +175,44 @@ def _handle(p: Parameter) -> Argument:
                     f"*{name} = {kind}_c2f(c_{name});")
 
 
+def _group(call: Call, p: Parameter, kept: str) -> Argument:
+    name, c = p.name, p.type + p.name
+    if p.type.startswith("const") or p == call.group:
+        intent = "in" if p.type.startswith("const") else "inout"
+        check = "lwf_forget_group" if call.name == "lwgrp_comm_free" else "lwf_check_group"
+        return Argument(f"type(lwgrp_comm), intent({intent}) :: {name}", c, name,
+                        f"{check}(&call, \"{name}\", {name});")
+    return Argument(f"type(lwgrp_comm), intent(inout){kept} :: {name}", c, name,
+                    f"lwf_expect_group(&call, {name});",
+                    f"if (call.refused) *{name} = (lwgrp_comm){{0}};")
+
+
+def _request(call: Call, name: str) -> Argument:
+    declared = "type(lwgrp_request), intent({}) :: " + name
+    c, handle = f"lwf_request *{name}", f"&{name}->handle"
+    check = f"lwf_check_request(&call, {name});"
+    if call.starts:
+        return Argument(declared.format("out"), c, handle, f"lwf_expect_request(&call, {name});",
+                        f"lwf_note_request(&call, {name});")
+    if call.name == "lwgrp_cancel":  # It leaves the request as it is, as MPI_Cancel does.
+        return Argument(declared.format("in"), f"const {c}", f"&(lwgrp_request){{{name}->handle}}",
+                        check)
+    return Argument(declared.format("inout"), c, handle, check, f"lwf_forget_if_null({name});")
+
+
+def _status(procedure: Procedure, name: str, kept: str) -> Argument:
+    several = name == "statuses"
+    if procedure.integer_status:
+        # Only the rank must agree with status(MPI_STATUS_SIZE) or statuses(MPI_STATUS_SIZE, *).
+        fortran = f"{INTEGER}{kept} :: {name}{'(1, *)' if several else '(*)'}"
+        c, convert = "MPI_Fint *", "lwf_integer_statuses"
+    else:
+        fortran = f"type(MPI_Status){kept} :: {name}{'(*)' if several else ''}"
+        c, convert = "void *", "lwf_statuses"
+    return Argument(fortran, c + name, f"c_{name}",
+                    f"MPI_Status *c_{name} = {convert}(&call, {'*n' if several else 1}, {name});")
+
+
 def _argument(procedure: Procedure, p: Parameter) -> Argument:
     call, name = procedure.call, p.name
     kept = ", asynchronous" if call.starts else ""
@@ -166,20 +230,21 @@ def _argument(procedure: Procedure, p: Parameter) -> Argument:
     if p.type == "MPI_Count" and procedure.wide:
         return Argument(f"{WIDE_KINDS[p.type]}, intent(in) :: {name}",
                         f"const MPI_Count *{name}", f"*{name}")
-    if p.type == "lwgrp_request *" and call.starts:
-        return Argument(f"type(lwgrp_request), intent(out) :: {name}", f"lwf_request *{name}",
-                        f"&{name}->handle")
+    if p.type.endswith("lwgrp_comm *"):
+        return _group(call, p, kept)
+    if p.type == "lwgrp_request *":
+        return _request(call, name)
+    if p.type == "MPI_Status *":
+        return _status(procedure, name, kept)
 
     def converted(declaration: str, c: str, expression: str) -> Argument:
         pointer = p.type.replace("[]", "*")
         return Argument(declaration, c + name, f"c_{name}", f"{pointer}c_{name} = {expression};")
 
-    def unchanged(declaration: str) -> Argument:
-        return Argument(declaration, p.type.replace("[]", "*") + name, name)
-
     def output(declaration: str, null: str) -> Argument:
         """A call that the binding refuses leaves it null, as one that the library refuses does."""
-        return replace(unchanged(declaration), after=f"if (call.refused) *{name} = {null};")
+        return Argument(declaration, p.type + name, name,
+                        after=f"if (call.refused) *{name} = {null};")
 
     value = Argument(f"{INTEGER}, intent(in) :: {name}", f"const int *{name}", f"*{name}")
     rules = {
@@ -192,24 +257,14 @@ def _argument(procedure: Procedure, p: Parameter) -> Argument:
         "int [] indices": Argument(f"{INTEGER}, intent(out) :: indices(*)", "int *indices",
                                    "indices", "*outcount = 0;",
                                    "lwf_count_from_one(*outcount, indices);"),
-        "const lwgrp_comm *": unchanged(f"type(lwgrp_comm), intent(in) :: {name}"),
-        "lwgrp_comm * comm": unchanged("type(lwgrp_comm), intent(inout) :: comm"),
-        "lwgrp_comm *": output(f"type(lwgrp_comm), intent(inout){kept} :: {name}",
-                               "(lwgrp_comm){0}"),
         "const lwgrp_parcel []": converted(f"type(lwgrp_parcel), intent(in) :: {name}(..)",
                                            "const CFI_cdesc_t *",
                                            f"lwf_parcels(&call, \"{name}\", {name}, *n)"),
         "lwgrp_parcel **": output(f"type(c_ptr), intent(inout){kept} :: {name}", "NULL"),
-        "lwgrp_request *": converted(f"type(lwgrp_request), intent(inout) :: {name}",
-                                     "lwf_request *", f"lwf_requests(&call, 1, {name})"),
         "lwgrp_request []": converted(f"type(lwgrp_request), intent(inout) :: {name}(n)",
                                       "lwf_request *", f"lwf_requests(&call, *n, {name})"),
         "MPI_Request []": converted(f"type(request_of_mpi), intent(inout) :: {name}(n)",
                                     "MPI_Fint *", f"lwf_mpi_requests(&call, *n, {name})"),
-        "MPI_Status *": converted(f"type(MPI_Status){kept} :: {name}",
-                                  "void *", f"lwf_statuses(&call, 1, {name})"),
-        "MPI_Status * statuses": converted("type(MPI_Status) :: statuses(*)",
-                                           "void *", "lwf_statuses(&call, *n, statuses)"),
     }
     rule = rules.get(f"{p.type} {name}") or rules.get(p.type)
     if not rule:
@@ -222,8 +277,13 @@ def procedures(calls: list[Call]) -> list[Procedure]:
         return any(p.type == "MPI_Count" or (p.type == "const MPI_Count []"
                    and not call.name.endswith("_c")) for p in call.parameters)
 
-    return [Procedure(call, wide) for call in calls if call.name not in WRITTEN_BY_HAND
-            for wide in ((False, True) if has_counts(call) else (False,))]
+    def has_status(call: Call) -> bool:
+        return any(p.type == "MPI_Status *" for p in call.parameters)
+
+    return [Procedure(call, wide, integer_status)
+            for call in calls if call.name not in WRITTEN_BY_HAND
+            for wide in sorted({False, has_counts(call)})
+            for integer_status in sorted({False, has_status(call)})]
 
 
 def _indented(depth: int, statements: list[str]) -> str:
@@ -260,8 +320,8 @@ def interfaces(calls: list[Call]) -> str:
         own = [s for s in specifics if s.call.name in (call.name, call.name + "_c")]
         if own:
             text += f"\npublic :: {call.name}\n"
-        if own and not own[0].adapted:
-            names = ", ".join(s.name for s in own)
+        if any(s.specific != call.name for s in own):
+            names = ", ".join(s.specific for s in own)
             text += f"interface {call.name}\n{_indented(1, [f'procedure {names}'])}end interface\n"
     return text
 
@@ -272,7 +332,7 @@ def _adapting_procedure(procedure: Procedure) -> str:
                for name, a in zip(procedure.dummies, procedure.arguments)]
     body = [*(a.fortran for a in procedure.arguments), IERROR, *(a.variable for a in adapters),
             f"call {procedure.name}({', '.join(actuals)}, ierror)", *(a.after for a in adapters)]
-    name = procedure.call.name
+    name = procedure.specific
     return (_indented(0, [f"subroutine {name}({', '.join(procedure.dummies)})"])
             + _indented(1, body) + f"end subroutine {name}\n")
 
@@ -288,11 +348,16 @@ def _block(head: str, statements: list[str]) -> str:
 
 def _general_way(procedure: Procedure) -> list[str]:
     call, arguments = procedure.call, procedure.arguments
-    # A buffer's check reads the arrays and the types, so those are converted first.
-    buffers = [a for p, a in zip(call.parameters, arguments) if p.name in buffers_of(call)]
-    return [f"lwf_call call = lwf_open(\"{call.name}\", {call.group.name if call.group else 'NULL'}"
-            f", {'request' if call.starts else 'NULL'});",
-            *(a.before for a in arguments if a not in buffers), *(a.before for a in buffers),
+
+    def turn(p: Parameter) -> int:
+        """Arrays are as long as the group, and a buffer's check reads the arrays and the types."""
+        return 0 if p == call.group else 2 if p.name in buffers_of(call) else 1
+
+    in_turn = sorted(zip(call.parameters, arguments), key=lambda pair: turn(pair[0]))
+    return ["lwf_call call;",
+            f"lwf_open(&call, \"{call.name}\", {call.group.name if call.group else 'NULL'}, "
+            f"{'true' if call.starts else 'false'});",
+            *(a.before for _, a in in_turn),
             "if (!call.refused)",
             f"    call.code = {call.name}({', '.join(a.passed for a in arguments)});",
             *(a.after for a in arguments), "lwf_close(&call, ierror);"]
@@ -309,7 +374,9 @@ def _short_way(procedure: Procedure) -> list[str] | None:
         elif p.type in ("MPI_Datatype", "MPI_Op"):
             handles.append(f"{p.type} c_{p.name} = lwf_known_{p.type[4:].lower()}(*{p.name});")
             conditions.append(f"c_{p.name}")
-        elif p.type not in ("int", "MPI_Count", "const lwgrp_comm *"):
+        elif p.type == "const lwgrp_comm *":
+            conditions.append(f"!lwf_is_freed({p.name})")
+        elif p.type not in ("int", "MPI_Count"):
             return None
     if not conditions:
         return None
@@ -326,5 +393,6 @@ def _c_function(procedure: Procedure) -> str:
 
 
 def c_functions(calls: list[Call]) -> str:
-    return ('#include "arrays.h"\n#include "handles.h"\n\n'
+    headers = "arrays", "groups", "handles", "requests", "statuses"
+    return ("".join(f'#include "{header}.h"\n' for header in headers) + "\n"
             + "\n".join(map(_c_function, procedures(calls))))

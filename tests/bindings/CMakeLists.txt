@@ -52,6 +52,7 @@ endif()
 
 if(lwgrp_has_fortran)
   file(GLOB sources CONFIGURE_DEPENDS fortran/*.f90)
+  lwgrp_allow_mpif_h(fortran/include_file.f90)
   binding_program(test-fortran lwgrp::f08 ${sources})
   binding_program(example-fortran lwgrp::f08_shared ${bindings}/examples/grid.f90)
   test_language(fortran)

@@ -20,7 +20,10 @@ contains
         call a_non_blocking_call_takes_only_contiguous_sections()
         call a_section_that_is_too_short_is_refused()
         call a_new_datatype_may_have_a_freed_ones_handle()
-        call bottom_takes_absolute_addresses()
+        call check_bottom(MPI_BOTTOM)
+        call an_empty_section_is_a_buffer_of_no_elements(2, 4)
+        call an_empty_section_has_no_room(2, 4)
+        call a_section_that_is_not_used_may_be_short()
     end subroutine test_buffers
 
     subroutine any_type_is_a_buffer()
@@ -162,17 +165,76 @@ contains
         call MPI_Type_free(other)
     end subroutine a_new_datatype_may_have_a_freed_ones_handle
 
-    subroutine bottom_takes_absolute_addresses()
-        integer, volatile :: value
-        integer(MPI_ADDRESS_KIND) :: address(1)
-        type(MPI_Datatype) :: absolute
+    ! The bounds are variables, since a compiler may describe a constant section in another way.
+    subroutine an_empty_section_is_a_buffer_of_no_elements(two, four)
+        integer, intent(in) :: two, four
+        integer, asynchronous :: a(6, 6)
 
-        value = me + 40
-        call MPI_Get_address(value, address(1))
-        call MPI_Type_create_hindexed(1, [1], address, MPI_INTEGER, absolute)
-        call MPI_Type_commit(absolute)
-        call lwgrp_comm_bcast(MPI_BOTTOM, 1, absolute, 0, world)
-        call MPI_Type_free(absolute)
-        call check(value == 40, "MPI_BOTTOM")
-    end subroutine bottom_takes_absolute_addresses
+        a = 5
+        call use_no_elements(a(four:two, four:two))
+        call use_no_elements(a(1:3, four + 2:two))
+        call use_no_elements(a(two, four:two))
+        call use_no_elements(a(two, four:3))
+        call use_no_elements(a(two:four:-1, :))
+        call lwgrp_comm_bcast(a(four:two, four:two), 0, MPI_INTEGER, 0, world)
+        call lwgrp_comm_bcast(a(1:3, four + 2:two), 0, MPI_INTEGER, 0, world)
+        call lwgrp_comm_allreduce(a(two, four:two), a(3, four:two), 0, MPI_INTEGER, MPI_SUM, world)
+        call check(all(a == 5), "empty sections are not written")
+    contains
+        subroutine use_no_elements(empty)
+            integer, asynchronous :: empty(..)
+            type(lwgrp_request) :: request
+            integer :: ierror
+            call lwgrp_comm_bcast(empty, 0, MPI_INTEGER, 0, world, ierror)
+            call check(ierror == MPI_SUCCESS, "an empty section in a blocking call")
+            call lwgrp_comm_iallgatherv(MPI_IN_PLACE, empty, spread(0, 1, p), up_to(p), &
+                MPI_INTEGER, world, request, ierror)
+            call check(ierror == MPI_SUCCESS, "an empty section in a non-blocking call")
+            call lwgrp_wait(request)
+        end subroutine use_no_elements
+    end subroutine an_empty_section_is_a_buffer_of_no_elements
+
+    subroutine an_empty_section_has_no_room(two, four)
+        integer, intent(in) :: two, four
+        integer :: a(6, 6), ierror
+        type(lwgrp_comm) :: made
+
+        a = 0
+        call lwgrp_comm_bcast(a(two, four:3), 1, MPI_INTEGER, 0, world, ierror)
+        call check_error(ierror, MPI_ERR_BUFFER, "buf is an array section of 0 bytes")
+        call lwgrp_comm_bcast(a(four:two, four:two), 1, MPI_INTEGER, 0, world, ierror)
+        call check_error(ierror, MPI_ERR_BUFFER, "buf is an array section of 0 bytes")
+        call lwgrp_comm_incl(world, 1, a(two, four:two), 0, made, ierror)
+        call check_error(ierror, MPI_ERR_ARG, "ranks has 0 elements")
+        call lwgrp_comm_incl(world, 1, a(four + 2:two, 1), 0, made, ierror)
+        call check_error(ierror, MPI_ERR_ARG, "ranks has 0 elements")
+    end subroutine an_empty_section_has_no_room
+
+    subroutine a_section_that_is_not_used_may_be_short()
+        integer, asynchronous :: a(2, 3)
+        integer :: ierror
+        type(lwgrp_request) :: request
+
+        a = 0
+        call lwgrp_comm_sendrecv(a(1, :2), 3, MPI_INTEGER, MPI_PROC_NULL, 0, a(2, 1:0), 3, &
+            MPI_INTEGER, MPI_PROC_NULL, 0, world, MPI_STATUS_IGNORE, ierror)
+        call check(ierror == MPI_SUCCESS, "MPI_PROC_NULL uses no buffer")
+        call lwgrp_comm_isend(a(1, 1:0), 3, MPI_INTEGER, MPI_PROC_NULL, 0, world, request, ierror)
+        call check(ierror == MPI_SUCCESS, "MPI_PROC_NULL uses no buffer in a non-blocking call")
+        call lwgrp_wait(request)
+        call lwgrp_comm_exscan([1, 1], a(1, :merge(0, 2, me == 0)), 2, MPI_INTEGER, MPI_SUM, world)
+        call check(all(a(1, :2) == me), "rank 0 needs no room for the result of exscan")
+        call lwgrp_comm_double_exscan([1, 1], a(2, :merge(0, 2, me == p - 1)), [2, 2], &
+            a(1, :merge(0, 2, me == 0)), 2, MPI_INTEGER, MPI_SUM, world)
+        call check(all(a(:, 2) == [2*me, p - 1 - me]), "nor do the ends in double_exscan")
+        a = 1
+        call lwgrp_comm_exscan(MPI_IN_PLACE, a(1, :), 3, MPI_INTEGER, MPI_SUM, world)
+        call check(all(a(1, :) == max(me, 1)), "in place, rank 0's section is its input")
+        a(1, :) = [1, 2, 3]
+        a(2, :) = [4, 5, 6]
+        call lwgrp_comm_double_exscan(MPI_IN_PLACE, a(2, :), MPI_IN_PLACE, a(1, :), 3, &
+            MPI_INTEGER, MPI_SUM, world)
+        if (me > 0) call check(all(a(1, :) == me*[4, 5, 6]), "in place, from the left")
+        if (me < p - 1) call check(all(a(2, :) == (p - 1 - me)*[1, 2, 3]), "and from the right")
+    end subroutine a_section_that_is_not_used_may_be_short
 end module buffers

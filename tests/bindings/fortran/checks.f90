@@ -10,6 +10,7 @@ module checks
 
     ! How often the error handler has been called since check_error last looked.
     integer :: handled = 0
+    character(:), allocatable :: message_in_handler
 
 contains
 
@@ -29,6 +30,7 @@ contains
         call check(ierror == error_class, "the class of: "//text)
         call check(index(lwgrp_last_error(), text) > 0, "the message: "//text)
         call check(handled == 1, "one call of the handler for: "//text)
+        call check(message_in_handler == lwgrp_last_error(), "the handler has seen: "//text)
         handled = 0
     end subroutine check_error
 
@@ -36,6 +38,7 @@ contains
         type(MPI_Comm) :: comm
         integer :: code
         if (comm /= MPI_COMM_NULL .and. code /= MPI_SUCCESS) handled = handled + 1
+        message_in_handler = lwgrp_last_error()
     end subroutine count_error
 
     ! 1 + 2 + ... + n
@@ -63,4 +66,19 @@ contains
         call lwgrp_comm_free(group)
         call check(group == LWGRP_COMM_NULL, "a freed group is null")
     end subroutine check_group
+
+    subroutine check_bottom(bottom)
+        integer :: bottom
+        integer, volatile :: value
+        integer(MPI_ADDRESS_KIND) :: address(1)
+        type(MPI_Datatype) :: absolute
+
+        value = me + 40
+        call MPI_Get_address(value, address(1))
+        call MPI_Type_create_hindexed(1, [1], address, MPI_INTEGER, absolute)
+        call MPI_Type_commit(absolute)
+        call lwgrp_comm_bcast(bottom, 1, absolute, 0, world)
+        call MPI_Type_free(absolute)
+        call check(value == 40, "MPI_BOTTOM takes absolute addresses")
+    end subroutine check_bottom
 end module checks

@@ -3,8 +3,11 @@ program main
     use buffers, only: test_buffers
     use checks
     use collectives, only: test_collectives
+    use copies, only: test_copies
     use groups, only: test_groups
+    use include_file, only: test_include_file
     use messages, only: test_messages
+    use older_interfaces, only: test_module_mpi
     implicit none
     type(MPI_Errhandler) :: handler
 
@@ -23,6 +26,9 @@ program main
     call test_collectives()
     call test_buffers()
     call test_messages()
+    call test_copies()
+    call test_module_mpi()
+    call test_include_file()
     call bad_arguments_are_named()
     call check(handled == 0, "no other call has failed")
 

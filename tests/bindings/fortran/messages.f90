@@ -14,6 +14,7 @@ contains
         left = modulo(me - 1, p)
         right = modulo(me + 1, p)
         call a_status_describes_its_message()
+        call a_status_that_is_not_filled_stays_as_it_was()
         call a_pending_receive_fills_its_status_later()
         call indices_count_from_one()
         call mpi_requests_mix_with_ours()
@@ -63,6 +64,35 @@ contains
         call check_error(ierror, MPI_ERR_TRUNCATE, "lwgrp_comm_recv")
     end subroutine a_status_describes_its_message
 
+    subroutine a_status_that_is_not_filled_stays_as_it_was()
+        type(MPI_Status), asynchronous :: status
+        type(lwgrp_request) :: request
+        integer :: got(4), ierror
+        logical :: found
+
+        call lwgrp_comm_sendrecv([1, 2], 2, MPI_INTEGER, right, 20, got, 4, MPI_INTEGER, left, 20, &
+            world, status)
+        status%MPI_ERROR = MPI_ERR_PENDING
+        call lwgrp_comm_iprobe(left, 21, world, found, status)
+        call check_unchanged("iprobe that finds nothing")
+        call lwgrp_comm_sendrecv(me, 1, MPI_INTEGER, p, 0, got, 1, MPI_INTEGER, left, 0, world, &
+            status, ierror)
+        call check_error(ierror, MPI_ERR_RANK, "lwgrp_comm_sendrecv")
+        call check_unchanged("sendrecv that fails")
+        call lwgrp_comm_recv(got(::2), 3, MPI_INTEGER, left, 0, world, status, ierror)
+        call check_error(ierror, MPI_ERR_BUFFER, "lwgrp_comm_recv")
+        call check_unchanged("recv that the binding refuses")
+        call lwgrp_comm_irecv(got, -1, MPI_INTEGER, left, 0, world, status, request, ierror)
+        call check_error(ierror, MPI_ERR_COUNT, "lwgrp_comm_irecv")
+        call check_unchanged("irecv that does not start")
+    contains
+        subroutine check_unchanged(what)
+            character(*), intent(in) :: what
+            call check_status(status, 20, 2, "the status after "//what)
+            call check(status%MPI_ERROR == MPI_ERR_PENDING, "MPI_ERROR after "//what)
+        end subroutine check_unchanged
+    end subroutine a_status_that_is_not_filled_stays_as_it_was
+
     subroutine a_pending_receive_fills_its_status_later()
         type(MPI_Status), asynchronous :: status
         type(lwgrp_request) :: request, moved
@@ -83,7 +113,7 @@ contains
         call check(got(1) == left .and. moved == LWGRP_REQUEST_NULL, "irecv")
 
         call lwgrp_comm_irecv(got, 2, MPI_INTEGER, left, 10, world, status, request)
-        call lwgrp_cancel(request)
+        call lwgrp_cancel((request)) ! an expression, which MPI_Cancel takes too
         call lwgrp_wait(request)
         call MPI_Test_cancelled(status, flag)
         call check(flag, "cancel")
