@@ -30,7 +30,7 @@ static inline bool lwf_is_simple(const CFI_cdesc_t *array)
 }
 
 /* The library's address for a contiguous buffer. */
-static inline void *lwf_address(const CFI_cdesc_t *array)
+__attribute__((always_inline)) static inline void *lwf_address(const CFI_cdesc_t *array)
 {
     if (__builtin_expect(!lwf_may_be_special_buffer(array->base_addr), 1))
         return array->base_addr;

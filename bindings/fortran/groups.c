@@ -21,29 +21,16 @@ void lwf_refuse_group(lwf_call *call, const char *name, const lwgrp_comm *comm)
 
 static void give_back_group(const lwf_copy *copy)
 {
-    lwgrp_comm *out = copy->original;
     lwf_serial serial = 0;
     memcpy(&serial, copy->data, sizeof serial);
-    if (!out->group) {
-        lwf_unregister(&lwf_groups, serial);
-        serial = 0;
-    }
-    memcpy((char *)out + LWF_SERIAL_OFFSET, &serial, sizeof serial);
+    lwf_note_group(copy->original, serial);
 }
 
-/* The number is taken first, since the other members cannot be told of a failure afterwards. */
 void lwf_expect_group(lwf_call *call, lwgrp_comm *out)
 {
     lwf_serial *serial = lwf_convert(call, 1, sizeof *serial, out, give_back_group);
     if (serial)
         *serial = lwf_register(call, &lwf_groups);
-}
-
-void lwf_forget_group(lwf_call *call, const char *name, const lwgrp_comm *comm)
-{
-    lwf_check_group(call, name, comm);
-    if (comm->group && !call->refused)
-        lwf_unregister(&lwf_groups, lwf_serial_of(comm));
 }
 
 bool lwf_same_group(const lwgrp_comm *a, const lwgrp_comm *b)

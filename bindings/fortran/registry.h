@@ -71,7 +71,7 @@ static inline lwf_entry *lwf_entry_of(const lwf_registry *registry, lwf_serial s
 
 static inline bool lwf_is_stale(const lwf_registry *registry, lwf_serial serial)
 {
-    return !lwf_entry_of(registry, serial) && serial &&
+    return __builtin_expect(!lwf_entry_of(registry, serial), 0) && serial &&
            serial - LWF_FIRST_SERIAL < registry->issued;
 }
 

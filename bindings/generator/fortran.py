@@ -182,9 +182,13 @@ def _group(call: Call, p: Parameter, kept: str) -> Argument:
         check = "lwf_forget_group" if call.name == "lwgrp_comm_free" else "lwf_check_group"
         return Argument(f"type(lwgrp_comm), intent({intent}) :: {name}", c, name,
                         f"{check}(&call, \"{name}\", {name});")
-    return Argument(f"type(lwgrp_comm), intent(inout){kept} :: {name}", c, name,
-                    f"lwf_expect_group(&call, {name});",
-                    f"if (call.refused) *{name} = (lwgrp_comm){{0}};")
+    declared = f"type(lwgrp_comm), intent(inout){kept} :: {name}"
+    cleared = f"if (call.refused) *{name} = (lwgrp_comm){{0}};"
+    if call.starts:
+        return Argument(declared, c, name, f"lwf_expect_group(&call, {name});", cleared)
+    return Argument(declared, c, name,
+                    f"const lwf_serial {name}_serial = lwf_register(&call, &lwf_groups);",
+                    f"{cleared}\n    lwf_note_group({name}, {name}_serial);")
 
 
 def _request(call: Call, name: str) -> Argument:
