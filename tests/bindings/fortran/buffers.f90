@@ -24,6 +24,8 @@ contains
         call an_empty_section_is_a_buffer_of_no_elements(2, 4)
         call an_empty_section_has_no_room(2, 4)
         call a_section_that_is_not_used_may_be_short()
+        call a_section_may_have_room_to_spare()
+        call no_elements_need_no_datatype()
     end subroutine test_buffers
 
     subroutine any_type_is_a_buffer()
@@ -237,4 +239,29 @@ contains
         if (me > 0) call check(all(a(1, :) == me*[4, 5, 6]), "in place, from the left")
         if (me < p - 1) call check(all(a(2, :) == (p - 1 - me)*[1, 2, 3]), "and from the right")
     end subroutine a_section_that_is_not_used_may_be_short
+
+    subroutine a_section_may_have_room_to_spare()
+        integer :: rows(2, 2*p)
+
+        rows = -1
+        call lwgrp_comm_alltoallv(spread(me, 1, p), spread(1, 1, p), up_to(p), rows(1, :), &
+            spread(2, 1, p), 2*up_to(p), MPI_INTEGER, world)
+        call check(all(rows(1, ::2) == up_to(p)) .and. count(rows == -1) == 3*p, &
+            "the room that alltoallv does not need stays as it was")
+    end subroutine a_section_may_have_room_to_spare
+
+    subroutine no_elements_need_no_datatype()
+        integer :: rows(2, 2), counts(p), ierror
+        type(MPI_Datatype) :: types(p)
+
+        rows = reshape([7, 0, 0, 0], shape(rows))
+        call lwgrp_comm_sendrecv(rows(1, :), 0, MPI_DATATYPE_NULL, me, 0, rows(2, :), 0, &
+            MPI_DATATYPE_NULL, me, 0, world, MPI_STATUS_IGNORE, ierror)
+        call check(ierror == MPI_SUCCESS, "an empty message of MPI_DATATYPE_NULL")
+        counts = merge(1, 0, up_to(p) == me)
+        types = merge(MPI_INTEGER, MPI_DATATYPE_NULL, counts > 0)
+        call lwgrp_comm_alltoallw(rows(1, :), counts, 0*counts, types, rows(2, :), counts, &
+            4*counts, types, world)
+        call check(all(rows(2, :) == [0, 7]), "empty blocks of MPI_DATATYPE_NULL in alltoallw")
+    end subroutine no_elements_need_no_datatype
 end module buffers

@@ -18,6 +18,7 @@ contains
         call every_wait_and_test_refuses_a_completed_request()
         call a_request_may_not_be_listed_twice()
         call many_requests_are_told_apart()
+        call an_abandoned_request_is_completed()
     end subroutine test_copies
 
     subroutine every_kind_of_call_refuses_a_freed_group()
@@ -186,4 +187,17 @@ contains
             call check_error(ierror, MPI_ERR_REQUEST, COMPLETED)
         end do
     end subroutine many_requests_are_told_apart
+
+    subroutine an_abandoned_request_is_completed()
+        type(lwgrp_request) :: request, stale
+        integer, asynchronous :: got
+        integer :: ierror
+
+        call lwgrp_comm_irecv(got, 1, MPI_INTEGER, me, 4, world, MPI_STATUS_IGNORE, request)
+        stale = request
+        call lwgrp_request_abandon(request)
+        call check(request == LWGRP_REQUEST_NULL, "an abandoned request is null")
+        call lwgrp_request_abandon(stale, ierror)
+        call check_error(ierror, MPI_ERR_REQUEST, COMPLETED)
+    end subroutine an_abandoned_request_is_completed
 end module copies

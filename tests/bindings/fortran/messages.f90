@@ -14,7 +14,7 @@ contains
         left = modulo(me - 1, p)
         right = modulo(me + 1, p)
         call a_status_describes_its_message()
-        call a_status_that_is_not_filled_stays_as_it_was()
+        call a_status_keeps_what_the_call_does_not_write()
         call a_pending_receive_fills_its_status_later()
         call indices_count_from_one()
         call mpi_requests_mix_with_ours()
@@ -64,34 +64,40 @@ contains
         call check_error(ierror, MPI_ERR_TRUNCATE, "lwgrp_comm_recv")
     end subroutine a_status_describes_its_message
 
-    subroutine a_status_that_is_not_filled_stays_as_it_was()
+    subroutine a_status_keeps_what_the_call_does_not_write()
         type(MPI_Status), asynchronous :: status
         type(lwgrp_request) :: request
         integer :: got(4), ierror
         logical :: found
 
+        status%MPI_ERROR = MPI_ERR_INTERN
+        call lwgrp_comm_send([1, 2], 2, MPI_INTEGER, right, 20, world)
+        call lwgrp_comm_probe(left, 20, world, status)
+        call check_kept("probe")
+        call lwgrp_comm_recv(got, 4, MPI_INTEGER, left, 20, world, status)
+        call check_kept("recv")
         call lwgrp_comm_sendrecv([1, 2], 2, MPI_INTEGER, right, 20, got, 4, MPI_INTEGER, left, 20, &
             world, status)
-        status%MPI_ERROR = MPI_ERR_PENDING
+        call check_kept("sendrecv")
         call lwgrp_comm_iprobe(left, 21, world, found, status)
-        call check_unchanged("iprobe that finds nothing")
+        call check_kept("iprobe that finds nothing")
         call lwgrp_comm_sendrecv(me, 1, MPI_INTEGER, p, 0, got, 1, MPI_INTEGER, left, 0, world, &
             status, ierror)
         call check_error(ierror, MPI_ERR_RANK, "lwgrp_comm_sendrecv")
-        call check_unchanged("sendrecv that fails")
+        call check_kept("sendrecv that fails")
         call lwgrp_comm_recv(got(::2), 3, MPI_INTEGER, left, 0, world, status, ierror)
         call check_error(ierror, MPI_ERR_BUFFER, "lwgrp_comm_recv")
-        call check_unchanged("recv that the binding refuses")
+        call check_kept("recv that the binding refuses")
         call lwgrp_comm_irecv(got, -1, MPI_INTEGER, left, 0, world, status, request, ierror)
         call check_error(ierror, MPI_ERR_COUNT, "lwgrp_comm_irecv")
-        call check_unchanged("irecv that does not start")
+        call check_kept("irecv that does not start")
     contains
-        subroutine check_unchanged(what)
+        subroutine check_kept(what)
             character(*), intent(in) :: what
             call check_status(status, 20, 2, "the status after "//what)
-            call check(status%MPI_ERROR == MPI_ERR_PENDING, "MPI_ERROR after "//what)
-        end subroutine check_unchanged
-    end subroutine a_status_that_is_not_filled_stays_as_it_was
+            call check(status%MPI_ERROR == MPI_ERR_INTERN, "MPI_ERROR after "//what)
+        end subroutine check_kept
+    end subroutine a_status_keeps_what_the_call_does_not_write
 
     subroutine a_pending_receive_fills_its_status_later()
         type(MPI_Status), asynchronous :: status
