@@ -176,7 +176,7 @@ contains
 
         do i = 1, N
             call lwgrp_comm_irecv(got(i), 1, MPI_INTEGER, me, i, world, statuses(i), requests(i))
-            call lwgrp_comm_send(-i, 1, MPI_INTEGER, me, i, world)
+            call lwgrp_comm_send([-i], 1, MPI_INTEGER, me, i, world)
         end do
         stale = requests
         call lwgrp_waitall(N, requests)
