@@ -45,12 +45,19 @@ START_TEST(a_bad_argument_is_named_and_nothing_is_sent)
                  "lwgrp_comm_irecv:");
     expect_error(lwgrp_cancel(&request), MPI_ERR_REQUEST, "LWGRP_REQUEST_NULL");
     expect_error(lwgrp_cancel(NULL), MPI_ERR_ARG, "request");
-    for (int i = 0; i < 2; i++) {
-        OK(i ? lwgrp_comm_ibarrier(comm, &request)
-             : lwgrp_comm_isend(&x, 1, MPI_INT, MPI_PROC_NULL, 0, comm, &request));
-        expect_error(lwgrp_cancel(&request), MPI_ERR_REQUEST, "lwgrp_comm_irecv");
-        OK(lwgrp_wait(&request));
-    }
+    expect_error(lwgrp_request_free(&request), MPI_ERR_REQUEST, "LWGRP_REQUEST_NULL freed");
+    OK(lwgrp_comm_ibarrier(comm, &request));
+    expect_error(lwgrp_cancel(&request), MPI_ERR_REQUEST, "lwgrp_comm_ibarrier lwgrp_comm_irecv");
+    expect_error(lwgrp_request_free(&request), MPI_ERR_REQUEST, "lwgrp_comm_ibarrier freed");
+    expect_error(lwgrp_request_done(request, NULL), MPI_ERR_ARG, "flag");
+    expect_error(lwgrp_testany(1, &request, NULL, &x), MPI_ERR_ARG, "index");
+    OK(lwgrp_wait(&request));
+    lwgrp_message message = LWGRP_MESSAGE_NULL;
+    expect_error(lwgrp_comm_mprobe(0, 0, comm, NULL, ignore), MPI_ERR_ARG, "message~is~NULL");
+    expect_error(lwgrp_mrecv(&x, 1, MPI_INT, &message, ignore), MPI_ERR_REQUEST,
+                 "LWGRP_MESSAGE_NULL");
+    expect_error(lwgrp_comm_set_errhandler(&s.comm, MPI_ERRHANDLER_NULL), MPI_ERR_ARG,
+                 "MPI_ERRHANDLER_NULL");
     expect_no_message(comm);
     free_shape(&s);
 
@@ -183,36 +190,29 @@ START_TEST(a_short_message_survives_a_failure_of_mpi)
 }
 END_TEST
 
-/* The tags for long data are all lent, so the last two sends wait for an answer. */
-static void fail_a_send_that_needs_an_answer(long nth)
+/* A long send posts twice: its record, and then its data. */
+static void fail_a_long_send(long nth)
 {
-    enum { FAILING = 64, SENDS = FAILING + 2, BYTES = 20000 };
+    enum { BYTES = 20000 };
     lwgrp_comm comm;
-    lwgrp_request sends[SENDS];
-    Letter out[SENDS];
+    Letter out[] = {write_letter(BYTES, 0), write_letter(BYTES, 1)};
     OK(lwgrp_comm_create(MPI_COMM_WORLD, &comm));
-    const bool sender = job_rank == 0;
-    for (int k = 0; sender && k < SENDS; k++) {
-        out[k] = write_letter(BYTES, (uint64_t)k);
-        OK(lwgrp_comm_isend(out[k].bytes, BYTES, MPI_BYTE, 1, k, &comm, &sends[k]));
-    }
-    OK(MPI_Barrier(MPI_COMM_WORLD));
-    if (sender) {
+    if (job_rank == 0) {
         post_fuse = nth;
-        expect_error(lwgrp_wait(&sends[FAILING]), MPI_ERR_INTERN, "failed:");
-        OK(lwgrp_waitall(SENDS, sends));
-        for (int k = 0; k < SENDS; k++)
-            free(out[k].bytes);
+        expect_error(lwgrp_comm_send(out[0].bytes, BYTES, MPI_BYTE, 1, 7, &comm), MPI_ERR_INTERN,
+                     "failed:");
+        OK(lwgrp_comm_send(out[1].bytes, BYTES, MPI_BYTE, 1, 7, &comm));
     }
-    for (int n = 0; job_rank == 1 && n < SENDS; n++) {
-        const int k = (FAILING + n) % SENDS;
+    for (int k = nth == 1; job_rank == 1 && k < 2; k++) {
         Letter in = blank_letter(BYTES);
-        const int result = lwgrp_comm_recv(in.bytes, BYTES, MPI_BYTE, 0, k, &comm, &in.status);
-        expect_error(result, n ? LWGRP_SUCCESS : MPI_ERR_OTHER, n ? "" : "rank~0~failed tag~64");
-        read_letter(&in, n ? BYTES : 0, (uint64_t)k);
+        const int result = lwgrp_comm_recv(in.bytes, BYTES, MPI_BYTE, 0, 7, &comm, &in.status);
+        expect_error(result, k ? LWGRP_SUCCESS : MPI_ERR_OTHER, k ? "" : "rank~0~failed tag~7");
+        read_letter(&in, k ? BYTES : 0, 1);
     }
     expect_no_message(&comm);
     OK(lwgrp_comm_free(&comm));
+    free(out[0].bytes);
+    free(out[1].bytes);
 }
 
 START_TEST(the_receive_of_a_failed_send_does_not_get_the_data_of_the_next)
@@ -220,7 +220,7 @@ START_TEST(the_receive_of_a_failed_send_does_not_get_the_data_of_the_next)
     place_on_nodes("abcdefgh");
     for (long nth = 1; job_size > 1 && nth <= 2; nth++) {
         trying("post %ld fails", nth);
-        fail_a_send_that_needs_an_answer(nth);
+        fail_a_long_send(nth);
     }
 }
 END_TEST

@@ -1,5 +1,5 @@
 /* Both kinds of store into a ring, whichever of them is the quicker on this machine. */
-#include "../src/transport/bypass.h"
+#include "../src/transport/shared/bypass.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* The ring alone, between two threads. ThreadSanitizer checks it against C11's memory model, and
  * so for processors that reorder more than the one that runs the test.
  */
-#include "../src/transport/ring_buffer.h"
+#include "../src/transport/shared/ring_buffer.h"
 
 #include <pthread.h>
 #include <sched.h>

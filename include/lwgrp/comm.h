@@ -35,7 +35,7 @@ typedef struct lwgrp_comm {
  *
  * Collective over @p comm, which may be freed afterwards. Costs one duplicate of it, which
  * inherits the error handler, and for which MPI calls the copy callbacks of the program's
- * attributes. Where MPI_TAG_UB is under 32,838, it costs two. Also finds the members on each node
+ * attributes. Where MPI_TAG_UB is under 65,535, it costs two. Also finds the members on each node
  * and gives them shared memory, where that can be had; see lwgrp/settings.h. MPI_COMM_NULL gives
  * the null group.
  */
@@ -65,6 +65,14 @@ LWGRP_API int lwgrp_comm_dup(const lwgrp_comm *comm, lwgrp_comm *out);
  * callbacks of the program's attributes.
  */
 LWGRP_API int lwgrp_comm_free(lwgrp_comm *comm);
+
+/** Give a group its own error handler, through all its handles.
+ *
+ * Local. The groups that are made from it afterwards inherit the handler, and the program may free
+ * its own reference. A handler of the program's is passed a communicator of just the calling
+ * process, which the library makes once for each such handler.
+ */
+LWGRP_API int lwgrp_comm_set_errhandler(lwgrp_comm *comm, MPI_Errhandler errhandler);
 
 /** The caller's rank, or -1 in the null group. Local. */
 LWGRP_API int lwgrp_comm_rank(const lwgrp_comm *comm, int *rank);

@@ -1,7 +1,8 @@
 /** @file
  * How errors are reported.
  *
- * An error is raised once, through the error handler of the group's communicator, or of
+ * An error is raised once, through the group's error handler, which is its communicator's unless
+ * lwgrp_comm_set_errhandler() has given it another, or through that of
  * MPI_COMM_SELF when there is no group. By default the job stops, after the library has printed a
  * message that names the function, the argument and its value. Under MPI_ERRORS_RETURN the call
  * returns the class:
@@ -17,7 +18,7 @@
  * | MPI_ERR_OP       | the operation does not fit the datatype or the algorithm |
  * | MPI_ERR_OTHER    | an earlier operation failed; LWGRP_CHECK found a mistake |
  * | MPI_ERR_RANK     | a rank or address is out of range or repeated |
- * | MPI_ERR_REQUEST  | lwgrp_cancel() of anything but a receive |
+ * | MPI_ERR_REQUEST  | a request that cannot be cancelled or freed; a null message |
  * | MPI_ERR_ROOT     | the root is not a rank of the group |
  * | MPI_ERR_TAG      | a tag is negative; #LWGRP_MSG_TAG_0 is out of range |
  * | MPI_ERR_TRUNCATE | more data came than the receiver has room for |

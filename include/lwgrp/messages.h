@@ -17,6 +17,9 @@
  * - On a borrowed group these calls are MPI_ERR_COMM. On the null group they act as if the rank
  *   were MPI_PROC_NULL.
  *
+ * A send that has started needs no more calls to this library from its sender. So the receiver can
+ * finish its receive while the sender is in a call of MPI's own.
+ *
  * The calls of lwgrp/request.h complete the requests.
  */
 #ifndef LWGRP_MESSAGES_H
@@ -25,10 +28,20 @@
 #include "comm.h"
 #include "request.h"
 
+/** A message that a matched probe has found, and that only lwgrp_mrecv() or lwgrp_imrecv() can
+ * take. */
+typedef struct lwgrp_matched *lwgrp_message;
+
+/** No message. */
+#define LWGRP_MESSAGE_NULL ((lwgrp_message)0)
+
+/** What a matched probe of MPI_PROC_NULL finds. Its receive finishes at once. */
+#define LWGRP_MESSAGE_NO_PROC ((lwgrp_message)1)
+
 /** Send a message, and return when @p buf may be used again.
  *
- * A send of up to 1 KiB does not wait for its receive to be posted. At worst it waits for the
- * receiver to call this library.
+ * A send of up to 1 KiB never waits for the receiver to call this library. One that is far ahead of
+ * its receiver is slowed, but not stopped.
  */
 LWGRP_API int lwgrp_comm_send(const void *buf, MPI_Count count, MPI_Datatype type, int dest,
                               int tag, const lwgrp_comm *comm);
@@ -69,10 +82,41 @@ LWGRP_API int lwgrp_comm_probe(int source, int tag, const lwgrp_comm *comm, MPI_
 LWGRP_API int lwgrp_comm_iprobe(int source, int tag, const lwgrp_comm *comm, int *flag,
                                 MPI_Status *status);
 
+/** Wait for a message as lwgrp_comm_probe() does, and keep it from all other probes and receives.
+ *
+ * The message must be received. Until then it keeps its group alive.
+ */
+LWGRP_API int lwgrp_comm_mprobe(int source, int tag, const lwgrp_comm *comm, lwgrp_message *message,
+                                MPI_Status *status);
+
+/** Do what lwgrp_comm_mprobe() does if there is such a message, and say in @p flag whether there
+ * was.
+ *
+ * If there is none, @p message is #LWGRP_MESSAGE_NULL.
+ */
+LWGRP_API int lwgrp_comm_improbe(int source, int tag, const lwgrp_comm *comm, int *flag,
+                                 lwgrp_message *message, MPI_Status *status);
+
+/** Receive the message that a matched probe has found.
+ *
+ * @p message becomes #LWGRP_MESSAGE_NULL, even if it is too long. After a bad argument or a lack of
+ * memory it is unchanged, and can still be received.
+ */
+LWGRP_API int lwgrp_mrecv(void *buf, MPI_Count count, MPI_Datatype type, lwgrp_message *message,
+                          MPI_Status *status);
+
+/** Start lwgrp_mrecv().
+ *
+ * @param status  is filled when the request completes, and must stay in place until then
+ */
+LWGRP_API int lwgrp_imrecv(void *buf, MPI_Count count, MPI_Datatype type, lwgrp_message *message,
+                           MPI_Status *status, lwgrp_request *request);
+
 /** Take back a receive, unless a message has matched it already.
  *
  * Local. The request must still be completed, and MPI_Test_cancelled() on its status then tells
- * what happened. A request that is not from lwgrp_comm_irecv() is MPI_ERR_REQUEST.
+ * what happened. A send may be passed too, and is never taken back, as MPI allows. Any other
+ * request is MPI_ERR_REQUEST.
  */
 LWGRP_API int lwgrp_cancel(lwgrp_request *request);
 

@@ -1,10 +1,11 @@
 /** @file
  * Completing non-blocking operations.
  *
- * Pending operations advance only inside this library: in any call that waits or tests, blocking
- * collectives among them, and in lwgrp_progress(). A program that must wait for its own MPI
- * requests meanwhile calls lwgrp_wait_mpi() or lwgrp_request_adopt(). One that blocks elsewhere,
- * as in another library's collective, needs lwgrp_progress_thread().
+ * Every call of this library that can wait, and every test, advances all pending operations. What
+ * has been sent needs no more than that: a send, or the current round of a collective. But a
+ * receive, and the later rounds, advance only in those calls. A program that must wait for its own
+ * MPI requests meanwhile calls lwgrp_wait_mpi() or lwgrp_request_adopt(). One that blocks
+ * elsewhere, as in another library's collective, needs lwgrp_progress_thread().
  *
  * A completed request becomes #LWGRP_REQUEST_NULL, whether its operation succeeded or not. A call
  * that completes several raises the first error among them. All these calls are local, and under
@@ -36,6 +37,13 @@ LWGRP_API int lwgrp_testall(int n, lwgrp_request requests[], int *flag);
 /** Wait for one of @p n operations. @p index is its place, or MPI_UNDEFINED if all are null. */
 LWGRP_API int lwgrp_waitany(int n, lwgrp_request requests[], int *index);
 
+/** Complete one of @p n operations, if any has finished.
+ *
+ * @param index  its place, or MPI_UNDEFINED if none was completed
+ * @param flag   whether one was completed, or all are null
+ */
+LWGRP_API int lwgrp_testany(int n, lwgrp_request requests[], int *index, int *flag);
+
 /** Wait for at least one of @p n operations, and complete all that have finished.
  *
  * @param outcount  how many were completed, or MPI_UNDEFINED if all are null
@@ -49,6 +57,22 @@ LWGRP_API int lwgrp_waitsome(int n, lwgrp_request requests[], int *outcount, int
  * @param indices   their places
  */
 LWGRP_API int lwgrp_testsome(int n, lwgrp_request requests[], int *outcount, int indices[]);
+
+/** Advance an operation, and say in @p flag whether a wait for it would return at once.
+ *
+ * The request stays, and must still be completed. If @p flag is set, its buffers and its status
+ * have their final values.
+ */
+LWGRP_API int lwgrp_request_done(lwgrp_request request, int *flag);
+
+/** Let a send, a receive or an adopted request go on with nobody to complete it.
+ *
+ * The request becomes null, and its status is never filled. The buffer is in use until the program
+ * learns in another way that the operation has finished. An error is raised in whichever later call
+ * finds it. MPI_Finalize waits for a freed send, and cancels a freed receive that has no message.
+ * The request of a collective, and the null request, are MPI_ERR_REQUEST.
+ */
+LWGRP_API int lwgrp_request_free(lwgrp_request *request);
 
 /** Give up an operation, for a member that cannot go on with it, as when an exception is thrown.
  *

@@ -3,62 +3,67 @@
 #define KIB ((size_t)1 << 10)
 #define LARGEST ((size_t)1 << 40)
 
+static const char *const levels[] = {"auto", "1", "2"};
+static const char *const pulls[] = {"auto", "on", "off"};
+
 /* All in bytes, unless the comment gives another unit. docs/tuning.md repeats the table. */
 const lw_threshold_entry lw_thresholds[LW_THRESHOLDS] = {
     /* A bcast takes a wide tree up to the first size, and scatters and allgathers from the second.
        Between them it takes a binomial tree. */
-    [LW_BCAST_SHORT] = {"bcast.short", 6 * KIB, 0, LARGEST},
-    [LW_BCAST_LONG] = {"bcast.long", 8 * KIB, 0, LARGEST},
+    [LW_BCAST_SHORT] = {"bcast.short", 6 * KIB, 0, LARGEST, NULL},
+    [LW_BCAST_LONG] = {"bcast.long", 8 * KIB, 0, LARGEST, NULL},
     /* A reduce chooses in the same way. */
-    [LW_REDUCE_SHORT] = {"reduce.short", 6 * KIB, 0, LARGEST},
-    [LW_REDUCE_LONG] = {"reduce.long", 8 * KIB, 0, LARGEST},
+    [LW_REDUCE_SHORT] = {"reduce.short", 6 * KIB, 0, LARGEST, NULL},
+    [LW_REDUCE_LONG] = {"reduce.long", 8 * KIB, 0, LARGEST, NULL},
     /* From this size, an allreduce is a reduce-scatter and an allgather. */
-    [LW_ALLREDUCE_LONG] = {"allreduce.long", 8 * KIB, 0, LARGEST},
+    [LW_ALLREDUCE_LONG] = {"allreduce.long", 8 * KIB, 0, LARGEST, NULL},
     /* Up to this much from all members, allreduce and the scans gather it and fold it locally. */
-    [LW_GATHERED_MOST] = {"gathered", 16 * KIB, 0, LARGEST},
+    [LW_GATHERED_MOST] = {"gathered", 16 * KIB, 0, LARGEST, NULL},
     /* Blocks from this size go straight between their members. */
-    [LW_GATHER_LONG] = {"gather.long", 12 * KIB, 0, LARGEST},
-    [LW_SCATTER_LONG] = {"scatter.long", 1536, 0, LARGEST},
-    [LW_ALLTOALL_LONG] = {"alltoall.long", KIB, 0, LARGEST},
+    [LW_GATHER_LONG] = {"gather.long", 12 * KIB, 0, LARGEST, NULL},
+    [LW_SCATTER_LONG] = {"scatter.long", 1536, 0, LARGEST, NULL},
+    [LW_ALLTOALL_LONG] = {"alltoall.long", KIB, 0, LARGEST, NULL},
     /* Allgather and reduce-scatter do the same from this size, in up to this many members. */
-    [LW_DIRECT_LONG] = {"direct.long", 4 * KIB, 0, 1 << 30},
-    [LW_DIRECT_MEMBERS] = {"direct.members", 128, 0, LARGEST},
+    [LW_DIRECT_LONG] = {"direct.long", 4 * KIB, 0, 1 << 30, NULL},
+    [LW_DIRECT_MEMBERS] = {"direct.members", 128, 0, LARGEST, NULL},
     /* Steps in flight, where every member sends to every other. */
-    [LW_WINDOW] = {"window", 32, 1, 60},
+    [LW_WINDOW] = {"window", 32, 1, 60, NULL},
     /* A split of up to this many members is one allgather. */
-    [LW_SPLIT_SMALL] = {"split.small", 128, 0, LARGEST},
+    [LW_SPLIT_SMALL] = {"split.small", 128, 0, LARGEST, NULL},
     /* A ring splits into up to this many bins by one scan. */
-    [LW_SPLIT_BINS] = {"split.bins", 256, 0, 1 << 24},
+    [LW_SPLIT_BINS] = {"split.bins", 256, 0, 1 << 24, NULL},
     /* What the network could have moved in the time of an empty message. */
-    [LW_LATENCY] = {"latency", 16 * KIB, 1, LARGEST},
+    [LW_LATENCY] = {"latency", 16 * KIB, 1, LARGEST, NULL},
     /* Up to here, copying a vector is cheaper than cutting the messages that wrap round it. */
-    [LW_ROTATE] = {"rotate", 8 * KIB, 0, LARGEST},
+    [LW_ROTATE] = {"rotate", 8 * KIB, 0, LARGEST, NULL},
     /* The least piece of a pipeline. */
-    [LW_SEGMENT] = {"segment", 8 * KIB, 1, LARGEST},
+    [LW_SEGMENT] = {"segment", 8 * KIB, 1, LARGEST, NULL},
     /* Longer vectors are reduced in several passes, which bounds the scratch memory. */
-    [LW_SLAB] = {"slab", 1024 * KIB, 1, LARGEST},
+    [LW_SLAB] = {"slab", 1024 * KIB, 1, LARGEST, NULL},
     /* Whether collectives arrange their steps by node. */
-    [LW_LEVELS] = {"levels", LW_LEVELS_WHERE_QUICKER, LW_ALWAYS_FLAT, LW_ALWAYS_TWO_LEVELS},
+    [LW_LEVELS] = {"levels", LW_LEVELS_WHERE_QUICKER, LW_LEVELS_WHERE_QUICKER, LW_ALWAYS_TWO_LEVELS,
+                   levels},
     /* From here, a call may spend a few short rounds to find the levels, or a member's node. */
-    [LW_LEVELS_LONG] = {"levels.long", 16 * KIB, 0, LARGEST},
+    [LW_LEVELS_LONG] = {"levels.long", 16 * KIB, 0, LARGEST, NULL},
     /* From here, all lanes carry a part of the data between nodes, and not just the leaders. */
-    [LW_LANES_LONG] = {"lanes.long", 8 * KIB, 0, LARGEST},
+    [LW_LANES_LONG] = {"lanes.long", 8 * KIB, 0, LARGEST, NULL},
     /* Up to here, a block of a scatter, scatterv or gatherv travels with the others of its node.
      * One of a gather does up to an eighth of this. */
-    [LW_RELAYED_MOST] = {"relayed", KIB, 0, 1 << 20},
+    [LW_RELAYED_MOST] = {"relayed", KIB, 0, 1 << 20, NULL},
     /* Through shared memory, a longer message waits until its receive has been posted. */
-    [LW_SHARED_EAGER] = {"shared.eager", 64 * KIB, 0, 1 << 20},
+    [LW_SHARED_EAGER] = {"shared.eager", 64 * KIB, 0, 1 << 20, NULL},
     /* From here a write to a ring may go past the caches. */
-    [LW_SHARED_BYPASS] = {"shared.bypass", KIB, 0, 1 << 20},
+    [LW_SHARED_BYPASS] = {"shared.bypass", KIB, 0, 1 << 20, NULL},
+    /* Whether a receiver copies a long message straight from its sender's buffer. */
+    [LW_SHARED_PULL] = {"shared.pull", LW_PULL_IF_STALLED, LW_PULL_IF_STALLED, LW_NEVER_PULL,
+                        pulls},
     /* Shared memory for each process of a family. It is read when the family is made. */
-    [LW_SHARED] = {"shared", 1024 * KIB, 0, LARGEST},
+    [LW_SHARED] = {"shared", 1024 * KIB, 0, LARGEST, NULL},
     /* Parcels from this size go straight to their receivers, and are not forwarded. */
-    [LW_SPARSE_LONG] = {"sparse.long", 2 * KIB, 1, 32 * KIB},
+    [LW_SPARSE_LONG] = {"sparse.long", 2 * KIB, 1, 32 * KIB, NULL},
     /* LWGRP_CHECK reports a wait that lasts more than this many seconds. */
-    [LW_STALL] = {"stall", 10, 1, LARGEST},
+    [LW_STALL] = {"stall", 10, 1, LARGEST, NULL},
 };
-
-const char *const lw_levels_names[] = {"auto", "1", "2"};
 
 const lw_kind_entry lw_kinds[LW_KINDS] = {
     [LW_BARRIER] = {"barrier", {LW_DISSEMINATION, LW_RADIX4}},

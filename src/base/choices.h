@@ -78,14 +78,16 @@ typedef enum {
     LW_RELAYED_MOST,
     LW_SHARED_EAGER,
     LW_SHARED_BYPASS,
+    LW_SHARED_PULL,
     LW_SHARED,
     LW_SPARSE_LONG,
     LW_STALL,
     LW_THRESHOLDS
 } lw_threshold;
 
-/* The values of LW_LEVELS.  */
+/* The values of LW_LEVELS, and those of LW_SHARED_PULL. */
 enum { LW_LEVELS_WHERE_QUICKER, LW_ALWAYS_FLAT, LW_ALWAYS_TWO_LEVELS };
+enum { LW_PULL_IF_STALLED, LW_ALWAYS_PULL, LW_NEVER_PULL };
 
 enum { LW_MOST_ALGORITHMS = 5 };
 
@@ -97,11 +99,11 @@ typedef struct {
 typedef struct {
     const char *name;
     size_t standard, least, most;
+    const char *const *values; /* the names of its three values, or NULL if it is a number */
 } lw_threshold_entry;
 
 extern const lw_kind_entry lw_kinds[LW_KINDS];
 extern const char *const lw_algorithm_names[LW_ALGORITHMS];
-extern const char *const lw_levels_names[LW_ALWAYS_TWO_LEVELS + 1];
 extern const lw_threshold_entry lw_thresholds[LW_THRESHOLDS];
 
 static inline const char *lw_kind_name(lw_kind kind)

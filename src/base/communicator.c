@@ -18,8 +18,8 @@ bool lw_communicator_of(lw_error *error, MPI_Comm comm, int count, const int add
 }
 
 /* MPICH 5 stops the job if a communicator is freed while it holds a message. Receiving a long one
- * could wait for its sender, so that stays. */
-static void drop_short_messages(MPI_Comm comm)
+ * could wait for its sender, so that stays. Returns whether none is left. */
+static bool drop_short_messages(MPI_Comm comm)
 {
     /* A probe can miss a message that has come, while it makes MPI notice it. */
     enum { LONGEST = 9 << 10, MISSES = 4 };
@@ -36,14 +36,13 @@ static void drop_short_messages(MPI_Comm comm)
         if (bytes == MPI_UNDEFINED || bytes > LONGEST ||
             MPI_Recv(bin, bytes, MPI_PACKED, status.MPI_SOURCE, status.MPI_TAG, comm,
                      MPI_STATUS_IGNORE) != MPI_SUCCESS)
-            return;
+            return false;
     }
+    return true;
 }
 
 void lw_free_communicator(MPI_Comm *comm)
 {
-    if (*comm == MPI_COMM_NULL)
-        return;
-    drop_short_messages(*comm);
-    MPI_Comm_free(comm);
+    if (*comm != MPI_COMM_NULL && drop_short_messages(*comm))
+        MPI_Comm_free(comm);
 }

@@ -8,7 +8,8 @@
 bool lw_communicator_of(lw_error *error, MPI_Comm comm, int count, const int addresses[], int tag,
                         MPI_Comm *out);
 
-/* Free a communicator, unless it is null, with any short messages that were never received. */
+/* Free a communicator, unless it is null, with any short messages that were never received. One
+ * that holds a longer message is left to MPI_Finalize. */
 void lw_free_communicator(MPI_Comm *comm);
 
 #endif

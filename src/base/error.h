@@ -4,6 +4,7 @@
 
 #include <lwgrp/errors.h>
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -51,13 +52,6 @@ void *lw_malloc(lw_error *error, size_t bytes);
 /* Keep an error's message for lwgrp_last_error(). */
 void lw_remember(const lw_error *error, const char *function);
 
-/* Raise an error through the handler of comm, which may be null, and return its class. */
-__attribute__((cold)) int lw_raise(const lw_error *error, const char *function, MPI_Comm comm);
-
-typedef enum { LW_STOPS_THE_JOB, LW_RETURNS, LW_USERS_OWN } lw_handler_kind;
-
-lw_handler_kind lw_handler_of(MPI_Comm comm);
-
 /* Whether MPI_Init has been called and MPI_Finalize has not, so that MPI_COMM_WORLD exists. */
 bool lw_world_running(void);
 
@@ -73,5 +67,20 @@ static inline bool lw_mpi_running(void)
 {
     return lw_in_session || lw_world_running();
 }
+
+/* Whether MPI_Finalize has told the library that it has begun. */
+extern atomic_bool lw_finalizing;
+
+/* Whether the library will still be told before MPI ends. A session tells nobody. */
+static inline bool lw_end_will_be_noticed(void)
+{
+    return !lw_in_session && !lw_finalizing;
+}
+
+#ifdef SMPI_H
+enum { LW_UNDER_SIMGRID = true };
+#else
+enum { LW_UNDER_SIMGRID = false };
+#endif
 
 #endif

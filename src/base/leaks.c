@@ -17,6 +17,7 @@ __attribute__((destructor)) static void report(void)
         [LW_LOG_LISTS] = {"log list", "lwgrp_logring_free or lwgrp_logchain_free"},
         [LW_REQUESTS] = {"request", "lwgrp_wait or lwgrp_test"},
         [LW_PARCEL_ARRAYS] = {"parcel array", "lwgrp_parcels_free"},
+        [LW_MATCHED_MESSAGES] = {"matched message", "lwgrp_mrecv or lwgrp_imrecv"},
     };
     for (lw_resource resource = 0; report_is_due && resource < LW_RESOURCES; resource++) {
         const long left = atomic_load(&lw_alive[resource]);

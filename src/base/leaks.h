@@ -6,7 +6,14 @@
 
 #include <stdatomic.h>
 
-typedef enum { LW_GROUPS, LW_LOG_LISTS, LW_REQUESTS, LW_PARCEL_ARRAYS, LW_RESOURCES } lw_resource;
+typedef enum {
+    LW_GROUPS,
+    LW_LOG_LISTS,
+    LW_REQUESTS,
+    LW_PARCEL_ARRAYS,
+    LW_MATCHED_MESSAGES,
+    LW_RESOURCES
+} lw_resource;
 
 extern atomic_long lw_alive[LW_RESOURCES];
 

@@ -60,7 +60,7 @@ void lw_enqueue(lw_queues *table, lw_queued **queue, uint64_t key, lw_queued *en
         grow(table);
 }
 
-lw_queued *lw_dequeue(lw_queues *table, lw_queued **queue)
+static void remove_first(lw_queues *table, lw_queued **queue)
 {
     lw_queued *first = *queue;
     if (first->next) {
@@ -72,13 +72,13 @@ lw_queued *lw_dequeue(lw_queues *table, lw_queued **queue)
         if (--table->keys == 0 && table->grown)
             use_buckets(table, NULL, 0);
     }
-    return first;
 }
 
-void lw_leave_queue(lw_queues *table, lw_queued **queue, lw_queued *entry)
+void lw_remove_entry(lw_queues *table, lw_queued *entry)
 {
+    lw_queued **queue = lw_queue_of(table, entry->key);
     if (*queue == entry) {
-        lw_dequeue(table, queue);
+        remove_first(table, queue);
         return;
     }
     entry->previous->next = entry->next;

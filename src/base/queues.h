@@ -36,10 +36,10 @@ static inline lw_queued **lw_queue_of(lw_queues *table, uint64_t key)
     return link;
 }
 
-/* In these three, `queue` is what lw_queue_of() has just returned. */
+/* `queue` is what lw_queue_of() has just returned. */
 void lw_enqueue(lw_queues *table, lw_queued **queue, uint64_t key, lw_queued *entry);
-lw_queued *lw_dequeue(lw_queues *table, lw_queued **queue);
-void lw_leave_queue(lw_queues *table, lw_queued **queue, lw_queued *entry);
+
+void lw_remove_entry(lw_queues *table, lw_queued *entry);
 
 /* Empty the table, and return all its entries as one list. */
 lw_queued *lw_dequeue_all(lw_queues *table);

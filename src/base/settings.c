@@ -1,5 +1,7 @@
 #include "base/settings.h"
 
+#include "base/handler.h"
+
 #include <lwgrp/settings.h>
 
 #include <ctype.h>
@@ -89,16 +91,18 @@ static bool move(lw_error *error, const char *source, lw_tuning *tuning, lw_thre
     return true;
 }
 
-static bool set_levels(lw_error *error, const char *source, lw_tuning *tuning, word value)
+static bool choose(lw_error *error, const char *source, lw_tuning *tuning, lw_threshold t,
+                   word value)
 {
-    for (size_t levels = 0; levels <= LW_ALWAYS_TWO_LEVELS; levels++) {
-        if (spells(value, lw_levels_names[levels])) {
-            tuning->thresholds[LW_LEVELS] = levels;
+    const char *const *names = lw_thresholds[t].values;
+    for (size_t choice = 0; choice <= lw_thresholds[t].most; choice++) {
+        if (spells(value, names[choice])) {
+            tuning->thresholds[t] = choice;
             return true;
         }
     }
-    return LW_FAIL(error, MPI_ERR_ARG, "%s: levels is \"%.*s\", but must be auto, 1 or 2", source,
-                   value.length, value.text);
+    return LW_FAIL(error, MPI_ERR_ARG, "%s: %s is \"%.*s\", but must be %s, %s or %s", source,
+                   lw_thresholds[t].name, value.length, value.text, names[0], names[1], names[2]);
 }
 
 static bool apply_one(lw_error *error, const char *source, lw_tuning *tuning, word name, word value)
@@ -108,8 +112,8 @@ static bool apply_one(lw_error *error, const char *source, lw_tuning *tuning, wo
         return force(error, source, tuning, kind, value);
     for (lw_threshold t = 0; t < LW_THRESHOLDS; t++)
         if (spells(name, lw_thresholds[t].name))
-            return t == LW_LEVELS ? set_levels(error, source, tuning, value)
-                                  : move(error, source, tuning, t, value);
+            return lw_thresholds[t].values ? choose(error, source, tuning, t, value)
+                                           : move(error, source, tuning, t, value);
 
     lw_record(error, MPI_ERR_ARG,
               "%s: \"%.*s\" is not a name in name=value; the names are:", source, name.length,

@@ -1,55 +1,60 @@
-/* One of the program's MPI requests, as a light request. */
+/* One of the program's MPI requests, as a request of the library's. */
 #include "base/leaks.h"
 #include "call/arguments.h"
 #include "sched/engine.h"
-#include "transport/mpi.h"
+#include "transport/mpi/request.h"
+
+#include <stdio.h>
 
 typedef struct {
-    lw_light_request light;
-    lw_transfer transfer;
+    lw_request request;
+    lw_mpi_request mpi;
+    lw_event ended;
     MPI_Status status;
-    MPI_Status *wanted; /* the program's, or MPI_STATUS_IGNORE */
+    lw_error error;
 } adopted;
 
-static lw_transfer *advance(lw_light_request *light)
+static void end(lw_mpi_request *mpi, int result, const MPI_Status *status)
 {
-    adopted *a = (adopted *)light;
-    if (!lw_transfer_done(&a->transfer))
-        return &a->transfer;
-    a->status.MPI_ERROR = a->transfer.result;
-    if (a->wanted != MPI_STATUS_IGNORE)
-        *a->wanted = a->status;
-    light->failed = a->transfer.result != MPI_SUCCESS;
+    adopted *a = LW_CONTAINER(mpi, adopted, mpi);
+    a->status = *status;
+    a->status.MPI_ERROR = result;
+    lw_event_complete(&a->ended, result);
+}
+
+static lw_event *advance(lw_request *request)
+{
+    adopted *a = (adopted *)request;
+    if (!lw_event_done(&a->ended))
+        return &a->ended;
+    if (request->status != MPI_STATUS_IGNORE)
+        *request->status = a->status;
+    lw_mpi(&a->error, a->ended.result, "the adopted MPI request");
     return NULL;
 }
 
 /* The request is MPI's, and goes on whatever becomes of the library's own messages. */
-static void interrupt(lw_light_request *light, const lw_error *cause)
+static void interrupt(lw_request *request, const lw_error *cause)
 {
-    (void)light;
+    (void)request;
     (void)cause;
 }
 
-/* MPI has called the handler of the request's own communicator already. */
-static int report(lw_light_request *light)
+static void name_partner(const lw_request *request, char text[LW_PARTNER_TEXT])
 {
-    lw_error error;
-    lw_clear_error(&error);
-    lw_mpi(&error, ((const adopted *)light)->transfer.result, "the adopted MPI request");
-    lw_remember(&error, light->function);
-    return error.code;
+    (void)request;
+    snprintf(text, LW_PARTNER_TEXT, "an MPI request");
 }
 
-static void release(lw_light_request *light)
+static void release(lw_request *request)
 {
     lw_count_alive(LW_REQUESTS, -1);
-    lw_pool_give(light, sizeof(adopted));
+    lw_pool_give(request, sizeof(adopted));
 }
-
-static const lw_light_kind kind = {advance, interrupt, report, release};
 
 int lwgrp_request_adopt(MPI_Request *mpi_request, MPI_Status *status, lwgrp_request *request)
 {
+    static const lw_request_kind kind = {NULL, advance, interrupt, NULL, name_partner, release};
     lw_call call;
     lw_error *error = &call.task.error;
     if (request)
@@ -65,12 +70,14 @@ int lwgrp_request_adopt(MPI_Request *mpi_request, MPI_Status *status, lwgrp_requ
 
     adopted *a = lw_ready_for(error, MPI_COMM_NULL) ? lw_pool_take(error, sizeof *a) : NULL;
     if (a) {
-        *a = (adopted){.light = {.kind = &kind, .function = __func__, .partner = MPI_UNDEFINED},
-                       .wanted = status};
-        lw_mpi_adopt(&a->transfer, *mpi_request, &a->status);
+        a->request =
+            (lw_request){.kind = &kind, .function = __func__, .error = &a->error, .status = status};
+        a->mpi = (lw_mpi_request){.handle = *mpi_request, .end = end};
+        a->ended = (lw_event){.request = &a->mpi};
+        lw_clear_error(&a->error);
         *mpi_request = MPI_REQUEST_NULL;
         lw_count_alive(LW_REQUESTS, 1);
-        *request = lw_engine_submit_light(&a->light);
+        lw_engine_submit(*request = &a->request);
     }
     return lw_close(&call);
 }

@@ -3,8 +3,7 @@
  * An entry point opens the call on its group, checks the arguments, launches the task if all is
  * well, and returns what lw_close() gives. Each check returns whether it passed.
  *
- * A blocking call runs its task where it stands. A non-blocking call queues a copy of the task, and
- * the program's request is a pointer to that copy.
+ * A blocking call runs its task where it stands. A non-blocking call submits a copy of it.
  */
 #ifndef LW_CALL_CALL_H
 #define LW_CALL_CALL_H
@@ -57,15 +56,15 @@ static inline bool lw_live(const lw_call *call)
 bool lw_launch(lw_call *call, const lw_call_signature *signature, lw_begin *begin, void *args,
                size_t size);
 
+/* Raise the error of a call that has failed, and return its class. */
+__attribute__((cold)) int lw_raise_in(const lw_call *call);
+
 static inline int lw_close(lw_call *call)
 {
     lw_task *task = &call->task;
     if (task->held)
         lw_release_types(task);
-    return lw_ok(call) ? LWGRP_SUCCESS : lw_raise(&task->error, task->function, task->whole.comm);
+    return lw_ok(call) ? LWGRP_SUCCESS : lw_raise_in(call);
 }
-
-/* Free a queued task that has finished. */
-void lw_task_free(lw_task *task);
 
 #endif

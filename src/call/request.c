@@ -1,39 +1,27 @@
 /* The calls that complete non-blocking operations. */
 #include "call/arguments.h"
-#include "sched/engine.h"
+#include "sched/wait.h"
 
 /* Of the requests that a call completes, the first that failed, whose error it raises. */
 typedef lwgrp_request first_failure;
 
-static void free_request(lwgrp_request request)
-{
-    lw_light_request *light = lw_light_of(request);
-    if (light)
-        light->kind->release(light);
-    else
-        lw_task_free(request);
-}
-
 static void complete(lwgrp_request *handle, first_failure *failure)
 {
-    lwgrp_request request = *handle;
-    const lw_light_request *light = lw_light_of(request);
+    lw_request *request = *handle;
     *handle = LWGRP_REQUEST_NULL;
-    if ((light ? light->failed : lw_failed(request)) && !*failure)
+    if (lw_request_failed(request) && !*failure)
         *failure = request;
     else
-        free_request(request);
+        request->kind->release(request);
 }
 
-/* A request holds its group, and so the communicator with the error handler, until it is freed. */
+/* A request holds its group, and so the error handler, until it is released. */
 static int report(first_failure request)
 {
     if (!request)
         return LWGRP_SUCCESS;
-    lw_light_request *light = lw_light_of(request);
-    const int code = light ? light->kind->raise(light)
-                           : lw_raise(&request->error, request->function, request->whole.comm);
-    free_request(request);
+    const int code = lw_raise_for(request);
+    request->kind->release(request);
     return code;
 }
 
@@ -44,33 +32,45 @@ static bool open_on(lw_call *call, const char *function, const char *name, int n
            (n == 0 || lw_given(call, name, requests));
 }
 
-static int wait_all(int n, lwgrp_request requests[])
+static int complete_all(int n, lwgrp_request requests[])
 {
     first_failure failure = NULL;
     for (int i = 0; i < n; i++) {
         if (!requests[i])
             continue;
-        lw_engine_wait_for_request(requests[i]);
+        lw_wait_for_request(requests[i]);
         complete(&requests[i], &failure);
     }
     return report(failure);
 }
 
-static int test_all(int n, lwgrp_request requests[], int *flag)
+static int wait_all(int n, lwgrp_request requests[])
 {
-    /* A test is a turn for the other tasks too, even if its own have finished. */
+    lw_engine_give_turn();
+    return complete_all(n, requests);
+}
+
+/* A test is a turn for the other requests too, even if its own have finished. */
+static bool have_all_finished(int n, const lwgrp_request requests[])
+{
     bool tested = false;
-    *flag = 1;
-    for (int i = 0; i < n && *flag; i++) {
+    for (int i = 0; i < n; i++) {
         if (requests[i] && !lw_request_finished(requests[i])) {
-            lw_engine_test(requests[i]);
+            lw_test_request(requests[i]);
             tested = true;
-            *flag = lw_request_finished(requests[i]);
+            if (!lw_request_finished(requests[i]))
+                return false;
         }
     }
-    if (!tested && lw_runtime_started())
-        lw_engine_poll();
-    return *flag ? wait_all(n, requests) : LWGRP_SUCCESS;
+    if (!tested)
+        lw_engine_give_turn();
+    return true;
+}
+
+static int test_all(int n, lwgrp_request requests[], int *flag)
+{
+    *flag = have_all_finished(n, requests);
+    return *flag ? complete_all(n, requests) : LWGRP_SUCCESS;
 }
 
 /* Complete up to `most` requests that have finished. Returns one that has not, or the null request.
@@ -97,18 +97,27 @@ static lwgrp_request complete_finished(int n, lwgrp_request requests[], int most
 static int wait_some(int n, lwgrp_request requests[], int most, int *count, int indices[])
 {
     first_failure failure = NULL;
-    lw_stall_clock clock = {0};
+    lw_wait wait = {.for_any = true};
+    lw_engine_give_turn();
     for (;;) {
         const size_t seen = lw_finished_so_far();
         lwgrp_request pending = complete_finished(n, requests, most, count, indices, &failure);
         if (*count != 0)
             return report(failure);
-        lw_wait wait = lw_wait_for(pending);
-        wait.clock = clock;
+        wait.subject = lw_subject_of(pending);
         while (lw_finished_so_far() == seen)
-            lw_engine_turn(&wait);
-        clock = wait.clock;
+            lw_wait_turn(&wait);
     }
+}
+
+/* Complete at most `most` requests, which may be none. */
+static int test_some(int n, lwgrp_request requests[], int most, int *count, int indices[])
+{
+    first_failure failure = NULL;
+    if (lw_engine_busy())
+        lw_test_many(n > 0 ? (size_t)n : 1);
+    complete_finished(n, requests, most, count, indices, &failure);
+    return report(failure);
 }
 
 int lwgrp_wait(lwgrp_request *request)
@@ -150,6 +159,27 @@ int lwgrp_waitany(int n, lwgrp_request requests[], int *index)
     return wait_some(n, requests, 1, &count, index);
 }
 
+int lwgrp_testany(int n, lwgrp_request requests[], int *index, int *flag)
+{
+    lw_call call;
+    int count = 0;
+    if (!open_on(&call, __func__, "requests", n, requests) || !lw_given(&call, "index", index) ||
+        !lw_given(&call, "flag", flag))
+        return lw_close(&call);
+    *index = MPI_UNDEFINED;
+    const int code = test_some(n, requests, 1, &count, index);
+    *flag = count != 0;
+    return code;
+}
+
+int lwgrp_request_done(lwgrp_request request, int *flag)
+{
+    lw_call call;
+    if (lw_open(&call, __func__) && lw_given(&call, "flag", flag))
+        *flag = have_all_finished(1, &request);
+    return lw_close(&call);
+}
+
 static bool open_on_some(lw_call *call, const char *function, int n, const lwgrp_request requests[],
                          const int *outcount, const int indices[])
 {
@@ -168,31 +198,16 @@ int lwgrp_waitsome(int n, lwgrp_request requests[], int *outcount, int indices[]
 int lwgrp_testsome(int n, lwgrp_request requests[], int *outcount, int indices[])
 {
     lw_call call;
-    first_failure failure = NULL;
     if (!open_on_some(&call, __func__, n, requests, outcount, indices))
         return lw_close(&call);
-    if (lw_runtime_started())
-        lw_engine_test_many(n > 0 ? (size_t)n : 1);
-    complete_finished(n, requests, n, outcount, indices, &failure);
-    return report(failure);
-}
-
-int lwgrp_request_abandon(lwgrp_request *request)
-{
-    lw_call call;
-    if (!open_on(&call, __func__, "request", 1, request) || !*request)
-        return lw_close(&call);
-    if (lw_engine_abandon(*request))
-        free_request(*request);
-    *request = LWGRP_REQUEST_NULL;
-    return LWGRP_SUCCESS;
+    return test_some(n, requests, n, outcount, indices);
 }
 
 int lwgrp_progress(void)
 {
     lw_call call;
     if (lw_open(&call, __func__) && lw_runtime_started())
-        lw_engine_test_many(SIZE_MAX);
+        lw_test_many(SIZE_MAX);
     return lw_close(&call);
 }
 
@@ -205,7 +220,7 @@ int lwgrp_wait_mpi(int n, MPI_Request requests[], MPI_Status *statuses)
     const bool ignored = statuses == MPI_STATUSES_IGNORE;
     for (int i = 0; i < n; i++) {
         MPI_Status *status = ignored ? MPI_STATUS_IGNORE : &statuses[i];
-        const int result = lw_engine_wait_mpi(__func__, &requests[i], status);
+        const int result = lw_wait_for_mpi(__func__, &requests[i], status);
         if (!ignored)
             status->MPI_ERROR = result;
         lw_mpi(&call.task.error, result, "one of the requests");

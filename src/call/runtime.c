@@ -4,6 +4,8 @@
 #include "base/lock.h"
 #include "data/builtin.h"
 #include "sched/progress_thread.h"
+#include "sched/wait.h"
+#include "transport/ending.h"
 
 #include <lwgrp/request.h>
 
@@ -29,6 +31,34 @@ static bool start_thread_if_wished(lw_error *error)
     return !wished || lw_start_progress_thread(error);
 }
 
+static int before_finalize(MPI_Comm comm, int key, void *value, void *extra)
+{
+    (void)comm;
+    (void)key;
+    (void)value;
+    (void)extra;
+    if (!lw_world_running())
+        return MPI_SUCCESS;
+    lw_finalizing = true;
+    if (lw_engine_busy())
+        lw_test_many(SIZE_MAX);
+    lw_wait wait = {.for_any = true};
+    for (lw_engine_cancel_freed(); lw_engine_has_freed();)
+        lw_wait_turn(&wait);
+    lw_transport_finish();
+    return MPI_SUCCESS;
+}
+
+/* The program's own callbacks on MPI_COMM_SELF may run after ours, and may send. The MPI libraries
+ * that would lose those messages delete the attributes of MPI_COMM_WORLD next, while they still
+ * work.
+ */
+static void watch_for_finalize(void)
+{
+    lw_at_finalize(MPI_COMM_SELF, before_finalize);
+    lw_at_finalize(MPI_COMM_WORLD, before_finalize);
+}
+
 static void start(void)
 {
     /* A communicator does not tell its session's thread level, so sessions get the safe one. */
@@ -38,6 +68,8 @@ static void start(void)
         MPI_Query_thread(&level);
     lw_threaded = level == MPI_THREAD_MULTIPLE;
     lw_learn_builtins();
+    if (!lw_in_session)
+        watch_for_finalize();
     if (lw_checking)
         lw_watch_for_leaks(first_comm);
 }

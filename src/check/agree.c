@@ -104,8 +104,10 @@ static void describe(char text[TEXT], const statement *c, int aspect)
     else if (aspect < FIRST_THRESHOLD)
         snprintf(text, room, "has %s=%s", lw_kinds[aspect - FIRST_FORCED].name,
                  lw_algorithm_names[c->tuning.forced[aspect - FIRST_FORCED]]);
-    else if (aspect == FIRST_THRESHOLD + LW_LEVELS)
-        snprintf(text, room, "has levels=%s", lw_levels_names[c->tuning.thresholds[LW_LEVELS]]);
+    else if (lw_thresholds[aspect - FIRST_THRESHOLD].values)
+        snprintf(text, room, "has %s=%s", lw_thresholds[aspect - FIRST_THRESHOLD].name,
+                 lw_thresholds[aspect - FIRST_THRESHOLD]
+                     .values[c->tuning.thresholds[aspect - FIRST_THRESHOLD]]);
     else
         snprintf(text, room, "has %s=%zu", lw_thresholds[aspect - FIRST_THRESHOLD].name,
                  c->tuning.thresholds[aspect - FIRST_THRESHOLD]);

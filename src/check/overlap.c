@@ -20,12 +20,12 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
 static bool has_id(const lw_group *group)
 {
-    return group && lw_channel_is_id(group->channel);
+    return group && group->family && lw_is_made_locally(group);
 }
 
 static uint64_t key_of(const lw_group *group)
 {
-    return (uint64_t)group->channel << 40 ^ group->scope.context.low;
+    return (uint64_t)group->channel << 40 ^ group->context.low;
 }
 
 static use *find(const lw_group *group)
@@ -39,7 +39,7 @@ static use *find(const lw_group *group)
 static bool apart(lw_error *error, const lw_group *group, int size, const use *other)
 {
     if (other->group->channel != group->channel ||
-        !lw_same_context(other->group->scope.context, group->scope.context))
+        !lw_same_context(other->group->context, group->context))
         return true;
     int common = -1;
     for (int rank = 0; rank < size; rank++) {
@@ -50,7 +50,7 @@ static bool apart(lw_error *error, const lw_group *group, int size, const use *o
             return LW_FAIL(error, MPI_ERR_OTHER,
                            "LWGRP_CHECK: two groups with id %d are in use at once, and overlap in "
                            "addresses %d and %d; give them different ids",
-                           lw_channel_number(group->channel), common, address);
+                           lw_number_of_channel(group->channel), common, address);
         common = address;
     }
     return true;
@@ -92,7 +92,7 @@ void lw_end_use_of_id(const lw_group *group)
     lw_lock(&mutex);
     use *found = find(group);
     if (found && --found->tasks == 0) {
-        lw_leave_queue(&uses, lw_queue_of(&uses, key_of(group)), &found->entry);
+        lw_remove_entry(&uses, &found->entry);
         free(found);
     }
     lw_unlock(&mutex);

@@ -2,14 +2,14 @@
 
 #include "logring/logring.h"
 
-static inline void show(lw_call *call, const lwgrp_comm *comm, lw_node *node)
+static inline void show(lw_call *call, const lwgrp_comm *comm, lw_endpoint *endpoint)
 {
     lw_group *group = comm->group;
     lw_view *view = &call->task.whole;
     call->task.group = group;
     view->comm = comm->ring.comm;
-    view->node = node;
-    view->scope = &group->scope;
+    view->endpoint = endpoint;
+    view->scope = group->kind == LW_SUBSET_OF_CHILD && group->family ? &group->context : NULL;
     view->size = comm->ring.group_size;
     view->rank = comm->ring.group_rank;
     view->self = (lw_peer){comm->ring.comm_rank, group->channel};
@@ -28,7 +28,7 @@ __attribute__((noinline)) static lw_call *open_without_family(lw_call *call, con
 {
     if (lw_open(call, function) && (comm || LW_REFUSE(call, MPI_ERR_COMM, "comm is NULL")) &&
         comm->group) {
-        show(call, comm, lw_node_of(comm->ring.comm));
+        show(call, comm, lw_endpoint_of(comm->ring.comm));
         lw_use_public_tag(call);
     }
     return call;
@@ -39,7 +39,7 @@ lw_call *lw_on_comm(lw_call *call, const char *function, const lwgrp_comm *comm)
     if (!comm || !comm->group || !comm->group->family)
         return open_without_family(call, function, comm);
     lw_clear_call(call, function);
-    show(call, comm, comm->group->family->node);
+    show(call, comm, &comm->group->family->endpoint);
     return call;
 }
 
@@ -69,11 +69,11 @@ bool lw_clear_output(lw_call *call, const char *name, lwgrp_comm *out)
     return lw_live(call);
 }
 
-bool lw_make_comm(lw_error *error, const lw_view *view, lw_family *family, int channel,
-                  const lw_place *place, lw_index *index, lwgrp_comm *out)
+bool lw_make_comm(lw_error *error, const lw_view *view, lw_group_kind kind, lw_family *family,
+                  int channel, const lw_place *place, lw_index *index, lwgrp_comm *out)
 {
     lw_group *group = error->code == LWGRP_SUCCESS && place->size > 0
-                          ? lw_group_new(error, family, family ? channel : 0, place)
+                          ? lw_group_new(error, kind, family, family ? channel : 0, place)
                           : NULL;
     if (!group) {
         if (index)
@@ -93,7 +93,7 @@ bool lw_make_comm(lw_error *error, const lw_view *view, lw_family *family, int c
 
 void lw_give_levels(lw_error *error, const lw_hierarchy *hierarchy, lwgrp_comm *out)
 {
-    lw_group *group = out->group;
+    lw_group *group = error->code == LWGRP_SUCCESS ? out->group : NULL;
     if (!group || !group->may_have_levels || lw_give_hierarchy(error, group, hierarchy))
         return;
     /* The other members have the group, and may send on its channel. */
@@ -108,16 +108,23 @@ bool lw_reserve_channel(lw_call *call, lw_pending_group *pending, lwgrp_comm *ou
                                   .family = call->task.group->family,
                                   .self = call->task.whole.self,
                                   .out = out};
-    return !pending->family ||
-           lw_channel_take(&call->task.error, pending->family, &pending->self.channel);
+    if (pending->family &&
+        !lw_channel_take(&call->task.error, pending->family, &pending->self.channel))
+        return false;
+    pending->handler = lw_handler_in(&pending->parent->handler);
+    return true;
 }
 
 void lw_finish_group(lw_error *error, const lw_view *parent, const lw_pending_group *pending,
                      const lw_place *place, lw_index *index, bool unknown)
 {
-    if (lw_make_comm(error, parent, pending->family, pending->self.channel, place, index,
-                     pending->out))
-        pending->out->group->scope.context = pending->context;
-    else if (unknown)
+    if (lw_make_comm(error, parent, LW_CHILD, pending->family, pending->self.channel, place, index,
+                     pending->out)) {
+        pending->out->group->context = pending->context;
+        atomic_init(&pending->out->group->handler, pending->handler);
+        return;
+    }
+    lw_handler_release(pending->handler);
+    if (unknown)
         lw_channel_give(pending->family, pending->self.channel);
 }

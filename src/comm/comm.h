@@ -18,8 +18,8 @@ bool lw_clear_output(lw_call *call, const char *name, lwgrp_comm *out);
 
 /* Make a new group in `out`, at a place on the view's communicator, unless the place is empty. The
  * index may be NULL. This takes it over, even if it fails. */
-bool lw_make_comm(lw_error *error, const lw_view *view, lw_family *family, int channel,
-                  const lw_place *place, lw_index *index, lwgrp_comm *out);
+bool lw_make_comm(lw_error *error, const lw_view *view, lw_group_kind kind, lw_family *family,
+                  int channel, const lw_place *place, lw_index *index, lwgrp_comm *out);
 
 /* Give levels to a group that has just been made, unless it is null. If that fails, it is freed. */
 void lw_give_levels(lw_error *error, const lw_hierarchy *hierarchy, lwgrp_comm *out);
@@ -38,7 +38,8 @@ typedef struct {
     lw_group *parent;
     lw_family *family;
     lw_peer self;
-    lw_context context; /* see comm/naming.h */
+    lw_context context;  /* see comm/naming.h */
+    lw_handler *handler; /* a hold on the one that the parent had at the call */
     lwgrp_comm *out;
 } lw_pending_group;
 

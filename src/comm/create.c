@@ -3,7 +3,7 @@
 #include "comm/naming.h"
 #include "comm/nodes.h"
 #include "ring/ring.h"
-#include "sched/engine.h"
+#include "sched/wait.h"
 
 static int duplicate(MPI_Comm comm, int size, MPI_Comm *copy)
 {
@@ -18,9 +18,8 @@ static int duplicate(MPI_Comm comm, int size, MPI_Comm *copy)
     /* Another member may be waiting for one of this member's pending operations. */
     MPI_Request request = MPI_REQUEST_NULL;
     const int result = MPI_Comm_idup(comm, copy, &request);
-    return result == MPI_SUCCESS
-               ? lw_engine_wait_mpi("lwgrp_comm_create", &request, MPI_STATUS_IGNORE)
-               : result;
+    return result == MPI_SUCCESS ? lw_wait_for_mpi("lwgrp_comm_create", &request, MPI_STATUS_IGNORE)
+                                 : result;
 #endif
 }
 
@@ -37,7 +36,7 @@ static bool make_communicators(lw_call *call, lw_family *family)
             return false;
         family->second_comm = copy;
     }
-    lw_endpoint_open(&family->endpoint, copy, family->last_tag);
+    lw_endpoint_open(&family->endpoint, family->comm, copy, family->last_tag);
     return true;
 }
 
@@ -46,27 +45,26 @@ static void make_root(lw_call *call, lw_family *family, bool verbose, lwgrp_comm
     lw_error *error = &call->task.error;
     lw_view *view = &call->task.whole;
     MPI_Comm parent = view->comm;
-    lw_scope scope = {.endpoint = &family->endpoint};
+    lw_context context = {0};
     if (!make_communicators(call, family))
         return;
     view->comm = family->comm;
-    view->scope = &scope;
+    view->endpoint = &family->endpoint;
     view->self.channel = LW_ROOT_CHANNEL;
     lw_place_by_index(&call->place, view->size, view->rank, &(lw_index){.stride = 1},
                       LW_ROOT_CHANNEL);
     lw_hierarchy hierarchy;
-    if (lw_agree_on_context(call, &scope.context)) {
-        family->endpoint.root = scope.context;
+    if (lw_agree_on_context(call, &context)) {
+        family->endpoint.root = context;
         lw_set_up_nodes(call, verbose, family, &hierarchy);
     }
-    lw_endpoint_use_node(&family->endpoint, family->node);
-    if (lw_make_comm(error, view, family, LW_ROOT_CHANNEL, &call->place, &(lw_index){.stride = 1},
-                     out))
-        out->group->scope = scope;
+    if (lw_make_comm(error, view, LW_ROOT, family, LW_ROOT_CHANNEL, &call->place,
+                     &(lw_index){.stride = 1}, out))
+        out->group->context = context;
     lw_give_levels(error, &hierarchy, out);
     /* After an error the family's communicator is freed, so the error is raised on the parent. */
     view->comm = parent;
-    view->scope = NULL;
+    view->endpoint = NULL;
 }
 
 int lwgrp_comm_create(MPI_Comm comm, lwgrp_comm *out)

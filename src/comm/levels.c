@@ -2,7 +2,7 @@
 #include "comm/comm.h"
 #include "comm/naming.h"
 #include "sched/driver.h"
-#include "sched/engine.h"
+#include "sched/wait.h"
 #include "split/split.h"
 
 /* Make both outputs null, as lw_clear_output() does one. */
@@ -34,7 +34,7 @@ int lwgrp_comm_split_levels(const lwgrp_comm *comm, const char *place, lwgrp_com
 static lw_call *idle(lw_call *leaders)
 {
     if (lw_live(leaders)) {
-        lw_engine_drain(leaders->task.group);
+        lw_wait_for_group(leaders->task.group);
         lw_check_not_broken(&leaders->task);
     }
     return leaders;
@@ -46,7 +46,7 @@ static void propose_context(lw_call *leaders, lw_context *context)
     const lw_group *group = leaders->task.group;
     if (!lw_live(leaders) || !group->family)
         *context = lw_fresh_context(leaders->task.whole.self.address);
-    else if (group->stateless)
+    else if (lw_is_made_locally(group))
         lw_agree_on_context(leaders, context);
     else
         *context = lw_next_context(group);

@@ -1,4 +1,5 @@
-/* Making a borrowed group, copying and freeing handles, and asking for rank and size. */
+/* Making a borrowed group, copying and freeing handles, the error handler, and asking for rank and
+ * size. */
 #include "comm/comm.h"
 
 #include "ring/link.h"
@@ -8,7 +9,7 @@ int lwgrp_comm_build_from_mpicomm(MPI_Comm comm, lwgrp_comm *out)
 {
     lw_call call;
     if (lw_clear_output(lw_on_mpicomm(&call, __func__, comm), "out", out))
-        lw_make_comm(&call.task.error, &call.task.whole, NULL, 0, &call.place,
+        lw_make_comm(&call.task.error, &call.task.whole, LW_ROOT, NULL, 0, &call.place,
                      &(lw_index){.stride = 1}, out);
     return lw_close(&call);
 }
@@ -18,8 +19,8 @@ int lwgrp_comm_build_from_chain(const lwgrp_chain *chain, lwgrp_comm *out)
     lw_call call;
     if (lw_clear_output(lw_on_chain(&call, __func__, chain), "out", out)) {
         lw_join_ends(&call);
-        lw_make_comm(&call.task.error, &lw_linked(&call)->task.whole, NULL, 0, &call.place, NULL,
-                     out);
+        lw_make_comm(&call.task.error, &lw_linked(&call)->task.whole, LW_ROOT, NULL, 0, &call.place,
+                     NULL, out);
     }
     return lw_close(&call);
 }
@@ -48,6 +49,20 @@ int lwgrp_comm_free(lwgrp_comm *comm)
         lw_group_release(comm->group);
     *comm = lw_null_comm();
     return LWGRP_SUCCESS;
+}
+
+int lwgrp_comm_set_errhandler(lwgrp_comm *comm, MPI_Errhandler errhandler)
+{
+    lw_call call;
+    const lw_view *view = &lw_on_comm(&call, __func__, comm)->task.whole;
+    if (!lw_live(&call) || !(errhandler != MPI_ERRHANDLER_NULL ||
+                             LW_REFUSE(&call, MPI_ERR_ARG, "errhandler is MPI_ERRHANDLER_NULL")))
+        return lw_close(&call);
+    lw_handler *handler =
+        lw_handler_new(&call.task.error, errhandler, view->comm, view->self.address);
+    if (handler)
+        lw_put_handler(&comm->group->handler, handler);
+    return lw_close(&call);
 }
 
 int lwgrp_comm_rank(const lwgrp_comm *comm, int *rank)

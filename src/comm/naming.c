@@ -49,19 +49,20 @@ bool lw_agree_on_context(lw_call *call, lw_context *context)
 /* On a channel of its own, the context cannot be taken for one of the other phase's messages. */
 lw_phase *lw_with_context(lw_task *task, lw_phase *phase, lw_context *context)
 {
-    if (!task->group->family || !task->group->stateless)
+    if (!task->group->family || !lw_is_made_locally(task->group))
         return phase;
     lw_view *second = lw_keep(task, &task->whole, sizeof task->whole);
     if (!second)
         return NULL;
-    second->self.channel = lw_second_channel(second->self.channel);
+    second->self.channel =
+        lw_channel_for(LW_FOR_NAMING, lw_number_of_channel(second->self.channel));
     lw_phase *spreading_phase = spread(lw_on_view(task, second), context);
     return lw_side_by_side(lw_on_view(task, &task->whole), phase, spreading_phase);
 }
 
 void lw_settle_context(lw_group *parent, lw_context *context)
 {
-    if (!parent->family || parent->stateless)
+    if (!parent->family || lw_is_made_locally(parent))
         return;
     *context = lw_next_context(parent);
     parent->children++;

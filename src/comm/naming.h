@@ -23,7 +23,7 @@ void lw_settle_context(lw_group *parent, lw_context *context);
 /* The context that lw_settle_context() will give next, if the group is no range or list. */
 static inline lw_context lw_next_context(const lw_group *parent)
 {
-    return lw_child_context(parent->scope.context, parent->children + 1);
+    return lw_child_context(parent->context, parent->children + 1);
 }
 
 #endif

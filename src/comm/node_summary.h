@@ -2,7 +2,7 @@
 #ifndef LW_COMM_NODE_SUMMARY_H
 #define LW_COMM_NODE_SUMMARY_H
 
-#include "transport/node.h"
+#include "transport/shared/node.h"
 
 /* An obstacle to sharing memory is one of these, LW_TOO_MANY_FAMILIES, or an errno. */
 enum { LW_SIMULATED = LW_TOO_MANY_FAMILIES - 4, LW_ALONE, LW_TURNED_OFF, LW_BUDGET_TOO_SMALL };

@@ -14,16 +14,11 @@
 #include "comm/node_summary.h"
 #include "levels/find.h"
 #include "split/split.h"
+#include "transport/shared/pull.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-#ifdef SMPI_H
-enum { SIMULATED = true };
-#else
-enum { SIMULATED = false };
-#endif
 
 /* What each member tells the others of its node. */
 typedef struct {
@@ -31,6 +26,8 @@ typedef struct {
     int obstacle; /* to sharing, as in lw_node_summary */
     size_t budget;
     lw_segment_name name;
+    lw_pull_source first_bits; /* where the member keeps those of its name */
+    bool can_pull;             /* from the members before and after it */
 } proposal;
 
 typedef struct {
@@ -66,14 +63,16 @@ static void propose(lw_task *task, set_up *s)
     const int size = s->members.size;
     s->all = lw_alloc(task, (size_t)size * sizeof *s->all);
     s->own = (proposal){.address = task->view->self.address, .budget = lw_limit(LW_SHARED)};
-    if (SIMULATED)
+    const uintptr_t bits = (uintptr_t)s->own.name.bits;
+    s->own.first_bits = (lw_pull_source){lw_own_process(), bits, bits};
+    if (LW_UNDER_SIMGRID)
         s->own.obstacle = LW_SIMULATED;
     else if (size == 1)
         s->own.obstacle = LW_ALONE;
     else if (lw_node_ring_bytes(s->own.budget, size) == 0)
         s->own.obstacle = s->own.budget == 0 ? LW_TURNED_OFF : LW_BUDGET_TOO_SMALL;
     else
-        s->node = lw_node_new(&s->late, task->view->comm, size, s->members.rank);
+        s->node = lw_node_new(&s->late, size, s->members.rank);
     if (s->late.code != LWGRP_SUCCESS)
         s->own.obstacle = ENOMEM;
     if (s->node)
@@ -96,6 +95,14 @@ static void hand_out_segment(set_up *s)
         s->own.obstacle = lw_segment_send(&s->segment, &s->all[member].name);
 }
 
+/* The other member is still in this call, since it has yet to hear from the caller. */
+static bool can_pull_from(const set_up *s, int offset)
+{
+    const proposal *other = &s->all[lw_wrap(s->members.rank + offset, s->members.size)];
+    uint64_t bits = 0;
+    return lw_pull(&bits, sizeof bits, other->first_bits, other->name.bits[0]) == LW_PULLED;
+}
+
 static void attach(set_up *s)
 {
     if (s->members.rank > 0)
@@ -105,20 +112,36 @@ static void attach(set_up *s)
     size_t budget = s->own.budget;
     for (int member = 0; member < s->members.size; member++) {
         s->node->pipes[member].address = s->all[member].address;
+        s->node->pipes[member].process = s->all[member].first_bits.process;
         if (s->all[member].budget < budget)
             budget = s->all[member].budget;
     }
+    s->node->secret = s->all[1].name.bits[1];
+    s->own.can_pull =
+        lw_limit(LW_SHARED_PULL) != LW_NEVER_PULL && can_pull_from(s, -1) && can_pull_from(s, 1);
     s->own.obstacle = lw_node_attach(s->node, &s->segment,
                                      lw_node_ring_bytes(budget, s->members.size), s->own.budget);
 }
 
-static void decide(set_up *s)
+static bool all_can_pull(const set_up *s)
+{
+    for (int member = 0; member < s->members.size; member++)
+        if (!s->all[member].can_pull)
+            return false;
+    return true;
+}
+
+/* The node is in use from here on. So it is on all its members before any of them returns. */
+static void decide(const lw_task *task, set_up *s)
 {
     const proposal *first = objector(s);
     s->node_id = s->all[0].address;
     if (first) {
         lw_node_free(s->node);
         s->node = NULL;
+    } else {
+        s->node->can_pull = all_can_pull(s);
+        lw_endpoint_use_node(task->whole.endpoint, s->node);
     }
     s->summary = s->members.rank > 0
                      ? (lw_node_summary){0}
@@ -173,7 +196,7 @@ static lw_next step(lw_task *task, void *state, int stage)
         attach(s);
         return lw_run(state, tell_the_node(task, s), LW_MORE);
     case SUMMARISE_ON_THE_ROOT:
-        decide(s);
+        decide(task, s);
         return lw_run(state, summarise(task, s), LW_MORE);
     case FIND_LEVELS_OF_THE_ROOT:
     default:
@@ -219,7 +242,8 @@ void lw_set_up_nodes(lw_call *call, bool verbose, lw_family *family, lw_hierarch
         call->task.error = s.late;
     lw_segment_close(&s.segment);
     free(name);
-    family->node = s.node;
+    if (!family->endpoint.node)
+        lw_node_free(s.node);
     family->node_id = s.node_id;
     family->placement = hierarchy->placement;
 }

@@ -14,11 +14,14 @@ static void make(lw_call *call, lw_index *index, int size, int id, lwgrp_comm *o
     const lw_view *view = &call->task.whole;
     const int rank = lw_index_rank(index, size, view->self.address);
     const lw_group *parent = call->task.group;
-    const int channel = lw_id_channel(id, parent->channel >= 0 && !parent->channels_differ);
+    const int channel = lw_channel_for(LW_FOR_ID, id);
+    const bool is_below_root = parent->kind == LW_ROOT || parent->kind == LW_SUBSET_OF_ROOT;
     lw_place_by_index(&call->place, rank == MPI_UNDEFINED ? 0 : size, rank, index, channel);
-    if (lw_make_comm(&call->task.error, view, parent->family, channel, &call->place, index, out)) {
-        out->group->stateless = true;
-        out->group->scope.context = parent->scope.context;
+    if (lw_make_comm(&call->task.error, view,
+                     is_below_root ? LW_SUBSET_OF_ROOT : LW_SUBSET_OF_CHILD, parent->family,
+                     channel, &call->place, index, out)) {
+        out->group->context = parent->context;
+        atomic_init(&out->group->handler, lw_handler_in(&parent->handler));
     }
 }
 

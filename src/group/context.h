@@ -12,29 +12,17 @@
 #define LW_GROUP_CONTEXT_H
 
 #include "group/index.h"
-#include "transport/endpoint.h"
-
-typedef struct lw_scope {
-    lw_endpoint *endpoint;
-    lw_context context;
-} lw_scope;
+#include "transport/common/envelope.h"
 
 lw_context lw_child_context(lw_context parent, uint64_t number);
 
 /* A new one from nothing, for a member to hand to the others. */
 lw_context lw_fresh_context(int address);
 
-/* For a collective's messages. Only a negative channel depends on the scope. */
-static inline lw_context lw_context_of_channel(const lw_scope *scope, int channel)
-{
-    const lw_context base = channel < 0 ? scope->context : scope->endpoint->root;
-    return (lw_context){base.high, base.low ^ (uint32_t)channel};
-}
-
 /* For the program's messages on a range or list. */
-static inline lw_context lw_context_of_subset(const lw_scope *scope, int channel, uint64_t digest)
+static inline lw_context lw_context_of_subset(lw_context scope, int channel, uint64_t digest)
 {
-    return (lw_context){scope->context.high ^ (uint32_t)channel, scope->context.low ^ digest};
+    return (lw_context){scope.high ^ (uint32_t)channel, scope.low ^ digest};
 }
 
 /* A hash, never 0, of the members' addresses in order. It is the same whichever way the index was

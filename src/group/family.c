@@ -3,6 +3,7 @@
 #include "base/communicator.h"
 #include "base/lock.h"
 #include "base/pool.h"
+#include "transport/ending.h"
 
 #include <stdint.h>
 #include <stdlib.h>
@@ -61,7 +62,7 @@ void lw_family_release(lw_family *family)
     if (!last)
         return;
     lw_endpoint_close(&family->endpoint);
-    lw_node_free(family->node);
+    lw_node_free(family->endpoint.node);
     /* A C++ destructor may free a group after MPI_Finalize. */
     if (lw_mpi_running()) {
         lw_free_communicator(&family->comm);
@@ -94,12 +95,12 @@ static bool take(lw_error *error, lw_family *family, int *channel)
         return false;
     uint64_t *word = &family->taken[family->full];
     const size_t number = family->full * WORD_BITS + (size_t)__builtin_ctzll(~*word);
-    if (number >= LW_FREE_CHANNELS)
+    if (number >= LW_CHILD_CHANNELS)
         return LW_FAIL(error, MPI_ERR_OTHER,
                        "no channel is left: this process has %zu dups and splits of one family",
                        number);
     *word |= (uint64_t)1 << number % WORD_BITS;
-    *channel = lw_free_channel((int)number);
+    *channel = lw_channel_for(LW_FOR_CHILD, (int)number);
     return true;
 }
 
@@ -113,9 +114,9 @@ bool lw_channel_take(lw_error *error, lw_family *family, int *channel)
 
 void lw_channel_give(lw_family *family, int channel)
 {
-    if (!family || !lw_channel_is_free(channel))
+    if (!family)
         return;
-    const size_t number = (size_t)lw_channel_number(channel);
+    const size_t number = (size_t)lw_number_of_channel(channel);
     lw_lock(&mutex);
     family->taken[number / WORD_BITS] &= ~((uint64_t)1 << number % WORD_BITS);
     if (number / WORD_BITS < family->full)

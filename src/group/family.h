@@ -8,14 +8,12 @@
 
 #include "group/hierarchy.h"
 #include "transport/endpoint.h"
-#include "transport/node.h"
 
 enum { LW_OWN_CHANNEL_WORDS = 4 };
 
 typedef struct {
-    MPI_Comm comm;          /* the family frees these three with its last holder */
+    MPI_Comm comm;          /* the family frees these two with its last holder */
     MPI_Comm second_comm;   /* for envelopes where `comm` has no tag to spare, or else null */
-    lw_node *node;          /* NULL where all messages go through MPI */
     lw_placement placement; /* of the root, whose ranks are the addresses */
     int node_id;            /* the first address on the caller's node */
     size_t holders;
@@ -42,7 +40,7 @@ void lw_family_release(lw_family *family);
 
 bool lw_channel_take(lw_error *error, lw_family *family, int *channel);
 
-/* Make a taken channel free again. Any other is ignored. */
+/* Make a taken channel free again. The family may be NULL. */
 void lw_channel_give(lw_family *family, int channel);
 
 #endif

@@ -7,17 +7,17 @@
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
-lw_group *lw_group_new(lw_error *error, lw_family *family, int channel, const lw_place *place)
+lw_group *lw_group_new(lw_error *error, lw_group_kind kind, lw_family *family, int channel,
+                       const lw_place *place)
 {
     const int levels = lw_levels(place->size);
-    const bool channels_differ = lw_channel_is_free(channel);
+    const bool channels_differ = lw_channels_differ(kind, family);
     const int cells = 2 * (levels + 1) + (channels_differ ? 2 * levels : 0);
     lw_group *group = lw_malloc(error, sizeof *group + (size_t)cells * sizeof(int));
     if (!group)
         return NULL;
-    *group = (lw_group){.family = family, .holders = 1, .channel = channel, .levels = levels};
-    group->scope.endpoint = family ? &family->endpoint : NULL;
-    group->channels_differ = channels_differ;
+    *group = (lw_group){
+        .family = family, .holders = 1, .channel = channel, .levels = levels, .kind = kind};
     group->may_have_levels = family && family->placement.order != LW_ONE_LEVEL && place->size > 2;
     for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++) {
         int *addresses = lw_group_addresses(group, side);
@@ -87,7 +87,8 @@ bool lw_hierarchy_from_birth(lw_group *group, const lw_view *view, lw_hierarchy 
         lw_load_hierarchy(group->hierarchy, hierarchy);
         return true;
     }
-    if (!group->stateless || !lw_placement_of_subset(group, view->size, &hierarchy->placement))
+    if (!lw_is_made_locally(group) ||
+        !lw_placement_of_subset(group, view->size, &hierarchy->placement))
         return false;
     lw_hierarchy_by_arithmetic(view, hierarchy);
     return true;
@@ -107,7 +108,8 @@ void lw_group_release(lw_group *group)
     lw_unlock(&mutex);
     if (!last)
         return;
-    if (!group->broken)
+    lw_handler_release(group->handler);
+    if (group->kind == LW_CHILD && !group->broken)
         lw_channel_give(group->family, group->channel);
     lw_family_release(group->family);
     lw_index_release(&group->index);

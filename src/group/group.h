@@ -2,37 +2,59 @@
 #ifndef LW_GROUP_GROUP_H
 #define LW_GROUP_GROUP_H
 
+#include "base/handler.h"
 #include "group/context.h"
 #include "group/family.h"
 #include "group/view.h"
 
+/* How a group was made. The members of a range or list make and free their handles independently.
+ */
+typedef enum {
+    LW_ROOT,           /* from a communicator or a chain */
+    LW_CHILD,          /* by a dup or a split */
+    LW_SUBSET_OF_ROOT, /* as a range or list, with no child among its ancestors */
+    LW_SUBSET_OF_CHILD /* as any other range or list, whose id belongs to that child */
+} lw_group_kind;
+
 typedef struct lwgrp_group {
-    lw_family *family;              /* NULL in a borrowed group */
-    struct lwgrp_task *last;        /* of the queue of pending operations; the engine's to touch */
-    lw_stored_hierarchy *hierarchy; /* NULL until it is known */
+    lw_family *family;                  /* NULL in a borrowed group */
+    lw_list_link *queue;                /* of its pending collectives; the engine's to touch */
+    lw_stored_hierarchy *hierarchy;     /* NULL until it is known */
     struct lw_connections *connections; /* one heap block, or NULL */
-    lw_scope scope;                     /* of a range or list, that of its ancestor */
+    lw_handler *_Atomic handler;        /* NULL where that of the communicator serves */
+    lw_context context;                 /* of a range or list, that of its ancestor */
     union {
-        uint64_t children;       /* the dups and splits of it so far, unless it is stateless */
-        _Atomic uint64_t digest; /* of a stateless group's members, or 0 until that is needed */
+        uint64_t children;       /* the dups and splits of it so far */
+        _Atomic uint64_t digest; /* of a range's or list's members, or 0 until that is needed */
     };
     lw_index index;
     int holders;
     int channel; /* 0 in a borrowed group */
     int levels;
+    lw_group_kind kind;
     bool broken; /* an operation failed part-way, so a stray message may be on its way */
     /* Whether a range's or list's addresses are: 1 if so, -1 if not, and 0 until that is known. */
     atomic_schar evenly_spaced;
-    bool stateless; /* a range or list, whose members make and free their handles independently */
-    bool channels_differ; /* between its members */
     /* These two never change once the group is made. */
     bool may_have_levels;  /* false if it is known to have one node, or one member a node */
     bool born_with_levels; /* it has had its `hierarchy` from the start */
     int lists[];           /* see the accessors */
 } lw_group;
 
-/* A group with one holder, which holds family and will give back channel. */
-lw_group *lw_group_new(lw_error *error, lw_family *family, int channel, const lw_place *place);
+/* A group with one holder, which holds family. A child will give back its channel. */
+lw_group *lw_group_new(lw_error *error, lw_group_kind kind, lw_family *family, int channel,
+                       const lw_place *place);
+
+static inline bool lw_is_made_locally(const lw_group *group)
+{
+    return group->kind == LW_SUBSET_OF_ROOT || group->kind == LW_SUBSET_OF_CHILD;
+}
+
+/* Whether each member has chosen its own channel. */
+static inline bool lw_channels_differ(lw_group_kind kind, const lw_family *family)
+{
+    return kind == LW_CHILD && family;
+}
 
 void lw_group_hold(lw_group *group);
 void lw_group_release(lw_group *group);
@@ -45,14 +67,14 @@ void lw_replace_index(lw_group *group, const lw_index *index);
 /* The context of the program's messages on a private group of `size`. */
 static inline lw_context lw_context_of_messages(lw_group *group, int size)
 {
-    if (!group->stateless)
-        return group->scope.context;
+    if (!lw_is_made_locally(group))
+        return group->context;
     uint64_t digest = atomic_load_explicit(&group->digest, memory_order_relaxed);
     if (digest == 0) {
         digest = lw_digest_of_members(&group->index, size);
         atomic_store_explicit(&group->digest, digest, memory_order_relaxed);
     }
-    return lw_context_of_subset(&group->scope, group->channel, digest);
+    return lw_context_of_subset(group->context, group->channel, digest);
 }
 
 /* Give a new group its levels. */
@@ -74,7 +96,7 @@ static inline int *lw_group_addresses(lw_group *group, lw_side side)
 /* The neighbours' channels by level, or NULL where all members have the same. */
 static inline int *lw_group_channels(lw_group *group, lw_side side)
 {
-    if (!group->channels_differ)
+    if (!lw_channels_differ(group->kind, group->family))
         return NULL;
     return &group->lists[2 * (group->levels + 1) + (side == LW_LEFT ? 0 : group->levels)];
 }

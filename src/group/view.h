@@ -3,6 +3,7 @@
 #define LW_GROUP_VIEW_H
 
 #include "group/index.h"
+#include "transport/common/envelope.h"
 
 #include <assert.h>
 #include <limits.h>
@@ -28,9 +29,8 @@ typedef struct {
 
 typedef struct {
     MPI_Comm comm;
-    struct lw_node *node; /* NULL where all messages go through MPI */
-    const struct lw_scope
-        *scope; /* NULL on a descriptor, or where it is that of the call's group */
+    struct lw_endpoint *endpoint; /* NULL on a communicator that is no family's */
+    const lw_context *scope; /* NULL, unless the channel means something only together with it */
     int size, rank;
     lw_peer self;
     bool wraps;              /* false in a chain */
@@ -111,6 +111,19 @@ static inline lw_peer lw_neighbour(const lw_view *view, lw_side side, int level)
     return (lw_peer){view->addresses[side][level], channels ? channels[level] : view->self.channel};
 }
 
+/* The rank of an address. MPI_UNDEFINED if it is neither in an index nor a neighbour's. */
+static inline int lw_rank_at_address(const lw_view *view, int address)
+{
+    if (view->index && view->index->stride != 0)
+        return lw_index_rank(view->index, view->size, address);
+    for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
+        for (int level = 0; level < lw_depth(view, side); level++)
+            if ((!view->place || level < view->place->known) &&
+                lw_neighbour(view, side, level).address == address)
+                return lw_rank_at(view->rank, view->size, side, level);
+    return MPI_UNDEFINED;
+}
+
 /* Put the caller at rank in a group of size, knowing just its two neighbours. */
 static inline void lw_place_between(lw_place *place, int size, int rank, lw_peer left,
                                     lw_peer right)
@@ -139,8 +152,8 @@ static inline void lw_place_by_index(lw_place *place, int size, int rank, const 
 static inline lw_view lw_view_of(lw_place *place, const lw_view *parent, lw_peer self)
 {
     return (lw_view){.comm = parent->comm,
-                     .node = parent->node,
-                     .scope = parent->scope,
+                     .endpoint = parent->endpoint,
+                     .scope = self.channel == parent->self.channel ? parent->scope : NULL,
                      .size = place->size,
                      .rank = place->rank,
                      .self = self,

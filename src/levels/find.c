@@ -14,7 +14,7 @@ bool lw_has_levels(const lw_task *task, bool reduces)
 {
     lw_group *group = task->group;
     lw_placement placement;
-    if (group->stateless)
+    if (lw_is_made_locally(group))
         return lw_placement_of_subset(group, task->whole.size, &placement);
     return reduces ? group->born_with_levels : group->hierarchy != NULL;
 }
@@ -58,5 +58,5 @@ lw_phase *lw_find_hierarchy(lw_task *task, lw_hierarchy *hierarchy)
     }
     lw_phase *search =
         lw_search_for_hierarchy(task, family->node_id, lw_limit(LW_SPLIT_SMALL), hierarchy);
-    return group->stateless ? search : lw_sequence(task, search, store);
+    return lw_is_made_locally(group) ? search : lw_sequence(task, search, store);
 }

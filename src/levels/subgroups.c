@@ -46,8 +46,8 @@ enum { MOST_KEPT_MEMBERS = 64 };
 static lw_peer **kept_members(const lw_task *task, lw_subgroup which)
 {
     const lw_group *group = task->group;
-    const bool keeps =
-        !group->stateless && !lw_knows_all(task->view) && task->view->size <= MOST_KEPT_MEMBERS;
+    const bool keeps = !lw_is_made_locally(group) && !lw_knows_all(task->view) &&
+                       task->view->size <= MOST_KEPT_MEMBERS;
     return keeps ? lw_kept_members(group->hierarchy, which) : NULL;
 }
 

@@ -34,6 +34,7 @@ bool lw_check_partner(lw_call *call, const lw_argument_names *names, lw_action a
     const lw_view *view = &call->task.whole;
     const bool receives = action == LW_RECEIVES;
     args->action = action;
+    args->claimed = NULL;
     args->group = call->task.group;
     args->rank = args->group ? rank : MPI_PROC_NULL;
     if (tag < 0 && !(receives && tag == MPI_ANY_TAG))

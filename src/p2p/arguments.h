@@ -16,7 +16,8 @@ typedef struct {
     int address; /* MPI_ANY_SOURCE if it is not known */
     lw_action action;
     MPI_Status *status;
-    lw_group *group; /* NULL for the null group */
+    lw_unexpected *claimed; /* the message that a matched probe has found, or NULL */
+    lw_group *group;        /* NULL for the null group */
 } lw_message_args;
 
 /* What a function calls the arguments of a message. */

@@ -55,14 +55,15 @@ static inline int submit(const char *function, lw_action action, const message *
 int lwgrp_comm_send(const void *buf, MPI_Count count, MPI_Datatype type, int dest, int tag,
                     const lwgrp_comm *comm)
 {
-    return run(__func__, LW_SENDS, &(message){buf, count, type, dest, tag, NULL}, comm);
+    return run(__func__, LW_SENDS, &(message){buf, count, type, dest, tag, MPI_STATUS_IGNORE},
+               comm);
 }
 
 int lwgrp_comm_ssend(const void *buf, MPI_Count count, MPI_Datatype type, int dest, int tag,
                      const lwgrp_comm *comm)
 {
-    return run(__func__, LW_SENDS_SYNCHRONOUSLY, &(message){buf, count, type, dest, tag, NULL},
-               comm);
+    return run(__func__, LW_SENDS_SYNCHRONOUSLY,
+               &(message){buf, count, type, dest, tag, MPI_STATUS_IGNORE}, comm);
 }
 
 int lwgrp_comm_recv(void *buf, MPI_Count count, MPI_Datatype type, int source, int tag,
@@ -74,14 +75,15 @@ int lwgrp_comm_recv(void *buf, MPI_Count count, MPI_Datatype type, int source, i
 int lwgrp_comm_isend(const void *buf, MPI_Count count, MPI_Datatype type, int dest, int tag,
                      const lwgrp_comm *comm, lwgrp_request *request)
 {
-    return submit(__func__, LW_SENDS, &(message){buf, count, type, dest, tag, NULL}, comm, request);
+    return submit(__func__, LW_SENDS, &(message){buf, count, type, dest, tag, MPI_STATUS_IGNORE},
+                  comm, request);
 }
 
 int lwgrp_comm_issend(const void *buf, MPI_Count count, MPI_Datatype type, int dest, int tag,
                       const lwgrp_comm *comm, lwgrp_request *request)
 {
-    return submit(__func__, LW_SENDS_SYNCHRONOUSLY, &(message){buf, count, type, dest, tag, NULL},
-                  comm, request);
+    return submit(__func__, LW_SENDS_SYNCHRONOUSLY,
+                  &(message){buf, count, type, dest, tag, MPI_STATUS_IGNORE}, comm, request);
 }
 
 int lwgrp_comm_irecv(void *buf, MPI_Count count, MPI_Datatype type, int source, int tag,
@@ -102,25 +104,11 @@ int lwgrp_comm_sendrecv(const void *sendbuf, MPI_Count sendcount, MPI_Datatype s
     lw_operation receive;
     if (lw_open_for_messages(&call, __func__, comm) &&
         check(&call, &of_out, LW_SENDS,
-              &(message){sendbuf, sendcount, sendtype, dest, sendtag, NULL}, &send.args) &&
+              &(message){sendbuf, sendcount, sendtype, dest, sendtag, MPI_STATUS_IGNORE},
+              &send.args) &&
         check(&call, &of_in, LW_RECEIVES,
               &(message){recvbuf, recvcount, recvtype, source, recvtag, status}, &receive.args))
         lw_run_sendrecv(&call.task.error, &send, &receive,
                         dest == call.task.whole.rank && source == dest, __func__);
-    return lw_close(&call);
-}
-
-int lwgrp_cancel(lwgrp_request *request)
-{
-    lw_call call;
-    if (!lw_open(&call, __func__) || !lw_given(&call, "request", request))
-        return lw_close(&call);
-    lw_operation *receive = lw_receive_of(*request);
-    if (receive)
-        lw_transfer_withdraw(&receive->transfer, MPI_SUCCESS, false);
-    else
-        lw_record(&call.task.error, MPI_ERR_REQUEST,
-                  "request is %s, but only a receive from lwgrp_comm_irecv can be cancelled",
-                  *request ? "another operation" : "LWGRP_REQUEST_NULL");
     return lw_close(&call);
 }

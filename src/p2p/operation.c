@@ -1,8 +1,9 @@
 #include "p2p/operation.h"
 
 #include "base/leaks.h"
-#include "sched/engine.h"
-#include "sched/idle.h"
+#include "sched/wait.h"
+
+#include <stdio.h>
 
 void lw_fill_status(MPI_Status *status, int source, int tag, size_t bytes)
 {
@@ -24,39 +25,42 @@ void lw_fill_cancelled_status(MPI_Status *status)
         MPI_Status_set_cancelled(status, 1);
 }
 
+void lw_name_rank(int rank, char text[LW_PARTNER_TEXT])
+{
+    snprintf(text, LW_PARTNER_TEXT, rank == MPI_ANY_SOURCE ? "any member" : "rank %d", rank);
+}
+
 static lw_endpoint *endpoint_of(const lw_message_args *args)
 {
-    return args->group->scope.endpoint;
-}
-
-static void copy(lw_error *error, const lw_message_args *args, lw_data to, lw_data from)
-{
-    lw_copy_data(error, lw_endpoint_loopback(endpoint_of(args)), &to, &from);
-}
-
-/* The packed room ends with a spare element. */
-static void unpack(lw_error *error, const lw_operation *operation, size_t length)
-{
-    const lw_message_args *args = &operation->args;
-    lw_unpack_prefix(error, lw_endpoint_loopback(endpoint_of(args)), &args->data, operation->packed,
-                     length, operation->packed + lw_bytes(&args->data));
+    return &args->group->family->endpoint;
 }
 
 static bool has_failed(const lw_transfer *t)
 {
-    return t->result != MPI_SUCCESS || (t->length != t->payload.bytes && !t->withdrawn);
+    return t->event.result != MPI_SUCCESS || (t->length != t->payload.bytes && !t->withdrawn);
 }
 
-__attribute__((cold)) static void record_failure(lw_error *error, const lw_operation *operation)
+/* The packed room ends with a spare element. */
+static void unpack(lw_operation *operation)
 {
-    const lw_transfer *t = &operation->transfer;
-    if (t->result == MPI_ERR_NO_MEM)
+    const lw_message_args *args = &operation->args;
+    lw_error error;
+    lw_clear_error(&error);
+    lw_unpack_prefix(&error, lw_endpoint_loopback(endpoint_of(args)), &args->data,
+                     operation->packed, operation->transfer.length,
+                     operation->packed + lw_bytes(&args->data));
+    operation->transfer.event.result = error.code;
+}
+
+__attribute__((cold)) static void record_failure(lw_error *error, const lw_transfer *t)
+{
+    if (t->event.result == MPI_ERR_NO_MEM)
         lw_record(error, MPI_ERR_NO_MEM,
                   "out of memory for a message that has come before its receive; it is not lost, "
                   "and this %s has been taken back",
                   t->receives ? "receive" : "send");
-    else if (t->result != MPI_SUCCESS)
-        lw_record_mpi(error, t->result, t->receives ? "a receive" : "a send", true);
+    else if (t->event.result != MPI_SUCCESS)
+        lw_record_mpi(error, t->event.result, t->receives ? "a receive" : "a send", true);
     else if (t->length > t->payload.bytes)
         lw_record(error, MPI_ERR_TRUNCATE,
                   "a message of %zu bytes came from rank %d with tag %d, but the receive has room "
@@ -67,54 +71,63 @@ __attribute__((cold)) static void record_failure(lw_error *error, const lw_opera
                   t->envelope.source, t->envelope.tag);
 }
 
-static void conclude_receive(lw_operation *operation)
+/* For an operation whose transfer is done. */
+static inline void conclude(lw_operation *operation)
 {
-    lw_transfer *t = &operation->transfer;
-    MPI_Status *status = operation->args.status;
-    lw_error error;
-    lw_clear_error(&error);
-    if (operation->packed && !has_failed(t) && !t->withdrawn) {
-        unpack(&error, operation, t->length);
-        t->result = error.code;
+    const lw_transfer *t = &operation->transfer;
+    if (operation->packed) {
+        if (t->receives && !has_failed(t) && !t->withdrawn)
+            unpack(operation);
+        free(operation->packed);
     }
     if (has_failed(t))
-        record_failure(&error, operation);
+        record_failure(operation->request.error, t);
     if (t->withdrawn)
-        lw_fill_cancelled_status(status);
+        lw_fill_cancelled_status(operation->request.status);
     else
-        lw_fill_status(status, t->envelope.source, t->envelope.tag, has_failed(t) ? 0 : t->length);
-    if (operation->is_request && status != MPI_STATUS_IGNORE)
-        status->MPI_ERROR = error.code;
+        lw_fill_status(operation->request.status, t->envelope.source, t->envelope.tag,
+                       has_failed(t) ? 0 : t->length);
 }
 
-static lw_transfer *advance(lw_light_request *light)
+/* The status is all that says which of several requests has failed. */
+static lw_event *advance(lw_request *request)
 {
-    lw_operation *operation = (lw_operation *)light;
+    lw_operation *operation = (lw_operation *)request;
     if (!lw_transfer_done(&operation->transfer))
-        return &operation->transfer;
-    if (operation->transfer.receives)
-        conclude_receive(operation);
-    if (operation->packed)
-        free(operation->packed);
-    light->failed = has_failed(&operation->transfer);
+        return &operation->transfer.event;
+    conclude(operation);
+    if (request->status != MPI_STATUS_IGNORE)
+        request->status->MPI_ERROR = request->error->code;
     return NULL;
 }
 
 /* A lack of memory must lose no message, so one that is under way goes on. */
-static void interrupt(lw_light_request *light, const lw_error *cause)
+static void interrupt(lw_request *request, const lw_error *cause)
 {
-    lw_transfer_withdraw(&((lw_operation *)light)->transfer, cause->code,
-                         cause->code != MPI_ERR_NO_MEM);
+    lw_transfer *t = &((lw_operation *)request)->transfer;
+    if (cause->code == MPI_ERR_NO_MEM)
+        lw_transfer_withdraw(t, cause->code);
+    else
+        lw_transfer_cancel(t, cause->code);
 }
 
-static int raise_failure(lw_light_request *light)
+/* A send is on its way from its start, so it is never taken back. */
+static void cancel(lw_request *request)
 {
-    const lw_operation *operation = (lw_operation *)light;
-    lw_error error;
-    lw_clear_error(&error);
-    record_failure(&error, operation);
-    return lw_raise(&error, light->function, operation->args.group->family->comm);
+    lw_operation *operation = (lw_operation *)request;
+    if (operation->args.action == LW_RECEIVES)
+        lw_transfer_withdraw(&operation->transfer, MPI_SUCCESS);
 }
+
+static void name_partner(const lw_request *request, char text[LW_PARTNER_TEXT])
+{
+    lw_name_rank(((const lw_operation *)request)->args.rank, text);
+}
+
+typedef struct {
+    lw_operation operation;
+    lw_error error;
+} submitted;
 
 /* A pending receive unpacks at its end, and the program may have freed the datatype by then. */
 static bool holds_type(const lw_message_args *args)
@@ -127,19 +140,19 @@ static void discard(lw_operation *operation)
 {
     if (holds_type(&operation->args))
         MPI_Type_free(&operation->args.data.type.handle);
-    lw_pool_give(operation, sizeof *operation);
+    lw_pool_give(operation, sizeof(submitted));
 }
 
-static void free_request(lw_light_request *light)
+static void release(lw_request *request)
 {
-    lw_group *group = ((lw_operation *)light)->args.group;
-    discard((lw_operation *)light);
+    lw_group *group = request->group;
+    discard((lw_operation *)request);
     lw_count_alive(LW_REQUESTS, -1);
     if (group)
         lw_group_release(group);
 }
 
-static const lw_light_kind kind = {advance, interrupt, raise_failure, free_request};
+static const lw_request_kind kind = {NULL, advance, interrupt, cancel, name_partner, release};
 
 static bool make_packed(lw_error *error, lw_operation *operation)
 {
@@ -148,75 +161,73 @@ static bool make_packed(lw_error *error, lw_operation *operation)
     const bool receives = args->action == LW_RECEIVES;
     operation->packed = lw_malloc(error, bytes + (receives ? args->data.type.size : 0));
     operation->transfer.payload.buf = operation->packed;
+    const lw_data packed = lw_packed(operation->packed, bytes);
     if (!receives)
-        copy(error, args, lw_packed(operation->packed, bytes), args->data);
+        lw_copy_data(error, lw_endpoint_loopback(endpoint_of(args)), &packed, &args->data);
+    if (error->code != LWGRP_SUCCESS)
+        free(operation->packed);
     return error->code == LWGRP_SUCCESS;
-}
-
-/* A caller that has nothing else to advance gets its message soonest by watching the ring, or by
- * waiting in MPI. */
-static bool passes_at_once(lw_transfer *t, bool blocks)
-{
-    if (!t->receives)
-        return t->pipe && !t->synchronous &&
-               lw_send_envelope_now(t->pipe, &t->envelope, t->payload.buf, t->payload.bytes);
-    const bool alone = blocks && !lw_threaded && !lw_engine_busy() && lw_pipes_pending == 0;
-    if (t->pipe)
-        return lw_receive_envelope_now(t->pipe, &t->envelope, &t->payload,
-                                       alone ? lw_patience() : 1);
-    return alone && lw_transport_may_block() && lw_engine_may_block() && t->endpoint->size > 1 &&
-           t->address != t->endpoint->address &&
-           lw_wire_receive_now(&t->endpoint->wire, t->address, &t->envelope, &t->payload);
-}
-
-static bool end_at_once(lw_transfer *t)
-{
-    t->result = MPI_SUCCESS;
-    t->length = t->payload.bytes;
-    t->withdrawn = false;
-    atomic_init(&t->done, true);
-    return true;
 }
 
 static inline bool prepare(lw_error *error, lw_operation *operation, const char *function)
 {
     const lw_message_args *args = &operation->args;
+    lw_request *request = &operation->request;
     lw_transfer *t = &operation->transfer;
-    operation->light.kind = &kind;
-    operation->light.function = function;
-    operation->light.partner = args->rank;
+    request->kind = &kind;
+    request->function = function;
+    request->group = args->group;
+    request->error = error;
+    request->status = args->status;
     operation->packed = NULL;
-    operation->is_request = false;
     t->receives = args->action == LW_RECEIVES;
+    t->withdrawn = false;
     if (args->rank == MPI_PROC_NULL) {
+        lw_event_clear(&t->event, NULL);
         t->envelope = (lw_envelope){.source = MPI_PROC_NULL, .tag = MPI_ANY_TAG};
-        t->payload.bytes = 0;
-        t->pipe = NULL;
+        t->length = t->payload.bytes = 0;
         return true;
     }
 
+    t->endpoint = endpoint_of(args);
+    lw_event_clear(&t->event, args->address == MPI_ANY_SOURCE
+                                  ? NULL
+                                  : lw_pipe_to(t->endpoint->node, args->address));
     t->payload = (lw_payload){
         .buf = args->data.buf, .bytes = lw_bytes(&args->data), .takes_less = t->receives};
-    t->endpoint = endpoint_of(args);
     t->envelope = args->envelope;
+    t->channel = LW_NO_CHANNEL;
     t->address = args->address;
     t->synchronous = args->action == LW_SENDS_SYNCHRONOUSLY;
-    t->pipe = t->address == MPI_ANY_SOURCE ? NULL : lw_pipe_to(t->endpoint->node, t->address);
-    if (args->data.type.dense || t->payload.bytes == 0 || make_packed(error, operation))
+    return args->data.type.dense || t->payload.bytes == 0 || make_packed(error, operation);
+}
+
+static inline bool post(lw_error *error, lw_operation *operation, lw_attention attention)
+{
+    lw_transfer *t = &operation->transfer;
+    lw_unexpected *claimed = operation->args.claimed;
+    t->attention = attention;
+    if (operation->args.rank == MPI_PROC_NULL) {
+        lw_transfer_complete(t);
+        return true;
+    }
+    if (claimed ? lw_transfer_post_claimed(error, t, claimed) : lw_transfer_post(error, t))
         return true;
     free(operation->packed);
     return false;
 }
 
-static inline bool post(lw_error *error, lw_operation *operation, bool blocks)
+static inline lw_attention attention_of_blocking_call(bool may_block)
 {
-    lw_transfer *t = &operation->transfer;
-    if (operation->args.rank == MPI_PROC_NULL || passes_at_once(t, blocks))
-        return end_at_once(t);
-    if (lw_transfer_post(error, NULL, t))
-        return true;
-    free(operation->packed);
-    return false;
+    return may_block && !lw_threaded && !lw_engine_busy() ? LW_WAITS_ONLY : LW_WAITS;
+}
+
+static inline void finish(lw_operation *operation)
+{
+    lw_engine_give_turn();
+    if (!lw_transfer_done(&operation->transfer))
+        lw_wait_for_event(&operation->request, &operation->transfer.event);
+    conclude(operation);
 }
 
 bool lw_prepare_operation(lw_error *error, lw_operation *operation, const char *function)
@@ -224,71 +235,52 @@ bool lw_prepare_operation(lw_error *error, lw_operation *operation, const char *
     return prepare(error, operation, function);
 }
 
-bool lw_post_operation(lw_error *error, lw_operation *operation)
+bool lw_post_operation(lw_operation *operation, bool may_block)
 {
-    return post(error, operation, true);
+    return post(operation->request.error, operation, attention_of_blocking_call(may_block));
 }
 
-void lw_abandon_operation(lw_operation *operation)
+void lw_finish_operation(lw_operation *operation)
+{
+    finish(operation);
+}
+
+void lw_drop_operation(lw_operation *operation)
 {
     free(operation->packed);
 }
 
-static void let_mpi_catch_up(void)
+bool lw_run_operation(lw_error *error, lw_operation *operation, const char *function)
 {
-    if (!lw_transport_is_behind())
-        return;
-    lw_wait wait = {.must_return = true};
-    do
-        lw_engine_turn(&wait);
-    while (lw_transport_is_behind());
-}
-
-void lw_finish_operation(lw_error *error, lw_operation *operation)
-{
-    if (lw_transfer_done(&operation->transfer))
-        advance(&operation->light);
-    else
-        lw_engine_run_light(&operation->light);
-    if (operation->light.failed)
-        record_failure(error, operation);
-    else if (operation->args.action == LW_SENDS && !operation->transfer.pipe)
-        let_mpi_catch_up();
-}
-
-void lw_run_operation(lw_error *error, lw_operation *operation, const char *function)
-{
-    if (prepare(error, operation, function) && post(error, operation, true))
-        lw_finish_operation(error, operation);
+    if (!prepare(error, operation, function) ||
+        !post(error, operation, attention_of_blocking_call(true)))
+        return false;
+    finish(operation);
+    return true;
 }
 
 lwgrp_request lw_submit_operation(lw_error *error, const lw_message_args *args,
                                   const char *function)
 {
-    lw_operation *operation = lw_pool_take(error, sizeof *operation);
-    if (!operation)
+    submitted *s = lw_pool_take(error, sizeof *s);
+    if (!s)
         return LWGRP_REQUEST_NULL;
+    lw_operation *operation = &s->operation;
     operation->args = *args;
     MPI_Datatype *type = &operation->args.data.type.handle;
     if (holds_type(args) &&
         !lw_mpi(error, MPI_Type_dup(args->data.type.handle, type), "MPI_Type_dup")) {
-        lw_pool_give(operation, sizeof *operation);
+        lw_pool_give(s, sizeof *s);
         return LWGRP_REQUEST_NULL;
     }
-    if (!prepare(error, operation, function) || !post(error, operation, false)) {
+    if (!prepare(error, operation, function) || !post(error, operation, LW_LEAVES)) {
         discard(operation);
         return LWGRP_REQUEST_NULL;
     }
+    lw_clear_error(operation->request.error = &s->error);
     if (args->group)
         lw_group_hold(args->group);
     lw_count_alive(LW_REQUESTS, 1);
-    operation->is_request = true;
-    return lw_engine_submit_light(&operation->light);
-}
-
-lw_operation *lw_receive_of(lwgrp_request request)
-{
-    lw_light_request *light = lw_light_of(request);
-    lw_operation *operation = light && light->kind == &kind ? (lw_operation *)light : NULL;
-    return operation && operation->args.action == LW_RECEIVES ? operation : NULL;
+    lw_engine_submit(&operation->request);
+    return &operation->request;
 }

@@ -6,13 +6,13 @@
  */
 #include "p2p/sendrecv.h"
 
-#include "sched/engine.h"
+#include "sched/wait.h"
 
 /* Whether the receive has lacked memory, and has taken no message. */
 static bool must_be_repeated(lw_error *error, lw_operation *receive, bool posted)
 {
     if (posted)
-        lw_finish_operation(error, receive);
+        lw_finish_operation(receive);
     return error->code == MPI_ERR_NO_MEM && (!posted || receive->transfer.withdrawn);
 }
 
@@ -20,7 +20,7 @@ static bool must_be_repeated(lw_error *error, lw_operation *receive, bool posted
  * value stays. It may be uninitialised, and a branch on it would alarm memory checkers. */
 static void mark_status(const lw_operation *receive, int code)
 {
-    MPI_Status *status = receive->args.status;
+    MPI_Status *status = receive->request.status;
     if (status != MPI_STATUS_IGNORE)
         status->MPI_ERROR ^= (MPI_ERR_PENDING ^ code) & -(status->MPI_ERROR == MPI_ERR_PENDING);
 }
@@ -32,34 +32,34 @@ static void finish_both(lw_error *error, lw_operation *send, lw_operation *recei
     while (must_be_repeated(error, receive, posted)) {
         lw_clear_error(error);
         if (lw_transfer_done(&send->transfer)) {
-            lw_finish_operation(error, send);
+            lw_finish_operation(send);
             lw_record(error, MPI_ERR_NO_MEM,
                       "out of memory: the send is complete, but the receive has been taken back; "
                       "its message is not lost");
-            lw_fill_cancelled_status(receive->args.status);
+            lw_fill_cancelled_status(receive->request.status);
             mark_status(receive, error->code);
             return;
         }
-        lw_engine_turn(&(lw_wait){.must_return = true});
-        posted = lw_prepare_operation(error, receive, receive->light.function) &&
-                 lw_post_operation(error, receive);
+        lw_wait_turn(&(lw_wait){.must_return = true});
+        posted = lw_prepare_operation(error, receive, receive->request.function) &&
+                 lw_post_operation(receive, false);
     }
     mark_status(receive, error->code);
-    lw_finish_operation(error, send);
+    lw_finish_operation(send);
 }
 
 /* A message to oneself needs no copy if its receive is posted first. */
 static void receive_first(lw_error *error, lw_operation *send, lw_operation *receive)
 {
-    if (!lw_post_operation(error, receive)) {
-        lw_abandon_operation(send);
-    } else if (lw_post_operation(error, send)) {
+    if (!lw_post_operation(receive, false)) {
+        lw_drop_operation(send);
+    } else if (lw_post_operation(send, false)) {
         finish_both(error, send, receive, true);
     } else {
-        lw_transfer_withdraw(&receive->transfer, MPI_SUCCESS, false);
+        lw_transfer_withdraw(&receive->transfer, MPI_SUCCESS);
         if (receive->transfer.withdrawn)
-            receive->args.status = MPI_STATUS_IGNORE;
-        lw_finish_operation(error, receive);
+            receive->request.status = MPI_STATUS_IGNORE;
+        lw_finish_operation(receive);
         mark_status(receive, MPI_SUCCESS);
     }
 }
@@ -70,11 +70,11 @@ void lw_run_sendrecv(lw_error *error, lw_operation *send, lw_operation *receive,
     if (!lw_prepare_operation(error, send, function))
         return;
     if (!lw_prepare_operation(error, receive, function))
-        lw_abandon_operation(send);
+        lw_drop_operation(send);
     else if (to_self)
         receive_first(error, send, receive);
-    else if (lw_post_operation(error, send))
-        finish_both(error, send, receive, lw_post_operation(error, receive));
+    else if (lw_post_operation(send, false))
+        finish_both(error, send, receive, lw_post_operation(receive, true));
     else
-        lw_abandon_operation(receive);
+        lw_drop_operation(receive);
 }

@@ -33,7 +33,7 @@ lw_call *lw_on_descriptor(lw_call *call, const char *function, const lwgrp_chain
         (chain->comm != MPI_COMM_NULL && !lw_ready_for(&call->task.error, chain->comm)))
         return call;
     view->comm = chain->comm;
-    view->node = lw_node_of(chain->comm);
+    view->endpoint = lw_endpoint_of(chain->comm);
     if (!lw_check_chain(call, chain, wraps) || !lw_use_public_tag(call))
         return call;
 

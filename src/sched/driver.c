@@ -46,12 +46,12 @@ __attribute__((cold)) static void cancel(lw_task *task, bool sends_too)
 {
     for (lw_message *m = task->oldest; m; m = m->newer)
         if (sends_too || m->transfer.receives)
-            lw_transfer_cancel(&m->transfer);
+            lw_transfer_cancel(&m->transfer, MPI_SUCCESS);
     task->phase = NULL;
     task->lag = 0;
 }
 
-lw_transfer *lw_task_advance(lw_task *task)
+lw_event *lw_task_advance(lw_task *task)
 {
     for (;;) {
         while (task->oldest && lw_transfer_done(&task->oldest->transfer))
@@ -59,14 +59,12 @@ lw_transfer *lw_task_advance(lw_task *task)
         if (lw_failed(task))
             cancel(task, false);
         if (lw_in_flight(task) > task->lag)
-            return &task->oldest->transfer;
+            return &task->oldest->transfer.event;
         if (!task->phase)
             return NULL;
         task->lag = 0;
         task->lagging = task->oldest;
         advance_outermost(task);
-        if (task->collected > 0)
-            lw_end_short_round(task);
     }
 }
 

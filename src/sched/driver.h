@@ -23,27 +23,21 @@ static inline void lw_step_phase(lw_task *task, lw_phase *phase)
 }
 
 /* Make the first phase and take its first step, which is all that many short calls need. The arena
- * is aligned for any type, and its size is a multiple of that. short_round is NULL unless the task
- * may block in MPI. */
-static inline void lw_task_start(lw_task *task, char *arena, size_t bytes,
-                                 lw_short_round *short_round)
+ * is aligned for any type, and its size is a multiple of that. */
+static inline void lw_task_start(lw_task *task, char *arena, size_t bytes)
 {
-    task->short_round = short_round;
-    task->collected = 0;
     task->view = &task->whole;
     task->scratch = (lw_scratch){0};
     task->scratch.next = arena;
-    task->arena_end = arena + bytes;
+    task->arena_end = lw_displace(arena, (MPI_Aint)bytes);
     task->oldest = task->spare = NULL;
-    task->poster = (lw_poster){0};
+    task->poster = (lw_poster){.handler = task->group ? &task->group->handler : NULL};
     task->posted = task->lag = 0;
     task->lagging = task->all_stop = false;
     lw_phase *phase =
         !lw_failed(task) && lw_check_not_broken(task) ? task->begin(task, task->args) : NULL;
     if (phase && !phase->done && !lw_failed(task))
         lw_step_phase(task, phase);
-    if (task->collected > 0)
-        lw_end_short_round(task);
     task->phase = phase && phase->done && !lw_has_nested(phase) ? NULL : phase;
 }
 
@@ -52,9 +46,9 @@ static inline bool lw_task_stopped(const lw_task *task)
     return !task->phase && !task->oldest;
 }
 
-/* Step until there is a transfer to wait for. NULL when the task has stopped, well or badly, with
+/* Step until there is an event to wait for. NULL when the task has stopped, well or badly, with
  * nothing in flight. */
-lw_transfer *lw_task_advance(lw_task *task);
+lw_event *lw_task_advance(lw_task *task);
 
 /* Fail a task that is waiting, and cancel all of its transfers that can be cancelled. */
 void lw_task_interrupt(lw_task *task, const lw_error *cause);
@@ -75,7 +69,7 @@ static inline void lw_task_end(lw_task *task, bool retriable)
 }
 
 /* Conclude a task that failed before it could start. */
-static inline void lw_task_abandon(lw_task *task)
+static inline void lw_task_give_up(lw_task *task)
 {
     if (task->conclude)
         task->conclude(&task->error, &task->whole, task->args, true);

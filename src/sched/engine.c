@@ -1,27 +1,17 @@
-/* A group runs its pending tasks first in, first out.
- *
- * A task needs all of its round's messages, so the transport watches one of them at a time, and
- * hands the task back when that one is done. So the engine keeps no list that it must search.
+/* The transport watches one event for each request that is running, and hands the request back when
+ * that is done. So the engine keeps no list that it must search.
  */
 #include "sched/engine.h"
 
-#include "base/pool.h"
-#include "sched/driver.h"
-#include "sched/idle.h"
-#include "sched/message.h"
-
-/* A group's arena passes from each task to the next. */
-enum { ARENA_BYTES = 3 << 10 };
-
-enum { POLLS_BETWEEN_VISITS_TO_MPI = 64 };
-
-atomic_size_t lw_busy_count, lw_finished_count;
+atomic_size_t lw_pending_count, lw_finished_count;
 
 /* A thread that holds it may take the transport's lock. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
 static pthread_cond_t became_busy = PTHREAD_COND_INITIALIZER;
-static atomic_bool attended;
+
+/* The freed requests that are pending, and the orphans that have finished. */
+static lw_list freed, to_release;
 
 /* Only the holder of the lock writes a counter, so this needs no atomic addition. */
 static void add(atomic_size_t *counter, int change)
@@ -30,285 +20,175 @@ static void add(atomic_size_t *counter, int change)
     atomic_store_explicit(counter, before + (size_t)change, memory_order_release);
 }
 
-static void count_as_busy(void)
+static lw_request *first_in_queue(const lw_group *group)
 {
-    add(&lw_busy_count, 1);
-    if (lw_threaded)
-        pthread_cond_signal(&became_busy);
+    return group && group->queue ? LW_CONTAINER(group->queue, lw_request, turn_link) : NULL;
 }
 
-/* Returns whether the task has stopped. If not, the transport will hand it back. */
-static bool run(lw_task *task)
+/* Returns the request that has its turn now, or NULL. */
+static lw_request *finish(lw_request *request)
 {
-    for (lw_transfer *transfer; !lw_task_stopped(task) && (transfer = lw_task_advance(task));)
-        if (lw_transfer_watch(transfer, task))
-            return false;
-    return true;
-}
-
-/* End the first task of a queue. Returns the next, started, or NULL. */
-static lw_task *finish(lw_task *task, bool retriable)
-{
-    lw_group *group = task->group;
-    lw_task *next = group->last == task ? NULL : task->next;
-    lw_task_end(task, retriable);
-    if (next) {
-        group->last->next = next;
-        next->arena = task->arena;
-        lw_task_start(next, next->arena, ARENA_BYTES, NULL);
-    } else {
-        group->last = NULL;
-        lw_pool_give(task->arena, ARENA_BYTES);
-        add(&lw_busy_count, -1);
+    lw_request *next = NULL;
+    if (request->kind->start) {
+        lw_cycle_remove(&request->group->queue, &request->turn_link);
+        next = first_in_queue(request->group);
     }
-    atomic_store_explicit(&task->finished, true, memory_order_release);
+    if (request->ownership == LW_FREED)
+        lw_list_remove(&freed, &request->orphan_link);
+    if (request->ownership != LW_OWNED)
+        lw_list_append(&to_release, &request->orphan_link);
+    atomic_store_explicit(&request->finished, true, memory_order_release);
+    add(&lw_pending_count, -1);
     add(&lw_finished_count, 1);
     return next;
 }
 
-static bool start_first(lw_task *task)
+/* Advance a request, and those behind it in its group's queue, until one has to wait. */
+static void run(lw_request *request)
 {
-    task->arena = lw_pool_take(&task->error, ARENA_BYTES);
-    if (!task->arena) {
-        lw_task_abandon(task);
-        return false;
+    while (request) {
+        request->awaited = request->kind->advance(request);
+        if (request->awaited && lw_event_watch(request->awaited, request))
+            return;
+        if (!request->awaited && (request = finish(request)))
+            request->kind->start(request, false);
     }
-    task->group->last = task->next = task;
-    count_as_busy();
-    lw_task_start(task, task->arena, ARENA_BYTES, NULL);
-    if (!run(task))
-        return true;
-    /* An error that came with a message belongs to the wait, however early that message was. */
-    const bool refused = lw_failed(task) && task->posted == 0;
-    finish(task, refused);
-    return !refused;
 }
 
-bool lw_engine_submit(lw_task *task)
+void lw_engine_submit(lw_request *request)
 {
-    lw_group *group = task->group;
-    bool accepted = true;
-    atomic_init(&task->finished, false);
+    atomic_init(&request->finished, false);
+    request->ownership = LW_OWNED;
+    request->awaited = NULL;
     lw_lock(&mutex);
-    if (group->last) {
-        task->next = group->last->next;
-        group->last = group->last->next = task;
-    } else {
-        accepted = start_first(task);
+    add(&lw_pending_count, 1);
+    const bool has_turn = !request->kind->start || !request->group->queue;
+    if (request->kind->start) {
+        lw_cycle_append(&request->group->queue, &request->turn_link);
+        if (has_turn)
+            request->kind->start(request, true);
     }
+    if (has_turn)
+        run(request);
+    if (lw_threaded && lw_engine_busy())
+        pthread_cond_signal(&became_busy);
     lw_unlock(&mutex);
-    return accepted;
 }
 
-/* Returns whether the request has finished. If not, the transport will hand it back. */
-static bool run_light(lw_light_request *request)
-{
-    while ((request->awaited = request->kind->advance(request)))
-        if (lw_transfer_watch(request->awaited, lw_handle_of(request)))
-            return false;
-    return true;
-}
-
-lwgrp_request lw_engine_submit_light(lw_light_request *request)
+bool lw_has_queue(const lw_group *group)
 {
     lw_lock(&mutex);
-    const bool finished = run_light(request);
-    atomic_init(&request->finished, finished);
-    if (!finished)
-        count_as_busy();
+    const bool has_queue = first_in_queue(group);
     lw_unlock(&mutex);
-    return lw_handle_of(request);
+    return has_queue;
 }
 
-static void run_ready(void)
+static void release_orphan(lw_request *request)
 {
-    for (lwgrp_request owner; (owner = lw_next_owner());) {
-        lw_light_request *light = lw_light_of(owner);
-        if (!light) {
-            for (lw_task *task = owner; task && run(task);)
-                task = finish(task, false);
-        } else if (run_light(light)) {
-            add(&lw_busy_count, -1);
-            atomic_store_explicit(&light->finished, true, memory_order_release);
-            add(&lw_finished_count, 1);
-        }
+    if (request->ownership == LW_FREED && lw_request_failed(request))
+        lw_raise_for(request);
+    request->kind->release(request);
+}
+
+/* A release may end a family, and so run the program's callbacks. That must happen with no lock. */
+static void run_ready_and_unlock(void)
+{
+    for (lw_request *request; (request = lw_next_owner());)
+        run(request);
+    lw_list finished = to_release;
+    to_release = (lw_list){0};
+    lw_unlock(&mutex);
+    while (finished.first) {
+        lw_request *request = LW_CONTAINER(finished.first, lw_request, orphan_link);
+        lw_list_remove(&finished, &request->orphan_link);
+        release_orphan(request);
     }
 }
 
-/* Returns whether anything moved. */
-static inline bool poll(const lw_wait *wait, bool may_block, bool visit_mpi)
+static lw_request *running(lw_subject subject)
 {
-    lw_task *task = wait->task;
-    lw_transfer *transfer = wait->transfer;
+    lw_request *request = subject.group ? first_in_queue(subject.group) : subject.request;
+    return request && request->awaited ? request : NULL;
+}
+
+/* While nothing is pending, only a blocking call has a subject, and no other thread touches that.
+ */
+bool lw_engine_poll(lw_subject subject, lw_effort effort, bool may_block)
+{
     const bool busy = lw_engine_busy();
-    if (busy) {
+    if (busy)
         lw_lock(&mutex);
-        if (wait->group && wait->group->last) {
-            task = wait->group->last->next;
-            transfer = &task->oldest->transfer;
-        } else if (wait->light && !transfer) {
-            transfer = wait->light->awaited;
-        }
-    }
-
+    lw_request *request = busy || !subject.group ? running(subject) : NULL;
     lw_error error;
     lw_clear_error(&error);
-    const bool moved = lw_transport_poll(&error, transfer, may_block);
-    if (visit_mpi && !moved)
-        lw_transport_help_others(&error);
-    if (error.code != LWGRP_SUCCESS && task)
-        lw_task_interrupt(task, &error);
-    else if (error.code != LWGRP_SUCCESS && wait->light && transfer)
-        wait->light->kind->interrupt(wait->light, &error);
-
-    if (busy) {
-        run_ready();
-        lw_unlock(&mutex);
-    }
+    const bool moved =
+        lw_transport_poll(&error, request ? request->awaited : NULL, effort, may_block);
+    if (error.code != LWGRP_SUCCESS && request)
+        request->kind->interrupt(request, &error);
+    if (busy)
+        run_ready_and_unlock();
     return moved;
 }
 
-bool lw_engine_poll(void)
+void lw_engine_glance(lw_subject subject)
 {
-    return poll(&(lw_wait){0}, false, true);
+    lw_event *awaited = running(subject)->awaited;
+    if (lw_event_done(awaited) || lw_transport_glance(awaited, false))
+        run_ready_and_unlock();
 }
 
-__attribute__((cold, noinline)) static void watch_for_stall(lw_wait *wait)
+bool lw_engine_describe(lw_subject subject, const char **function, char partner[LW_PARTNER_TEXT])
 {
-    if (!lw_has_stalled(&wait->clock))
-        return;
     lw_lock(&mutex);
-    const lw_task *queued = wait->group && wait->group->last ? wait->group->last->next : NULL;
-    if (wait->light)
-        lw_report_stalled_light(wait->light);
-    else if (wait->task)
-        lw_report_stalled_task(wait->task, wait->transfer);
-    else if (queued)
-        lw_report_stalled_task(queued, &queued->oldest->transfer);
-    else if (wait->function)
-        lw_report_stalled_mpi(wait->function);
+    const lw_request *request = running(subject);
+    if (request) {
+        *function = request->function;
+        request->kind->name_partner(request, partner);
+    }
+    lw_unlock(&mutex);
+    return request;
+}
+
+bool lw_engine_interrupt(lw_request *request, const lw_error *cause)
+{
+    lw_lock(&mutex);
+    request->status = MPI_STATUS_IGNORE;
+    if (!lw_request_finished(request))
+        request->kind->interrupt(request, cause);
+    const bool waits = request->awaited;
+    lw_unlock(&mutex);
+    return waits;
+}
+
+void lw_engine_adopt_orphan(lw_request *request, bool is_abandoned)
+{
+    lw_lock(&mutex);
+    const bool finished = lw_request_finished(request);
+    request->ownership = is_abandoned ? LW_ABANDONED : LW_FREED;
+    request->status = MPI_STATUS_IGNORE;
+    if (!finished && !is_abandoned)
+        lw_list_append(&freed, &request->orphan_link);
+    lw_unlock(&mutex);
+    if (finished)
+        release_orphan(request);
+}
+
+void lw_engine_cancel_freed(void)
+{
+    lw_lock(&mutex);
+    for (lw_list_link *link = freed.first; link; link = lw_list_after(&freed, link)) {
+        lw_request *request = LW_CONTAINER(link, lw_request, orphan_link);
+        request->kind->cancel(request);
+    }
     lw_unlock(&mutex);
 }
 
-void lw_engine_turn(lw_wait *wait)
+bool lw_engine_has_freed(void)
 {
-    const bool visit_mpi = ++wait->turns % POLLS_BETWEEN_VISITS_TO_MPI == 0;
-    if (visit_mpi && lw_checking)
-        watch_for_stall(wait);
-    if (lw_threaded && !lw_engine_attended())
-        atomic_store_explicit(&attended, true, memory_order_relaxed);
-    if (poll(wait, lw_engine_may_block() && !wait->must_return, visit_mpi)) {
-        wait->idle_polls = 0;
-    } else if (++wait->idle_polls >= lw_patience()) {
-        lw_yield();
-        wait->idle_polls = 0;
-    }
-}
-
-static inline void wait_for_transfer(lw_task *task, lw_light_request *light, lw_transfer *transfer)
-{
-    if (!lw_threaded && lw_transport_glance(transfer, lw_patience()))
-        return;
-    lw_wait wait = {.transfer = transfer, .task = task, .light = light};
-    while (!lw_transfer_done(transfer))
-        lw_engine_turn(&wait);
-}
-
-void lw_engine_wait(lw_task *task, lw_transfer *transfer)
-{
-    wait_for_transfer(task, NULL, transfer);
-}
-
-void lw_engine_run_light(lw_light_request *request)
-{
-    for (lw_transfer *transfer; (transfer = request->kind->advance(request));)
-        wait_for_transfer(NULL, request, transfer);
-}
-
-void lw_engine_wait_for_request(lwgrp_request request)
-{
-    if (lw_request_finished(request))
-        return;
-    lw_wait wait = lw_wait_for(request);
-    if (!lw_threaded && lw_transport_glance(wait.light ? wait.light->awaited
-                                                       : &wait.group->last->next->oldest->transfer,
-                                            lw_patience()))
-        run_ready();
-    while (!lw_request_finished(request))
-        lw_engine_turn(&wait);
-}
-
-bool lw_engine_abandon(lwgrp_request request)
-{
-    static const double patience = 1;
-    lw_error cause;
-    lw_clear_error(&cause);
-    lw_record(&cause, MPI_ERR_OTHER, "the operation has been abandoned");
-    lw_wait wait = lw_wait_for(request);
     lw_lock(&mutex);
-    if (lw_request_finished(request))
-        lw_clear_error(&cause);
-    else if (wait.light)
-        wait.light->kind->interrupt(wait.light, &cause);
-    else if (wait.group->last->next == request)
-        lw_task_interrupt(request, &cause);
-    else
-        request->error = cause;
+    const bool any = freed.first;
     lw_unlock(&mutex);
-    wait.must_return = true;
-    for (const double end = lw_seconds() + patience;
-         !lw_request_finished(request) && lw_seconds() < end;)
-        lw_engine_turn(&wait);
-    return lw_request_finished(request);
-}
-
-/* A thread that tests in a loop must not keep the locks from the others. */
-static void end_test(bool moved)
-{
-    if (!moved && lw_threaded)
-        lw_yield();
-}
-
-void lw_engine_test(lwgrp_request request)
-{
-    const lw_wait wait = lw_wait_for(request);
-    bool moved = false;
-    while (poll(&wait, false, true)) {
-        moved = true;
-        if (lw_request_finished(request))
-            break;
-    }
-    end_test(moved);
-}
-
-static size_t polls_for(size_t count)
-{
-    const size_t for_all = lw_transport_polls_for_all();
-    return count < for_all ? count : for_all;
-}
-
-void lw_engine_test_many(size_t count)
-{
-    bool moved = false;
-    for (size_t left = polls_for(count); left > 0; left--) {
-        if (lw_engine_poll()) {
-            moved = true;
-            left = polls_for(count) + 1;
-        }
-        if (!lw_engine_busy())
-            return;
-    }
-    end_test(moved);
-}
-
-bool lw_engine_attended(void)
-{
-    return atomic_load_explicit(&attended, memory_order_relaxed);
-}
-
-void lw_engine_forget_attendance(void)
-{
-    atomic_store_explicit(&attended, false, memory_order_relaxed);
+    return any;
 }
 
 void lw_engine_sleep(const atomic_bool *stop)
@@ -324,33 +204,4 @@ void lw_engine_wake(void)
     pthread_mutex_lock(&mutex);
     pthread_cond_signal(&became_busy);
     pthread_mutex_unlock(&mutex);
-}
-
-static bool has_pending(const lw_group *group)
-{
-    lw_lock(&mutex);
-    const bool pending = group && group->last;
-    lw_unlock(&mutex);
-    return pending;
-}
-
-void lw_engine_drain(const lw_group *group)
-{
-    lw_wait wait = {.group = group};
-    poll(&wait, false, false);
-    while (has_pending(group))
-        lw_engine_turn(&wait);
-}
-
-int lw_engine_wait_mpi(const char *function, MPI_Request *request, MPI_Status *status)
-{
-    lw_wait wait = {.must_return = true, .function = function};
-    while (!lw_engine_may_block() || lw_engine_busy() || !lw_transport_may_block()) {
-        int done = 0;
-        const int result = MPI_Test(request, &done, status);
-        if (done || result != MPI_SUCCESS)
-            return result;
-        lw_engine_turn(&wait);
-    }
-    return MPI_Wait(request, status);
 }

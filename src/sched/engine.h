@@ -1,14 +1,11 @@
-/* The pending tasks of all groups and the light requests, their progress, and the one wait loop. */
+/* The pending requests of the process, and what advances them. */
 #ifndef LW_SCHED_ENGINE_H
 #define LW_SCHED_ENGINE_H
 
-#include "base/settings.h"
-#include "sched/light.h"
-#include "sched/stall.h"
-#include "sched/task.h"
+#include "sched/request.h"
+#include "transport/poll.h"
 
-/* The first counts the groups that have pending tasks, and the pending light requests. */
-extern atomic_size_t lw_busy_count, lw_finished_count;
+extern atomic_size_t lw_pending_count, lw_finished_count;
 
 /* While this stays the same, no request finishes. */
 static inline size_t lw_finished_so_far(void)
@@ -19,93 +16,59 @@ static inline size_t lw_finished_so_far(void)
 /* Whether any request is pending. */
 static inline bool lw_engine_busy(void)
 {
-    return atomic_load_explicit(&lw_busy_count, memory_order_acquire) > 0;
+    return atomic_load_explicit(&lw_pending_count, memory_order_acquire) > 0;
 }
 
-/* Whether a wait may block inside MPI. That would shut out the requests that another thread starts
- * meanwhile, and LWGRP_CHECK could not see a stall. */
-static inline bool lw_engine_may_block(void)
-{
-    return !lw_threaded && !lw_checking;
-}
+/* Start a request, or queue it on its group. */
+void lw_engine_submit(lw_request *request);
 
-static inline bool lw_task_finished(const lw_task *task)
-{
-    return atomic_load_explicit(&task->finished, memory_order_acquire);
-}
+/* Whether a group has requests in its queue. */
+bool lw_has_queue(const lw_group *group);
 
-static inline bool lw_light_finished(const lw_light_request *request)
-{
-    return atomic_load_explicit(&request->finished, memory_order_acquire);
-}
-
-static inline bool lw_request_finished(lwgrp_request request)
-{
-    return lw_is_light(request) ? lw_light_finished(lw_light_of(request))
-                                : lw_task_finished(request);
-}
-
-/* Queue a task, and start it if it is first. On false it has been concluded, with an error. */
-bool lw_engine_submit(lw_task *task);
-
-/* Start a light request, and return the program's handle to it. */
-lwgrp_request lw_engine_submit_light(lw_light_request *request);
-
-/* Run a light request to its end, for a blocking call. Its kind need not raise or release. */
-void lw_engine_run_light(lw_light_request *request);
-
-/* What a caller is waiting for. That is tested first, and fails if the transport does. */
+/* What a caller is waiting for. That is tested first, and is interrupted if the transport fails.
+ * Both may be NULL. */
 typedef struct {
-    lw_transfer *transfer; /* a blocking call's, with its task or its light request; or else */
-    lw_task *task;
-    lw_light_request *light; /* one that has been submitted; or else */
-    const lw_group *group;   /* one with pending tasks; or none of them */
-    bool must_return;        /* the caller waits for something that the engine does not know */
-    const char *function;    /* a call that waits for an MPI request of its own, or NULL */
-    unsigned turns, idle_polls;
-    lw_stall_clock clock;
-} lw_wait;
+    lw_request *request;   /* a blocking call's, or one that has been submitted */
+    const lw_group *group; /* the first request in its queue takes the place of `request` */
+} lw_subject;
 
-static inline lw_wait lw_wait_for(lwgrp_request request)
+static inline lw_subject lw_subject_of(lw_request *request)
 {
-    lw_light_request *light = lw_light_of(request);
-    return (lw_wait){.light = light, .group = light ? NULL : request->group};
+    return (lw_subject){request, request->kind->start ? request->group : NULL};
 }
 
-/* One turn of the wait loop, for a caller that repeats it until its condition holds. A turn costs
- * O(1), besides the work that it gets done. */
-void lw_engine_turn(lw_wait *wait);
+/* Poll the transport once, and advance the requests whose events are done. Returns whether anything
+ * moved. It costs O(1), besides the work that it gets done. */
+bool lw_engine_poll(lw_subject subject, lw_effort effort, bool may_block);
 
-/* Turn until a blocking task's transfer is done, or until a pending request has finished. */
-void lw_engine_wait(lw_task *task, lw_transfer *transfer);
-void lw_engine_wait_for_request(lwgrp_request request);
+/* For a single thread: as lw_transport_glance(), for a subject that is pending. */
+void lw_engine_glance(lw_subject subject);
 
-/* Make a request fail, and give it a moment to finish. Returns whether it has. */
-bool lw_engine_abandon(lwgrp_request request);
+/* Every call that can wait gives the pending requests a turn. One that has not waited calls this.
+ */
+static inline void lw_engine_give_turn(void)
+{
+    if (lw_engine_busy())
+        lw_engine_poll((lw_subject){0}, LW_POLL_THOROUGHLY, false);
+}
 
-/* Advance a pending request as far as it goes without waiting, and a share of the others. */
-void lw_engine_test(lwgrp_request request);
+/* Give the call and the partner of the subject. False if it has none that is pending. */
+bool lw_engine_describe(lw_subject subject, const char **function, char partner[LW_PARTNER_TEXT]);
 
-/* Advance pending requests as far as they go without waiting: all of them, or at least the next
- * `count` in turn. */
-void lw_engine_test_many(size_t count);
+/* Make a request fail, unless it has finished. Returns whether it still has an event to wait for.
+ */
+bool lw_engine_interrupt(lw_request *request, const lw_error *cause);
 
-/* Give a share of the pending requests, and the messages that nobody awaits yet, one turn. It never
- * blocks or yields. Returns whether anything moved. */
-bool lw_engine_poll(void);
+/* The program gives a request up, so the engine releases it when it has finished. The error of one
+ * that is LW_FREED is still raised. */
+void lw_engine_adopt_orphan(lw_request *request, bool is_abandoned);
 
-/* For the progress thread: whether a thread has been in the wait loop since this was forgotten. */
-bool lw_engine_attended(void);
-void lw_engine_forget_attendance(void);
+/* Cancel the freed requests as far as that loses nothing, and ask whether any is pending. */
+void lw_engine_cancel_freed(void);
+bool lw_engine_has_freed(void);
 
 /* Sleep until a request is pending, or until `stop` is set and lw_engine_wake() is called. */
 void lw_engine_sleep(const atomic_bool *stop);
 void lw_engine_wake(void);
-
-/* Wait until a group, which may be NULL, has nothing pending. All tasks get at least one turn. */
-void lw_engine_drain(const lw_group *group);
-
-/* MPI_Wait, with pending requests advancing meanwhile. A stall is reported in function's name. */
-int lw_engine_wait_mpi(const char *function, MPI_Request *request, MPI_Status *status);
 
 #endif

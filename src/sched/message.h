@@ -5,17 +5,13 @@
  * another member is waiting for it. In a round with several, the receives are posted first, so that
  * early messages need not be stored.
  *
- * Short messages take a *short path*, on which they need no transfer. Through shared memory, one
- * that can go or come at once does so while it is posted. Through MPI, a task that may block
- * collects a round of them and hands it over whole.
- *
- * Where a channel is no MPI tag, its messages travel by envelope. Phases see no difference.
+ * A message goes through a pipe if its peer is on the node. Otherwise it is a direct transfer if
+ * its channel can be an MPI tag, and else it goes over the wire. Phases see no difference.
  */
 #ifndef LW_SCHED_MESSAGE_H
 #define LW_SCHED_MESSAGE_H
 
 #include "sched/fold.h"
-#include "transport/mpi_round.h"
 
 void lw_send(lw_task *task, lw_peer to, const void *packed, size_t bytes);
 void lw_recv(lw_task *task, lw_peer from, void *packed, size_t bytes);
@@ -90,18 +86,9 @@ typedef struct lw_message {
     lw_folding folding;       /* unless its fold is NULL */
 } lw_message;
 
-/* The messages that a task has collected. While there are any, it has none in flight. */
-typedef struct lw_short_round {
-    lw_short_message messages[LW_ROUND_MESSAGES];
-    lw_folding foldings[LW_ROUND_MESSAGES];
-    uint64_t numbers[LW_ROUND_MESSAGES]; /* messages that went at once may lie between them */
-} lw_short_round;
-
 /* How many messages the task has posted from the oldest in flight on. */
 static inline uint64_t lw_in_flight(const lw_task *task)
 {
-    if (task->collected > 0)
-        return task->posted - task->short_round->numbers[0];
     return task->oldest ? task->posted - task->oldest->number : 0;
 }
 
@@ -114,9 +101,6 @@ static inline bool lw_window_is_full(lw_task *task, unsigned most)
     task->lag = most;
     return true;
 }
-
-/* For the driver, after each round of steps that has collected any. */
-void lw_end_short_round(lw_task *task);
 
 /* For the driver: check and finish the oldest message, whose transfer is done. */
 void lw_retire_oldest(lw_task *task);

@@ -3,9 +3,8 @@
 static lw_loopback loopback_of(const lw_task *task)
 {
     const lw_view *view = &task->whole;
-    return view->scope && view->scope->endpoint
-               ? lw_endpoint_loopback(view->scope->endpoint)
-               : (lw_loopback){view->comm, view->self.address, view->self.channel};
+    return view->endpoint ? lw_endpoint_loopback(view->endpoint)
+                          : (lw_loopback){view->comm, view->self.address, view->self.channel};
 }
 
 void lw_copy_with_holes(lw_task *task, lw_data to, lw_data from)

@@ -7,8 +7,9 @@
 #define _POSIX_C_SOURCE 200809L
 #include "sched/progress_thread.h"
 
-#include "sched/engine.h"
-#include "sched/idle.h"
+#include "base/clock.h"
+#include "base/idle.h"
+#include "sched/wait.h"
 
 #include <signal.h>
 #include <string.h>
@@ -34,7 +35,7 @@ static bool burst(void)
     const double start = lw_seconds();
     bool moved = false;
     for (int i = 0; i < POLLS_IN_A_BURST && lw_engine_busy() && !lw_engine_attended(); i++)
-        moved |= lw_engine_poll();
+        moved |= lw_test_some();
     return moved || lw_seconds() - start > slow_burst;
 }
 

@@ -19,7 +19,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct lwgrp_task lw_task;
+typedef struct lw_task lw_task;
 
 typedef enum {
     LW_MORE, /* step again when what was posted, or the phases named, have finished */
@@ -65,7 +65,7 @@ typedef struct {
     const struct lw_directory *directories; /* of the views whose members have been gathered */
 } lw_scratch;
 
-struct lwgrp_task {
+struct lw_task {
     /* What to do. */
     const char *function;
     lw_view whole;   /* the group that the call is on */
@@ -85,19 +85,11 @@ struct lwgrp_task {
     char *arena_end;
     struct lw_message *oldest, *newest; /* of the messages in flight */
     struct lw_message *spare;
-    struct lw_short_round *short_round; /* NULL unless the task may block in MPI */
-    int collected;                      /* messages in that round */
     lw_poster poster;
     uint64_t posted;
     unsigned lag;  /* how many of the newest messages may stay in flight at the next step */
     bool lagging;  /* messages of earlier steps are still in flight during this one */
     bool all_stop; /* all members are known to fail at this same point */
-
-    /* In a non-blocking call. */
-    struct lwgrp_task *next; /* in its group's queue, which is a cycle */
-    char *arena;
-    size_t bytes;
-    atomic_bool finished; /* from then on the engine leaves it alone */
 
     lw_error error;
 };

@@ -1,77 +1,75 @@
-/* A process's end of a family, for the messages that travel by envelope.
+/* A process's end of a family.
  *
  * A message goes through a pipe, over the wire, or to the caller itself, and all meet in one
- * matcher. A way is watched only while something is awaited on it.
+ * matcher. Only a direct transfer passes it by.
  */
 #ifndef LW_TRANSPORT_ENDPOINT_H
 #define LW_TRANSPORT_ENDPOINT_H
 
 #include "transport/channel.h"
-#include "transport/pipe.h"
-#include "transport/wire.h"
-
-/* The lists of this process's endpoints: all, those with a node, and those that are polled. */
-typedef enum { LW_OPEN, LW_SHARING, LW_LISTENING, LW_ENDPOINT_LISTS } lw_endpoint_list;
+#include "transport/common/matching.h"
+#include "transport/shared/node.h"
 
 typedef struct lw_endpoint {
+    lw_node *node;     /* NULL where all messages go through MPI */
     int address, size; /* the caller's, and the family's */
     int last_channel;  /* that is an MPI tag */
     lw_context root;   /* the context of the family's root, once that is agreed */
-    lw_node *node;
-    size_t probes; /* that are looking for a message */
-    bool listed[LW_ENDPOINT_LISTS];
-    struct lw_endpoint *next[LW_ENDPOINT_LISTS];
-    lw_matcher matcher;
+    MPI_Comm comm;     /* the family's */
+    size_t probes;     /* that are looking for a message */
+    bool awaits_detour;
+    bool listening;
+    lw_list_link open_link, sharing_link, listening_link;
     lw_wire wire;
+    lw_matcher matcher;
 } lw_endpoint;
 
-extern lw_endpoint *lw_endpoints[LW_ENDPOINT_LISTS];
+/* All of this process's, and those for which a poll may have to read the wire or all pipes. */
+extern lw_list lw_open_endpoints, lw_listening_endpoints;
 
-/* Whether a family needs a second communicator, because the first has no tags to spare. */
+/* Whether a family needs a second communicator, because the first has too few tags to spare. */
 static inline bool lw_needs_own_wire(int last_tag)
 {
-    return last_tag < LW_FIRST_IN_TURNS;
+    return last_tag <= 2 * LW_MOST_PUBLIC_TAG;
 }
 
-/* These five take the transport's lock. The endpoint starts as zeros, and `wire` is that second
- * communicator or else the family's own. */
-void lw_endpoint_open(lw_endpoint *endpoint, MPI_Comm wire, int last_tag);
+/* These three take the transport's lock. The endpoint starts as zeros, and `wire` is that second
+ * communicator or else `comm`. */
+void lw_endpoint_open(lw_endpoint *endpoint, MPI_Comm comm, MPI_Comm wire, int last_tag);
 
-/* Call this before anything is received through the node's pipes. The node may be NULL. */
+/* Call this before anything is received through the node's pipes. */
 void lw_endpoint_use_node(lw_endpoint *endpoint, lw_node *node);
 
-/* Local, and before the node is freed. Under LWGRP_CHECK it reports what was never received. */
-void lw_endpoint_close(lw_endpoint *endpoint);
+/* That of the family that travels on comm and has a node, or NULL. */
+lw_endpoint *lw_endpoint_of(MPI_Comm comm);
 
-/* A probe passes +1 when it starts, and -1 when it ends. While any is looking, the wait loop reads
- * all that arrives. */
-void lw_endpoint_count_probes(lw_endpoint *endpoint, int change);
+/* For the next two, the caller holds the lock. */
+void lw_endpoint_set_listening(lw_endpoint *endpoint, bool listening);
 
-/* Whether a receive with this pattern would find a message. If so, this describes it. */
-bool lw_endpoint_probe(lw_endpoint *endpoint, lw_envelope *pattern, size_t *length);
+/* Returns what was never received. */
+lw_unreceived lw_endpoint_clear(lw_endpoint *endpoint);
+
+static inline bool lw_has_members_beyond_node(const lw_endpoint *endpoint)
+{
+    return endpoint->size > (endpoint->node ? endpoint->node->members : 1);
+}
+
+/* The envelope that a channel is short for. `scope` is the family's root, unless the channel means
+ * something only below another group. */
+static inline lw_envelope lw_envelope_of_channel(lw_context scope, int channel, int source)
+{
+    return (lw_envelope){{scope.high, scope.low ^ (uint32_t)channel}, source, LW_COLLECTIVE_TAG};
+}
+
+static inline int lw_endpoint_tag(const lw_endpoint *endpoint, int which)
+{
+    return endpoint->wire.record_tag - LW_RECORD_TAG + which;
+}
 
 static inline lw_loopback lw_endpoint_loopback(const lw_endpoint *endpoint)
 {
-    const lw_wire *wire = &endpoint->wire;
-    return (lw_loopback){wire->comm, endpoint->address, wire->first_tag + LW_LOOPBACK_TAG};
+    return (lw_loopback){endpoint->wire.comm, endpoint->address,
+                         lw_endpoint_tag(endpoint, LW_LOOPBACK_TAG)};
 }
-
-/* For the rest, the caller holds the transport's lock. */
-
-/* On false it has recorded an error, and no message has been sent or taken. */
-bool lw_endpoint_post(lw_error *error, lw_transfer *transfer);
-
-/* As lw_transfer_cancel(). Data that is on its way through MPI goes on. */
-void lw_endpoint_cancel(lw_transfer *transfer);
-
-/* Read what has come for the listening endpoints, and have lw_mpi_poll() look out for more.
- * Returns whether anything moved. */
-bool lw_endpoints_poll(lw_error *error);
-
-/* The first half of that, for after lw_mpi_poll(). */
-void lw_endpoints_read_wires(lw_error *error);
-
-/* Empty the rings whose writers have asked for it. */
-void lw_endpoints_relieve_writers(lw_error *error);
 
 #endif

@@ -1,169 +1,154 @@
 #include "transport/transport.h"
 
-#include "transport/mpi.h"
-#include "transport/mpi_rules.h"
-#include "transport/outbox.h"
+#include "base/idle.h"
+#include "transport/mpi/guard.h"
+#include "transport/poll.h"
+#include "transport/receive.h"
+#include "transport/send.h"
+#include "transport/shared/inflow.h"
+#include "transport/shared/outflow.h"
 
-bool lw_send_envelope_now(lw_pipe *pipe, const lw_envelope *envelope, const void *data,
-                          size_t bytes)
+static inline bool finishes_through_pipe(lw_pipe *pipe, lw_transfer *t)
 {
-    lw_lock(&lw_transport_mutex);
-    const bool sent = lw_pipe_send_envelope_now(pipe, envelope, data, bytes);
-    lw_unlock(&lw_transport_mutex);
-    return sent;
+    lw_envelope *envelope = t->channel == LW_NO_CHANNEL ? &t->envelope : NULL;
+    if (!t->receives)
+        return !t->synchronous &&
+               lw_send_at_once(pipe, t->channel, envelope, t->payload.buf, t->payload.bytes);
+    if (t->attention == LW_WAITS_ONLY && pipe->needs == 0 &&
+        !lw_find_unexpected(&t->endpoint->matcher, &t->envelope))
+        lw_await_record(pipe, sizeof t->envelope + t->payload.bytes, lw_patience());
+    return lw_receive_at_once(pipe, t->channel, envelope, &t->payload);
 }
 
-bool lw_receive_envelope_now(lw_pipe *pipe, lw_envelope *pattern, lw_payload *room, unsigned times)
+/* Any other record stays in the inbox, for the next poll. */
+static bool finishes_over_wire(lw_transfer *receive)
 {
-    lw_lock(&lw_transport_mutex);
-    const bool received = lw_pipe_receive_envelope_now(pipe, pattern, room, times);
-    lw_unlock(&lw_transport_mutex);
-    return received;
-}
-
-bool lw_transfer_post(lw_error *error, lw_poster *poster, lw_transfer *transfer)
-{
-    atomic_init(&transfer->done, false);
-    transfer->result = MPI_SUCCESS;
-    transfer->length = transfer->payload.bytes;
-    transfer->owner = NULL;
-    if (transfer->endpoint) {
-        lw_lock(&lw_transport_mutex);
-        const bool posted = lw_endpoint_post(error, transfer);
-        lw_unlock(&lw_transport_mutex);
-        return posted;
-    }
-    if (!transfer->pipe) {
-        if (transfer->receives && poster->mode == LW_NOT_ASKED)
-            poster->mode = lw_must_probe(transfer->mpi.comm) ? LW_PROBES : LW_RECEIVES_DIRECTLY;
-        if (!transfer->receives || poster->mode != LW_PROBES)
-            return lw_mpi_post(error, transfer);
-    }
-
-    lw_lock(&lw_transport_mutex);
-    if (transfer->pipe) {
-        lw_pipe_post(transfer);
-    } else {
-        lw_mpi_post_probing(transfer, poster->last_probe);
-        poster->last_probe = transfer;
-    }
-    lw_unlock(&lw_transport_mutex);
+    lw_endpoint *e = receive->endpoint;
+    const bool only_wire_serves = receive->address == MPI_ANY_SOURCE
+                                      ? !e->node && e->size > 1
+                                      : receive->address != e->address;
+    if (!only_wire_serves || !lw_may_block_in_mpi() || lw_polled_pipes.first || lw_paused.first ||
+        lw_find_unexpected(&e->matcher, &receive->envelope) ||
+        !lw_wire_wait(&e->wire, receive->address))
+        return false;
+    uint32_t stamp = 0;
+    const lw_record_parts record = lw_wire_record(&e->wire, &stamp);
+    if (record.kind != LW_WHOLE || !lw_fits_pattern(&record.envelope, &receive->envelope) ||
+        !lw_room_takes(&receive->payload, record.bytes))
+        return false;
+    receive->envelope = record.envelope;
+    receive->payload.bytes = record.bytes;
+    lw_copy_bytes(receive->payload.buf, record.body, record.bytes);
+    e->wire.state = LW_INBOX_EMPTY;
     return true;
 }
 
-void lw_transfer_cancel(lw_transfer *transfer)
+static inline bool finishes_at_once(lw_transfer *t)
+{
+    if (t->event.pipe)
+        return finishes_through_pipe(t->event.pipe, t);
+    return t->receives && t->attention == LW_WAITS_ONLY && finishes_over_wire(t);
+}
+
+bool lw_transfer_post(lw_error *error, lw_transfer *transfer)
+{
+    bool posted = true;
+    lw_lock(&lw_transport_mutex);
+    const bool finished = finishes_at_once(transfer);
+    transfer->length = transfer->payload.bytes;
+    transfer->stage = LW_UNPOSTED;
+    if (finished)
+        lw_transfer_complete(transfer);
+    else
+        posted =
+            transfer->receives ? lw_post_receive(error, transfer) : lw_post_send(error, transfer);
+    lw_unlock(&lw_transport_mutex);
+    return posted;
+}
+
+bool lw_transfer_post_claimed(lw_error *error, lw_transfer *receive, lw_unexpected *message)
 {
     lw_lock(&lw_transport_mutex);
-    if (!lw_transfer_done(transfer)) {
-        if (transfer->endpoint)
-            lw_endpoint_cancel(transfer);
-        else if (transfer->pipe)
-            lw_pipe_cancel(transfer);
-        else if (transfer->receives)
-            lw_mpi_cancel(transfer);
+    receive->stage = LW_UNPOSTED;
+    const bool posted = lw_receive_unexpected(error, receive, message, false);
+    lw_unlock(&lw_transport_mutex);
+    return posted;
+}
+
+static void cancel(lw_transfer *t, int result)
+{
+    if (t->event.result == MPI_SUCCESS)
+        t->event.result = result;
+    switch (t->stage) {
+    case LW_MATCHING:
+        lw_cancel_receive(t);
+        break;
+    case LW_QUEUED:
+        lw_cancel_queued(t);
+        break;
+    case LW_OFFERED:
+    case LW_STREAMING:
+        lw_give_up_outflow(t);
+        break;
+    case LW_RECEIVING:
+        lw_give_up_inflow(t);
+        break;
+    case LW_PROBING:
+        lw_cancel_probe(t);
+        break;
+    case LW_PAUSED:
+        lw_list_remove(&lw_paused, &t->link);
+        lw_transfer_complete(t);
+        break;
+    case LW_SELF_OFFERED:
+        t->self_offer->arrival.send = NULL;
+        lw_transfer_complete(t);
+        break;
+    default:
+        if (t->receives)
+            lw_mpi_cancel(t);
     }
+}
+
+void lw_transfer_cancel(lw_transfer *transfer, int result)
+{
+    lw_lock(&lw_transport_mutex);
+    if (!lw_transfer_done(transfer))
+        cancel(transfer, result);
     lw_unlock(&lw_transport_mutex);
 }
 
-void lw_transfer_withdraw(lw_transfer *transfer, int result, bool by_force)
+void lw_transfer_withdraw(lw_transfer *transfer, int result)
 {
     lw_lock(&lw_transport_mutex);
     if (!lw_transfer_done(transfer) &&
-        (by_force || transfer->post != 0 || (transfer->pipe && lw_pipe_is_unsent(transfer)))) {
-        transfer->withdrawn = !by_force;
-        transfer->result = result;
-        lw_endpoint_cancel(transfer);
+        (transfer->stage == LW_MATCHING || transfer->stage == LW_QUEUED)) {
+        transfer->withdrawn = true;
+        cancel(transfer, result);
     }
     lw_unlock(&lw_transport_mutex);
 }
 
-/* Whether a transfer is a request of MPI's that is tested only while someone waits for it. */
-static bool is_plain_request(const lw_transfer *transfer)
-{
-    return !transfer->pipe && !transfer->endpoint;
-}
-
-bool lw_transfer_watch(lw_transfer *transfer, void *owner)
+void lw_count_probes(lw_endpoint *endpoint, int change)
 {
     lw_lock(&lw_transport_mutex);
-    const bool pending = !lw_transfer_done(transfer);
-    if (pending) {
-        transfer->owner = owner;
-        if (is_plain_request(transfer))
-            lw_mpi_watch(transfer);
+    endpoint->probes += (size_t)change;
+    lw_endpoint_set_listening(endpoint, true);
+    lw_unlock(&lw_transport_mutex);
+}
+
+bool lw_probe(lw_endpoint *endpoint, lw_envelope *pattern, size_t *length, lw_unexpected **claimed)
+{
+    lw_lock(&lw_transport_mutex);
+    lw_unexpected *message = lw_find_unexpected(&endpoint->matcher, pattern);
+    if (message) {
+        *pattern = message->arrival.envelope;
+        *length = message->arrival.about.length;
+    }
+    if (message && claimed) {
+        lw_remove_unexpected(&endpoint->matcher, message);
+        *claimed = message;
     }
     lw_unlock(&lw_transport_mutex);
-    return pending;
-}
-
-void *lw_next_owner(void)
-{
-    lw_lock(&lw_transport_mutex);
-    const lw_transfer *transfer = lw_list_pop(&lw_completed);
-    lw_unlock(&lw_transport_mutex);
-    return transfer ? transfer->owner : NULL;
-}
-
-bool lw_transport_poll(lw_error *error, lw_transfer *awaited, bool may_block)
-{
-    lw_lock(&lw_transport_mutex);
-    bool moved = lw_completed.first || (awaited && lw_transfer_done(awaited));
-    lw_transfer *through_mpi =
-        awaited && is_plain_request(awaited) && !lw_transfer_done(awaited) ? awaited : NULL;
-    if (lw_pipes_pending > 0) {
-        moved |= lw_pipes_poll(error);
-        may_block = false;
-    }
-    if (lw_endpoints[LW_LISTENING])
-        moved |= lw_endpoints_poll(error);
-    may_block = may_block && !moved && error->code == LWGRP_SUCCESS && lw_transport_may_block();
-    if ((through_mpi || lw_mpi_watched > 0) && lw_mpi_poll(through_mpi, may_block)) {
-        moved = true;
-        if (lw_endpoints[LW_LISTENING])
-            lw_endpoints_read_wires(error);
-    }
-    lw_unlock(&lw_transport_mutex);
-    return moved;
-}
-
-size_t lw_transport_polls_for_all(void)
-{
-    lw_lock(&lw_transport_mutex);
-    const size_t polls = lw_mpi_watched / LW_MPI_BATCH + 1;
-    lw_unlock(&lw_transport_mutex);
-    return polls;
-}
-
-/* Without memory a message stays in its ring, and its writer asks again. */
-void lw_transport_relieve_writers(void)
-{
-    lw_error ignored;
-    lw_clear_error(&ignored);
-    lw_lock(&lw_transport_mutex);
-    lw_endpoints_relieve_writers(&ignored);
-    lw_unlock(&lw_transport_mutex);
-}
-
-bool lw_transport_is_behind(void)
-{
-    lw_lock(&lw_transport_mutex);
-    const bool behind = lw_outbox_is_behind();
-    lw_unlock(&lw_transport_mutex);
-    return behind;
-}
-
-void lw_transport_help_others(lw_error *error)
-{
-    lw_lock(&lw_transport_mutex);
-    lw_pipes_make_room(error);
-    lw_endpoints_relieve_writers(error);
-    /* A probe that finds a message need not advance any other, so this one never finds any. */
-    const lw_endpoint *e = lw_endpoints[lw_pipes_pending > 0 ? LW_SHARING : LW_LISTENING];
-    int found = 0;
-    if (e)
-        lw_mpi_on_comm(error,
-                       MPI_Iprobe(MPI_ANY_SOURCE, e->wire.first_tag + LW_SILENT_TAG, e->wire.comm,
-                                  &found, MPI_STATUS_IGNORE),
-                       "MPI_Iprobe");
-    lw_unlock(&lw_transport_mutex);
+    return message;
 }

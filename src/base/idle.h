@@ -1,0 +1,18 @@
+/* When a waiting process gives up its core. */
+#ifndef LW_BASE_IDLE_H
+#define LW_BASE_IDLE_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+
+extern atomic_uint lw_polls_before_yield;
+
+/* How many polls in a row may find nothing before a wait yields. */
+static inline unsigned lw_patience(void)
+{
+    return atomic_load_explicit(&lw_polls_before_yield, memory_order_relaxed);
+}
+
+void lw_yield(void);
+
+#endif

@@ -1,0 +1,67 @@
+/* The attempt to finish at once, with which each post through a pipe starts.
+ *
+ * A short message that can go or come now needs no transfer. Its name is a channel, and then the
+ * envelope is NULL, or else an envelope. The caller holds the transport's lock.
+ */
+#ifndef LW_TRANSPORT_AT_ONCE_H
+#define LW_TRANSPORT_AT_ONCE_H
+
+#include "transport/endpoint.h"
+
+static inline bool lw_is_whole_size(const lw_pipe *pipe, size_t bytes)
+{
+    return bytes <= LW_SLOT_BYTES || bytes <= pipe->longest_whole;
+}
+
+static inline bool lw_send_at_once(lw_pipe *pipe, int channel, const lw_envelope *envelope,
+                                   const void *data, size_t bytes)
+{
+    return lw_is_whole_size(pipe, bytes) && !pipe->queued.first && !pipe->out.hold_back &&
+           pipe->marked == pipe->detours &&
+           lw_pipe_put(pipe, LW_WHOLE, envelope, (uint32_t)channel, data, bytes);
+}
+
+/* Take the next record if it is just the message for this receive. On success the pattern and the
+ * room are those of the message. */
+static inline bool lw_receive_at_once(lw_pipe *pipe, int channel, lw_envelope *pattern,
+                                      lw_payload *room)
+{
+    const lw_header header = lw_ring_peek(&pipe->in);
+    const size_t front = pattern ? sizeof *pattern : 0;
+    const size_t length = lw_header_bytes(header) - front;
+    if (lw_header_kind(header) != (pattern ? LW_WHOLE + LW_WITH_ENVELOPE : LW_WHOLE) ||
+        !lw_room_takes(room, length))
+        return false;
+    const char *record = lw_ring_data(&pipe->in, front + length);
+    if (pattern) {
+        lw_matcher *matcher = &pipe->node->endpoint->matcher;
+        lw_envelope envelope;
+        memcpy(&envelope, record, sizeof envelope);
+        if (!lw_fits_pattern(&envelope, pattern) || lw_find_unexpected(matcher, pattern) ||
+            lw_find_receive(matcher, &envelope))
+            return false;
+        *pattern = envelope;
+    } else if (lw_header_number(header) != (uint32_t)channel || pipe->collective_messages > 0) {
+        return false;
+    }
+    if (room->takes_less)
+        room->bytes = length;
+    lw_payload_fill(room, 0, record + front, room->bytes, true);
+    lw_ring_finish(&pipe->in, front + room->bytes);
+    return true;
+}
+
+/* Look up to `times` times for the next record, whose size is likely this. Returns whether it has
+ * come. */
+static inline bool lw_await_record(const lw_pipe *pipe, size_t bytes, unsigned times)
+{
+    const char *likely = lw_ring_data(&pipe->in, bytes);
+    for (; times > 0; times--) {
+        if (lw_ring_peek(&pipe->in))
+            return true;
+        __builtin_prefetch(likely); /* so that it comes together with the header */
+    }
+    return false;
+}
+
+#endif

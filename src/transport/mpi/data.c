@@ -1,0 +1,80 @@
+#include "transport/mpi/data.h"
+
+#include "base/pool.h"
+#include "data/narrow.h"
+#include "transport/mpi/data_tags.h"
+
+size_t lw_length_of(const MPI_Status *status)
+{
+    MPI_Count bytes = 0;
+    MPI_Get_elements_x(status, MPI_PACKED, &bytes);
+    return (size_t)bytes;
+}
+
+static inline void release(lw_transfer *t)
+{
+    if (t->mpi.staging)
+        lw_pool_give(t->mpi.staging, (size_t)t->mpi.count);
+    if (t->mpi.holds_tag)
+        lw_give_data_tag(&t->entry);
+}
+
+static void finish_receive(lw_transfer *t, const MPI_Status *status)
+{
+    int count = 0;
+    MPI_Get_count(status, t->mpi.type, &count);
+    if (count != t->mpi.count)
+        t->length = t->mpi.type == MPI_PACKED && count >= 0 ? (size_t)count : lw_length_of(status);
+    t->address = status->MPI_SOURCE;
+    if (t->mpi.staging && t->length == t->payload.bytes)
+        lw_payload_fill(&t->payload, 0, t->mpi.staging, t->length, false);
+}
+
+static void end(lw_mpi_request *request, int result, const MPI_Status *status)
+{
+    lw_transfer *t = LW_CONTAINER(request, lw_transfer, mpi.request);
+    if (t->receives && result == MPI_SUCCESS)
+        finish_receive(t, status);
+    release(t);
+    lw_event_complete(&t->event, result);
+}
+
+static inline int start(lw_transfer *t, lw_narrow n, int tag, bool synchronous)
+{
+    void *buf = t->mpi.staging ? t->mpi.staging : t->payload.buf;
+    MPI_Request *handle = &t->mpi.request.handle;
+    if (t->receives)
+        return MPI_Irecv(buf, n.count, n.type, t->address, tag, t->mpi.comm, handle);
+    if (synchronous)
+        return MPI_Issend(buf, n.count, n.type, t->address, tag, t->mpi.comm, handle);
+    return MPI_Isend(buf, n.count, n.type, t->address, tag, t->mpi.comm, handle);
+}
+
+bool lw_mpi_start(lw_error *error, lw_transfer *transfer, int tag, bool synchronous)
+{
+    lw_narrow n = lw_narrow_count(error, transfer->mpi.count, transfer->mpi.type);
+    const bool started = n.type != MPI_DATATYPE_NULL &&
+                         lw_mpi_on_comm(error, start(transfer, n, tag, synchronous),
+                                        transfer->receives ? "MPI_Irecv" : "MPI_Isend");
+    lw_narrow_release(&n);
+    if (!started) {
+        release(transfer);
+        return false;
+    }
+    lw_mpi_request *request = &transfer->mpi.request;
+    request->end = end;
+    request->probe = NULL;
+    request->list = NULL;
+    transfer->event.request = request;
+    if (transfer->event.owner)
+        lw_mpi_watch(&lw_watched_requests, request);
+    return true;
+}
+
+void lw_mpi_cancel(lw_transfer *receive)
+{
+    if (lw_mpi_take_back(&receive->mpi.request)) {
+        release(receive);
+        lw_transfer_complete(receive);
+    }
+}

@@ -1,0 +1,31 @@
+/* A transfer's data as one message of MPI's. All such data goes this way, whoever has matched it.
+ */
+#ifndef LW_TRANSPORT_MPI_DATA_H
+#define LW_TRANSPORT_MPI_DATA_H
+
+#include "transport/mpi/request.h"
+
+/* Hand MPI the data that transfer->mpi describes, with the transfer's address. For a transfer with
+ * no owner and no tag, this needs no lock. On false it has recorded an error, and has freed the
+ * staging block and the tag. */
+bool lw_mpi_start(lw_error *error, lw_transfer *transfer, int tag, bool synchronous);
+
+/* Describe a transfer's data as that many packed bytes, which lie in `staging` unless that is NULL.
+ */
+static inline void lw_mpi_describe(lw_transfer *transfer, MPI_Comm comm, char *staging,
+                                   size_t bytes)
+{
+    transfer->mpi.comm = comm;
+    transfer->mpi.type = MPI_PACKED;
+    transfer->mpi.count = (MPI_Count)bytes;
+    transfer->mpi.staging = staging;
+    transfer->mpi.holds_tag = false;
+}
+
+/* Complete a receive that MPI has, whether or not it has met a message. */
+void lw_mpi_cancel(lw_transfer *receive);
+
+/* The bytes of a message that has been probed or received. */
+size_t lw_length_of(const MPI_Status *status);
+
+#endif

@@ -1,0 +1,115 @@
+#include "transport/mpi/wire.h"
+
+#include "base/pool.h"
+#include "transport/mpi/outbox.h"
+
+#include <assert.h>
+#include <stdlib.h>
+
+typedef struct lw_encoded_record {
+    lw_envelope envelope;
+    uint16_t kind, bytes;
+    uint32_t stamp;
+    char body[];
+} wire_record;
+
+enum {
+    HEADER_BYTES = offsetof(wire_record, body),
+    INBOX_BYTES = HEADER_BYTES + LW_LONGEST_ON_WIRE
+};
+
+static_assert(LW_LONGEST_ON_WIRE <= UINT16_MAX, "a header holds the length of its body");
+
+static inline void encode(void *memory, const lw_record_parts *record, uint32_t stamp)
+{
+    wire_record *out = memory;
+    out->envelope = record->envelope;
+    out->stamp = stamp;
+    out->kind = (uint16_t)record->kind;
+    out->bytes = (uint16_t)record->bytes;
+    lw_copy_bytes(out->body, record->body, record->bytes);
+}
+
+bool lw_wire_write(lw_error *error, const lw_wire *wire, int address, const lw_record_parts *record,
+                   uint32_t stamp)
+{
+    lw_letter *letter = lw_new_letter(error, HEADER_BYTES + record->bytes);
+    if (!letter)
+        return false;
+    encode(letter->data, record, stamp);
+    return lw_outbox_send(error, letter, (lw_destination){wire->comm, address, wire->record_tag},
+                          false);
+}
+
+bool lw_wire_send_whole(lw_error *error, const lw_wire *wire, lw_transfer *send)
+{
+    const lw_record_parts record = lw_whole_record(send);
+    char *staging = lw_pool_take(error, HEADER_BYTES + record.bytes);
+    if (!staging)
+        return false;
+    encode(staging, &record, 0);
+    lw_mpi_describe(send, wire->comm, staging, HEADER_BYTES + record.bytes);
+    send->stage = LW_WITH_MPI;
+    return lw_mpi_start(error, send, wire->record_tag, false);
+}
+
+static void fill(lw_mpi_request *request, int result, const MPI_Status *status)
+{
+    lw_wire *wire = LW_CONTAINER(request, lw_wire, request);
+    wire->state = LW_INBOX_FULL;
+    wire->result = result;
+    if (result == MPI_SUCCESS)
+        wire->sender = status->MPI_SOURCE;
+}
+
+void lw_wire_listen(lw_error *error, lw_wire *wire)
+{
+    if (!wire->inbox)
+        wire->inbox = lw_malloc(error, INBOX_BYTES);
+    if (wire->inbox && wire->state == LW_INBOX_EMPTY &&
+        lw_mpi_on_comm(error,
+                       MPI_Irecv(wire->inbox, INBOX_BYTES, MPI_PACKED, MPI_ANY_SOURCE,
+                                 wire->record_tag, wire->comm, &wire->request.handle),
+                       "MPI_Irecv")) {
+        wire->state = LW_INBOX_POSTED;
+        wire->request.end = fill;
+    }
+    if (wire->state == LW_INBOX_POSTED)
+        lw_mpi_watch(&lw_watched_inboxes, &wire->request);
+}
+
+void lw_wire_stop_listening(lw_wire *wire)
+{
+    lw_mpi_stop_watching(&wire->request);
+}
+
+bool lw_wire_wait(lw_wire *wire, int address)
+{
+    if (!wire->inbox || wire->state != LW_INBOX_EMPTY)
+        return false;
+    MPI_Status status;
+    const int result = MPI_Recv(wire->inbox, INBOX_BYTES, MPI_PACKED, address, wire->record_tag,
+                                wire->comm, &status);
+    fill(&wire->request, result, &status);
+    return result == MPI_SUCCESS;
+}
+
+lw_record_parts lw_wire_record(const lw_wire *wire, uint32_t *stamp)
+{
+    const wire_record *in = wire->inbox;
+    *stamp = in->stamp;
+    return (lw_record_parts){(lw_record_kind)in->kind, in->envelope, in->body, in->bytes};
+}
+
+void lw_wire_rest(lw_wire *wire)
+{
+    if (wire->state == LW_INBOX_POSTED && lw_mpi_running() && lw_mpi_take_back(&wire->request))
+        wire->state = LW_INBOX_EMPTY;
+}
+
+void lw_wire_close(lw_wire *wire)
+{
+    lw_wire_rest(wire);
+    lw_wire_stop_listening(wire);
+    free(wire->inbox);
+}

@@ -1,0 +1,51 @@
+/* The wire: a family's records through MPI.
+ *
+ * All go to one tag, so MPI keeps those of a sender in order. They are received one at a time, into
+ * the *inbox*, and stay there until the reader has finished with them.
+ */
+#ifndef LW_TRANSPORT_MPI_WIRE_H
+#define LW_TRANSPORT_MPI_WIRE_H
+
+#include "transport/mpi/data.h"
+#include "transport/mpi/data_tags.h"
+
+/* Up to this much data travels in its record. */
+enum { LW_LONGEST_ON_WIRE = 8 << 10 };
+
+/* The owner fills in the first three, and the rest starts as zeros. */
+typedef struct lw_wire {
+    MPI_Comm comm;
+    int record_tag;
+    lw_tag_range data_tags;
+
+    enum { LW_INBOX_EMPTY, LW_INBOX_POSTED, LW_INBOX_FULL } state;
+    struct lw_encoded_record *inbox;
+    lw_mpi_request request;
+    int sender, result; /* of a full inbox */
+} lw_wire;
+
+/* Send a copy of a record from the outbox. Its stamp is 0 unless it is a detour. */
+bool lw_wire_write(lw_error *error, const lw_wire *wire, int address, const lw_record_parts *record,
+                   uint32_t stamp);
+
+/* Start a send as a WHOLE record. It is done when MPI has finished with that. */
+bool lw_wire_send_whole(lw_error *error, const lw_wire *wire, lw_transfer *send);
+
+/* Have lw_mpi_poll() look out for the next record, or stop that. */
+void lw_wire_listen(lw_error *error, lw_wire *wire);
+void lw_wire_stop_listening(lw_wire *wire);
+
+/* Block until a record from an address, which may be MPI_ANY_SOURCE, has filled the inbox. False if
+ * that has failed, or if the inbox is in use or has never been. */
+bool lw_wire_wait(lw_wire *wire, int address);
+
+/* The record in a full inbox, unless its receive has failed. */
+lw_record_parts lw_wire_record(const lw_wire *wire, uint32_t *stamp);
+
+/* Take back the inbox's receive. A record that has come stays there. */
+void lw_wire_rest(lw_wire *wire);
+
+/* The same, and free the inbox. */
+void lw_wire_close(lw_wire *wire);
+
+#endif

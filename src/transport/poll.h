@@ -1,0 +1,41 @@
+/* Advancing the transfers that are under way. These take the transport's lock. */
+#ifndef LW_TRANSPORT_POLL_H
+#define LW_TRANSPORT_POLL_H
+
+#include "transport/endpoint.h"
+
+/* Whether a caller may block inside MPI. That would shut out the requests that another thread
+ * starts meanwhile, and LWGRP_CHECK could not see a stall. */
+static inline bool lw_may_block_in_mpi(void)
+{
+    return !lw_threaded && !lw_checking;
+}
+
+/* Have lw_next_owner() return owner once the event is done. False if it is done already. */
+bool lw_event_watch(lw_event *event, void *owner);
+
+/* The owner of a watched event that is done, or NULL. */
+void *lw_next_owner(void);
+
+/* How much a poll does beside what the awaited event needs. */
+typedef enum {
+    LW_POLL_BRIEFLY,    /* it reads and writes a record on each pipe that is in use */
+    LW_POLL_THOROUGHLY, /* it also tests a batch of the other MPI requests */
+    LW_POLL_AND_HELP    /* if nothing moves, it also does what other members may be waiting for */
+} lw_effort;
+
+/* `awaited` may be NULL. Returns whether anything moved. If `may_block` and all is up to MPI, it
+ * waits there until something does. */
+bool lw_transport_poll(lw_error *error, lw_event *awaited, lw_effort effort, bool may_block);
+
+/* The quickest wait for a single thread, where an event is all that is pending on its way: it
+ * watches the pipe for a moment, or waits in MPI. Returns whether the event is done. */
+bool lw_transport_glance(lw_event *awaited, bool may_block);
+
+/* How many thorough polls in a row it takes to have tested every MPI request. */
+size_t lw_transport_polls_for_all(void);
+
+/* Whether nothing is pending that a wait in MPI would hold up. */
+bool lw_transport_is_idle(void);
+
+#endif

@@ -1,0 +1,109 @@
+#include "transport/read.h"
+
+#include "transport/receive.h"
+#include "transport/shared/inflow.h"
+#include "transport/shared/outflow.h"
+
+/* The same for a record from a ring and for one from the wire. */
+static inline bool act_on(lw_error *error, lw_endpoint *e, lw_pipe *pipe, int address,
+                          const lw_record_parts *record)
+{
+    lw_arrival arrival = {.kind = record->kind,
+                          .envelope = record->envelope,
+                          .about.length = record->bytes,
+                          .data = record->body,
+                          .address = address,
+                          .pipe = pipe};
+    if (record->kind != LW_WHOLE)
+        memcpy(&arrival.about, record->body, sizeof arrival.about);
+    if (lw_opens_message(record->kind))
+        return lw_arrive(error, e, &arrival);
+    if (record->kind == LW_GIVEN_UP)
+        lw_read_given_up(pipe, (uint32_t)arrival.about.number);
+    else
+        lw_read_answer(pipe, record->kind, (uint32_t)arrival.about.number);
+    return true;
+}
+
+static bool read_ring(lw_error *error, lw_pipe *pipe, lw_header header)
+{
+    lw_endpoint *e = pipe->node->endpoint;
+    const uint32_t number = lw_header_number(header);
+    const size_t bytes = lw_header_bytes(header);
+    lw_record_parts record = {.kind = (lw_record_kind)(lw_header_kind(header) % LW_WITH_ENVELOPE),
+                              .body = lw_ring_data(&pipe->in, bytes),
+                              .bytes = bytes};
+    if (record.kind == LW_PIECE || record.kind == LW_UNCACHED_PIECE) {
+        lw_read_piece(pipe, number, record.body, bytes, record.kind == LW_PIECE);
+    } else if (record.kind != LW_DETOURS) {
+        if (lw_header_kind(header) & LW_WITH_ENVELOPE) {
+            memcpy(&record.envelope, record.body, sizeof record.envelope);
+            record.body += sizeof record.envelope;
+            record.bytes -= sizeof record.envelope;
+        } else {
+            record.envelope = lw_envelope_of_channel(e->root, (int)number, pipe->address);
+        }
+        if (!act_on(error, e, pipe, pipe->address, &record))
+            return false;
+    }
+    lw_ring_finish(&pipe->in, bytes);
+    return true;
+}
+
+bool lw_read_pipe(lw_error *error, lw_pipe *pipe)
+{
+    const lw_header header = lw_pipe_peek(pipe);
+    if (header)
+        return read_ring(error, pipe, header);
+    if (lw_detour_is_due(pipe)) {
+        pipe->node->endpoint->awaits_detour = true;
+        lw_endpoint_set_listening(pipe->node->endpoint, true);
+    }
+    return false;
+}
+
+bool lw_read_node(lw_error *error, lw_node *node)
+{
+    bool moved = false;
+    for (int member = 0; member < node->members; member++)
+        moved |= member != node->own && lw_read_pipe(error, &node->pipes[member]);
+    return moved;
+}
+
+/* Once a detour has been counted, all that was written before it can be seen in the ring. Returns
+ * whether the detour is now the next record. */
+static bool catch_up_with_detour(lw_error *error, lw_pipe *pipe)
+{
+    if (!lw_detour_is_due(pipe))
+        return false;
+    for (lw_header header; (header = lw_pipe_peek(pipe));)
+        if (!read_ring(error, pipe, header))
+            return false;
+    return true;
+}
+
+static bool read_inbox(lw_error *error, lw_endpoint *e)
+{
+    uint32_t stamp = 0;
+    const lw_record_parts record = lw_wire_record(&e->wire, &stamp);
+    lw_pipe *pipe = lw_pipe_to(e->node, e->wire.sender);
+    if (stamp != lw_stamp_of(pipe))
+        return true;
+    if ((pipe && !catch_up_with_detour(error, pipe)) ||
+        !act_on(error, e, pipe, e->wire.sender, &record))
+        return false;
+    if (pipe)
+        pipe->detours_read++;
+    return true;
+}
+
+bool lw_read_wire(lw_error *error, lw_endpoint *endpoint)
+{
+    lw_wire *wire = &endpoint->wire;
+    if (wire->state != LW_INBOX_FULL ||
+        (lw_mpi_on_comm(error, wire->result, "a receive") && !read_inbox(error, endpoint)))
+        return false;
+    wire->state = LW_INBOX_EMPTY;
+    endpoint->awaits_detour = false;
+    return true;
+}

@@ -1,0 +1,20 @@
+/* Reading records from the pipes and from the wire. The caller holds the transport's lock.
+ *
+ * Each function returns whether it has read any. A record that cannot be acted on, as for a lack of
+ * memory, stays where it is, and the error is recorded.
+ */
+#ifndef LW_TRANSPORT_READ_H
+#define LW_TRANSPORT_READ_H
+
+#include "transport/endpoint.h"
+
+/* The next record of a ring. If a detour is due, the endpoint starts to listen to its wire. */
+bool lw_read_pipe(lw_error *error, lw_pipe *pipe);
+
+/* The same for each pipe of a node. */
+bool lw_read_node(lw_error *error, lw_node *node);
+
+/* The record in the inbox, if there is one. */
+bool lw_read_wire(lw_error *error, lw_endpoint *endpoint);
+
+#endif

@@ -1,0 +1,150 @@
+/* A pipe: all records between the caller and one other member of its node, in order.
+ *
+ * A record goes through the ring for its direction. If that is full, it takes a *detour* over the
+ * wire, so a writer never has to wait for its reader. The writer counts its detours where the
+ * reader can see that, and puts the count in the ring before its next record there:
+ *
+ *     ring:  a  b                DETOURS(2)  e
+ *     wire:        c  d
+ *
+ * The reader takes c once it has read the ring as far as it can, and passes DETOURS(2) once it has
+ * taken two records from the wire.
+ */
+#ifndef LW_TRANSPORT_SHARED_PIPE_H
+#define LW_TRANSPORT_SHARED_PIPE_H
+
+#include "base/settings.h"
+#include "transport/mpi/wire.h"
+#include "transport/shared/bypass.h"
+#include "transport/shared/ring_buffer.h"
+
+#include <sys/types.h>
+
+typedef struct lw_node lw_node;
+
+typedef struct lw_pipe {
+    lw_ring_end out, in;
+    size_t longest_whole, longest_piece;
+    lw_list queued;           /* short sends that wait for room, whose posters wait too */
+    uint32_t detours, marked; /* that the caller has made, and has counted in the ring */
+    uint32_t detours_read;    /* of the other member's */
+    int address;              /* of the other member */
+    size_t
+        collective_messages; /* receives and unexpected messages of collectives, in the matcher */
+    size_t needs;            /* how many transfers and streams need this pipe to be polled */
+    bool polled;
+    lw_list_link link;
+    lw_node *node;
+
+    lw_list outflows, inflows, answers; /* see stream.h */
+    double full_since, quiet_since;     /* of the ring out and the ring in, or 0 */
+    size_t stored;                      /* unexpected messages that count as a flood */
+    bool holds_back;                    /* the other member has been asked to */
+    pid_t process;                      /* the other member's */
+    lw_bypass bypass;
+} lw_pipe;
+
+/* The members of a family that share memory with the caller, and a pipe to each. */
+struct lw_node {
+    int members, own;
+    int first_address;
+    unsigned consecutive; /* how many members there are, or 0 if their addresses have gaps */
+    struct lw_endpoint *endpoint;
+    const lw_wire *wire;
+    char *memory;
+    size_t ring_bytes;
+    size_t stored_bytes; /* of all pipes' `stored` */
+    bool can_pull;
+    uint64_t secret; /* that all members know; see pull.h */
+    uint32_t streams;
+    lw_queues offers; /* the caller's that are not done, by number */
+    lw_pipe pipes[];  /* in the order of addresses; the caller's own has only its address */
+};
+
+/* Give a pipe its two new rings, of ring_bytes each. */
+void lw_pipe_open(lw_pipe *pipe, char *out, char *in, size_t ring_bytes);
+
+/* The pipes that may have needs. A poll takes out those that have none. */
+extern lw_list lw_polled_pipes;
+
+static inline void lw_pipe_add_need(lw_pipe *pipe)
+{
+    pipe->needs++;
+    if (!pipe->polled)
+        lw_list_append(&lw_polled_pipes, &pipe->link);
+    pipe->polled = true;
+}
+
+static inline void lw_pipe_stop_polling(lw_pipe *pipe)
+{
+    if (pipe->polled)
+        lw_list_remove(&lw_polled_pipes, &pipe->link);
+    pipe->polled = false;
+}
+
+/* In a ring, a channel stands in the header as the record's number, and so saves the envelope. This
+ * is added to the kind of a record that has its envelope before its body. */
+enum { LW_WITH_ENVELOPE = 16 };
+
+/* Copy data into room that the outgoing ring has given. Returns whether it bypassed the caches. */
+static inline bool lw_pipe_fill(lw_pipe *pipe, char *room, const void *data, size_t bytes)
+{
+    if (bytes > LW_FEW_BYTES && bytes >= lw_limit(LW_SHARED_BYPASS))
+        return lw_copy_into_ring(&pipe->bypass, room, data, bytes);
+    lw_copy_shared(room, data, bytes);
+    return false;
+}
+
+/* Put a record in the ring, unless that is full. All detours must have been counted there. The
+ * envelope is NULL if `number` is all that the record needs. */
+static inline bool lw_pipe_put(lw_pipe *pipe, lw_record_kind kind, const lw_envelope *envelope,
+                               uint32_t number, const void *body, size_t bytes)
+{
+    const size_t front = envelope ? sizeof *envelope : 0;
+    char *room = lw_ring_reserve(&pipe->out, front + bytes);
+    if (!room)
+        return false;
+    if (envelope)
+        memcpy(room, envelope, sizeof *envelope);
+    lw_pipe_fill(pipe, room + front, body, bytes);
+    lw_ring_publish(&pipe->out, envelope ? kind + LW_WITH_ENVELOPE : kind, front + bytes, number);
+    return true;
+}
+
+/* Whether the ring has room for a record with this body, and for a count of detours before it. As
+ * much again may be lost at the end of the ring. */
+static inline bool lw_pipe_has_room(lw_pipe *pipe, size_t bytes)
+{
+    return lw_ring_has_room(&pipe->out, 2, 2 * (sizeof(lw_envelope) + bytes));
+}
+
+/* Write a record through the ring, or by a detour, or by the first if it has room and else by the
+ * second. The channel may be LW_NO_CHANNEL. */
+bool lw_pipe_try_ring(lw_pipe *pipe, const lw_record_parts *record, int channel);
+bool lw_pipe_detour(lw_error *error, lw_pipe *pipe, const lw_record_parts *record);
+bool lw_pipe_write(lw_error *error, lw_pipe *pipe, const lw_record_parts *record, int channel);
+
+/* The header of the next record in the ring, or 0 if none has come or a detour comes first. */
+static inline lw_header lw_pipe_peek(const lw_pipe *pipe)
+{
+    const lw_header header = lw_ring_peek(&pipe->in);
+    const bool is_held_up =
+        lw_header_kind(header) == LW_DETOURS && lw_header_number(header) != pipe->detours_read;
+    return is_held_up ? 0 : header;
+}
+
+/* What a record from the wire must be stamped with, if it is from the other end of a pipe, or from
+ * beyond the node if that is NULL. MPI may deliver an earlier family's records too. */
+static inline uint32_t lw_stamp_of(const lw_pipe *pipe)
+{
+    return pipe ? (uint32_t)pipe->node->secret | 1 : 0;
+}
+
+/* Whether the other member has made a detour that the caller has not read. */
+static inline bool lw_detour_is_due(const lw_pipe *pipe)
+{
+    return atomic_load_explicit(&pipe->in.notes->detours, memory_order_acquire) !=
+           pipe->detours_read;
+}
+
+#endif
