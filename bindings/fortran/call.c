@@ -1,5 +1,7 @@
 #include "call.h"
 
+#include "errhandlers.h"
+
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -61,25 +63,9 @@ bool lwf_world_is_running(void)
     return started && !ended;
 }
 
-/* As the library raises its own errors: see lwgrp/errors.h. */
 void lwf_raise_refusal(const lwf_call *call)
 {
-    const bool has_group = call->comm && call->comm->group;
-    if (!has_group && !lwf_world_is_running()) {
-        fprintf(stderr, "%s\n", refusal);
-        return;
-    }
-    MPI_Comm comm = has_group ? call->comm->ring.comm : MPI_COMM_SELF;
-    MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
-    MPI_Comm_get_errhandler(comm, &handler);
-    bool stops = handler == MPI_ERRORS_ARE_FATAL;
-#ifdef MPI_ERRORS_ABORT
-    stops = stops || handler == MPI_ERRORS_ABORT;
-#endif
-    MPI_Errhandler_free(&handler);
-    if (stops)
-        fprintf(stderr, "%s\n", refusal);
-    MPI_Comm_call_errhandler(comm, call->code);
+    lwf_call_errhandler(call->comm, call->code, refusal);
 }
 
 void *lwf_convert(lwf_call *call, int n, size_t size, void *original,

@@ -5,8 +5,8 @@
 module lwgrp_f08
     use, intrinsic :: iso_c_binding, only: c_associated, c_bool, c_char, c_int, c_int64_t, &
         c_intptr_t, c_null_ptr, c_ptr
-    use mpi_f08, only: MPI_BOTTOM, MPI_Comm, MPI_Datatype, MPI_IN_PLACE, MPI_Op, MPI_Status, &
-        MPI_STATUS_IGNORE, MPI_STATUSES_IGNORE
+    use mpi_f08, only: MPI_BOTTOM, MPI_Comm, MPI_Datatype, MPI_Errhandler, MPI_IN_PLACE, MPI_Op, &
+        MPI_Status, MPI_STATUS_IGNORE, MPI_STATUSES_IGNORE
     use mpi_f08, only: request_of_mpi => MPI_Request ! one argument has the name mpi_request
     implicit none (type, external)
     private
@@ -22,6 +22,13 @@ module lwgrp_f08
         integer(c_intptr_t), private :: serial = 0
     end type lwgrp_request
 
+    ! What a matched probe has found. It starts as the null message.
+    type, public, bind(C) :: lwgrp_message
+        integer(c_intptr_t), private :: handle = 0
+        integer(c_intptr_t), private :: serial = 0
+        integer(c_int64_t), private :: group(8) = 0
+    end type lwgrp_message
+
     ! One message of a sparse exchange.
     type, public, bind(C) :: lwgrp_parcel
         integer(c_int) :: rank
@@ -31,15 +38,17 @@ module lwgrp_f08
 
     type(lwgrp_comm), parameter, public :: LWGRP_COMM_NULL = lwgrp_comm()
     type(lwgrp_request), parameter, public :: LWGRP_REQUEST_NULL = lwgrp_request()
+    type(lwgrp_message), parameter, public :: LWGRP_MESSAGE_NULL = lwgrp_message()
+    type(lwgrp_message), parameter, public :: LWGRP_MESSAGE_NO_PROC = lwgrp_message(handle=1)
 
     public :: lwgrp_last_error, operator(==), operator(/=)
 
     interface operator(==)
-        procedure same_group, same_request
+        procedure same_group, same_request, same_message
     end interface
 
     interface operator(/=)
-        procedure other_group, other_request
+        procedure other_group, other_request, other_message
     end interface
 
     interface
@@ -109,4 +118,14 @@ contains
         type(lwgrp_request), intent(in) :: a, b
         other_request = .not. same_request(a, b)
     end function other_request
+
+    elemental logical function same_message(a, b)
+        type(lwgrp_message), intent(in) :: a, b
+        same_message = a%handle == b%handle .and. a%serial == b%serial
+    end function same_message
+
+    elemental logical function other_message(a, b)
+        type(lwgrp_message), intent(in) :: a, b
+        other_message = .not. same_message(a, b)
+    end function other_message
 end module lwgrp_f08

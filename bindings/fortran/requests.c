@@ -5,9 +5,37 @@ lwf_registry lwf_pending = {.mutex = PTHREAD_MUTEX_INITIALIZER};
 void lwf_keep_copies(lwf_call *call, const lwf_request *request)
 {
     lwf_lock(&lwf_pending);
-    lwf_entry_of(&lwf_pending, (lwf_serial)request->serial)->copies = call->copies;
+    lwf_entry_of(&lwf_pending, (lwf_serial)request->serial)->kept.copies = call->copies;
     lwf_unlock(&lwf_pending);
     call->copies = NULL;
+}
+
+static lwf_copy *copies_of(const lwf_request *request)
+{
+    lwf_lock(&lwf_pending);
+    const lwf_entry *entry = lwf_entry_of(&lwf_pending, (lwf_serial)request->serial);
+    lwf_copy *copies = entry ? entry->kept.copies : NULL;
+    lwf_unlock(&lwf_pending);
+    return copies;
+}
+
+void lwf_give_back_early(const lwf_request *request)
+{
+    for (lwf_copy *copy = copies_of(request); copy; copy = copy->next) {
+        if (copy->give_back)
+            copy->give_back(copy);
+        copy->give_back = NULL;
+    }
+}
+
+/* The only copy that such an operation has is its status, since its buffer is the program's own. */
+void lwf_forget_if_freed(lwf_request *request)
+{
+    if (request->handle)
+        return;
+    for (lwf_copy *copy = copies_of(request); copy; copy = copy->next)
+        copy->give_back = NULL;
+    lwf_forget_if_null(request);
 }
 
 static void give_back_requests(const lwf_copy *copy)

@@ -30,6 +30,12 @@ static inline void lwf_forget_if_null(lwf_request *request)
         lwf_release(copies);
 }
 
+/* The same after lwgrp_request_free. It gives nothing back, since the status may be gone. */
+void lwf_forget_if_freed(lwf_request *request);
+
+/* Give back the results of an operation that has finished, but has not been completed. */
+void lwf_give_back_early(const lwf_request *request);
+
 static inline void lwf_note_request(lwf_call *call, lwf_request *request)
 {
     if (request->handle && call->copies)
@@ -42,7 +48,7 @@ static inline bool lwf_is_completed(const lwf_request *request)
     return request->handle && lwf_is_stale(&lwf_pending, (lwf_serial)request->serial);
 }
 
-#define LWF_COMPLETED "is a request that has been completed through another variable"
+#define LWF_COMPLETED "is a request that has been completed or freed through another variable"
 
 static inline void lwf_check_request(lwf_call *call, const lwf_request *request)
 {

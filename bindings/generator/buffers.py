@@ -64,6 +64,7 @@ MESSAGES: dict[str, tuple[Buffer, ...]] = {
     "send": (Buffer("buf"),),
     "ssend": (Buffer("buf"),),
     "recv": (Buffer("buf"),),
+    "mrecv": (Buffer("buf"),),
     "sendrecv": (Buffer("sendbuf", count="sendcount", type="sendtype"),
                  Buffer("recvbuf", count="recvcount", type="recvtype")),
 }

@@ -165,8 +165,9 @@ def _handle(p: Parameter) -> Argument:
     kind, name = p.type.split()[0], p.name
     if p.type == kind:
         convert = {"MPI_Datatype": "lwf_datatype", "MPI_Op": "lwf_op"}.get(kind, f"{kind}_f2c")
+        noted = f"lwf_note_errhandler(&call, c_{name});" if kind == "MPI_Errhandler" else ""
         return Argument(f"type({kind}), intent(in) :: {name}", f"const MPI_Fint *{name}",
-                        f"c_{name}", f"{kind} c_{name} = {convert}(*{name});")
+                        f"c_{name}", f"{kind} c_{name} = {convert}(*{name});", noted)
     made = kind == "MPI_Comm"
     first = "MPI_COMM_NULL" if made else f"{kind}_f2c(*{name})"
     declared = f"type({kind}), intent(out)" if made else "type(request_of_mpi), intent(inout)"
@@ -187,8 +188,8 @@ def _group(call: Call, p: Parameter, kept: str) -> Argument:
     if call.starts:
         return Argument(declared, c, name, f"lwf_expect_group(&call, {name});", cleared)
     return Argument(declared, c, name,
-                    f"const lwf_serial {name}_serial = lwf_register(&call, &lwf_groups);",
-                    f"{cleared}\n    lwf_note_group({name}, {name}_serial);")
+                    f"const lwf_serial {name}_serial = lwf_register_group(&call);",
+                    f"{cleared}\n    lwf_note_group(call.comm, {name}, {name}_serial);")
 
 
 def _request(call: Call, name: str) -> Argument:
@@ -201,7 +202,20 @@ def _request(call: Call, name: str) -> Argument:
     if call.name == "lwgrp_cancel":  # It leaves the request as it is, as MPI_Cancel does.
         return Argument(declared.format("in"), f"const {c}", f"&(lwgrp_request){{{name}->handle}}",
                         check)
-    return Argument(declared.format("inout"), c, handle, check, f"lwf_forget_if_null({name});")
+    if call.name == "lwgrp_request_done":
+        return Argument(declared.format("in"), f"const {c}", f"{name}->handle", check,
+                        f"if (*flag) lwf_give_back_early({name});")
+    forget = "lwf_forget_if_freed" if call.name == "lwgrp_request_free" else "lwf_forget_if_null"
+    return Argument(declared.format("inout"), c, handle, check, f"{forget}({name});")
+
+
+def _message(call: Call, name: str) -> Argument:
+    c, handle = f"lwf_message *{name}", f"&{name}->handle"
+    if call.group:
+        return Argument(f"type(lwgrp_message), intent(out) :: {name}", c, handle,
+                        f"lwf_expect_message(&call, {name});", f"lwf_note_message(&call, {name});")
+    return Argument(f"type(lwgrp_message), intent(inout) :: {name}", c, handle,
+                    f"lwf_check_message(&call, {name});", f"lwf_forget_if_received({name});")
 
 
 def _status(procedure: Procedure, name: str, kept: str) -> Argument:
@@ -229,15 +243,18 @@ def _argument(procedure: Procedure, p: Parameter) -> Argument:
         return _string(call, name)
     if name in LOGICALS:
         return _logical(p)
-    if p.type in ("MPI_Datatype", "MPI_Op", "MPI_Comm", "MPI_Comm *", "MPI_Request *"):
+    if p.type in ("MPI_Datatype", "MPI_Op", "MPI_Errhandler", "MPI_Comm", "MPI_Comm *",
+                  "MPI_Request *"):
         return _handle(p)
     if p.type == "MPI_Count" and procedure.wide:
         return Argument(f"{WIDE_KINDS[p.type]}, intent(in) :: {name}",
                         f"const MPI_Count *{name}", f"*{name}")
     if p.type.endswith("lwgrp_comm *"):
         return _group(call, p, kept)
-    if p.type == "lwgrp_request *":
+    if p.type in ("lwgrp_request", "lwgrp_request *"):
         return _request(call, name)
+    if p.type == "lwgrp_message *":
+        return _message(call, name)
     if p.type == "MPI_Status *":
         return _status(procedure, name, kept)
 
@@ -397,6 +414,6 @@ def _c_function(procedure: Procedure) -> str:
 
 
 def c_functions(calls: list[Call]) -> str:
-    headers = "arrays", "groups", "handles", "requests", "statuses"
+    headers = "arrays", "groups", "handles", "messages", "requests", "statuses"
     return ("".join(f'#include "{header}.h"\n' for header in headers) + "\n"
             + "\n".join(map(_c_function, procedures(calls))))

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from .buffers import MESSAGES, Buffer, Layout, buffers_of, described_by
 from .headers import Call, Parameter, Unsupported, summary, widest
 
-# These are in python/core/comm.c and sparse.c.
-WRITTEN_BY_HAND = {"rank", "size", "free", "sparse_alltoall"}
+# These are in python/core/comm.c, message.c and sparse.c.
+WRITTEN_BY_HAND = {"rank", "size", "free", "mprobe", "improbe", "sparse_alltoall"}
 
 # mpi4py's names and defaults. A default is given in Python and in C.
 NAMES = {"send": "sendbuf", "recv": "recvbuf", "str": "string"}
@@ -101,6 +101,8 @@ def _argument(call: Call, p: Parameter) -> Argument:
         return Argument("lwpy_kept_status(call)")
     rules = {
         "MPI_Op": Argument("call->op", "", "lwpy_op(call, $)", "MPI.Op", "MPI.SUM"),
+        "MPI_Errhandler": Argument(name, f"MPI_Errhandler {name} = MPI_ERRHANDLER_NULL;",
+                                   f"lwpy_errhandler($, &{name})", "MPI.Errhandler"),
         "MPI_Status *": Argument(name, f"MPI_Status *{name} = MPI_STATUS_IGNORE;",
                                  f"lwpy_status($, &{name})", "MPI.Status | None", "None"),
         "const char *": Argument(name, f"const char *{name} = NULL;", f"lwpy_string($, &{name})",
@@ -189,6 +191,8 @@ class Method:
         opening = (f"lwpy_call *call = lwpy_open_pending(\"{self.name}\");\n"
                    "    if (!call)\n        return NULL;" if self.call.starts else
                    f"lwpy_call storage, *call = lwpy_open(&storage, \"{self.name}\");")
+        if self.call.starts and self.call.blocking_name in MESSAGES:
+            opening += "\n    call->may_be_freed = true;"
         variables = "".join(f"    {a.variable}\n" for a in self.arguments if a.variable)
         passed = ", ".join(a.passed for a in self.arguments if a.passed)
         conditions = " &&\n        ".join(steps)

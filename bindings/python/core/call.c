@@ -28,7 +28,8 @@ lwpy_call *lwpy_open_pending(const char *method)
     lwpy_open(call, method);
     call->pending = true;
     call->request = LWGRP_REQUEST_NULL;
-    call->has_status = call->receives = call->makes_parcels = call->dropped = false;
+    call->has_status = call->receives = call->makes_parcels = false;
+    call->may_be_freed = call->dropped = false;
     call->busy = true; /* until its operation has started */
     call->newer = NULL;
     call->older = lwpy_newest_pending;
@@ -177,6 +178,14 @@ bool lwpy_op(lwpy_call *call, PyObject *object)
         return false;
     call->op = *op;
     return !call->pending || lwpy_keep(call, object);
+}
+
+bool lwpy_errhandler(PyObject *object, MPI_Errhandler *errhandler)
+{
+    const MPI_Errhandler *handle = lwpy_unwrap(&lwpy_mpi.errhandler, object);
+    if (handle)
+        *errhandler = *handle;
+    return handle;
 }
 
 bool lwpy_status(PyObject *object, MPI_Status **status)

@@ -46,6 +46,7 @@ typedef struct lwpy_call {
     lwgrp_request request;
     MPI_Status status;
     bool has_status, receives, makes_parcels;
+    bool may_be_freed;               /* it is a send, a receive or an adopted request */
     bool busy;                       /* a thread is using the request, which no other may touch */
     bool dropped;                    /* its Request is gone */
     struct lwpy_call *older, *newer; /* in the list of all pending calls */
@@ -77,6 +78,7 @@ bool lwpy_int(PyObject *object, int *value);
 bool lwpy_info(PyObject *object); /* only checked, since the library takes no hints */
 bool lwpy_string(PyObject *object, const char **text);
 bool lwpy_op(lwpy_call *call, PyObject *object);
+bool lwpy_errhandler(PyObject *object, MPI_Errhandler *errhandler);
 bool lwpy_status(PyObject *object, MPI_Status **status);
 bool lwpy_ranks(lwpy_call *call, PyObject *object, int *n, const int **ranks);
 
@@ -96,7 +98,7 @@ static inline bool lwpy_is_root(const lwpy_call *call, int root)
 /* The status for a non-blocking receive. */
 static inline MPI_Status *lwpy_kept_status(lwpy_call *call)
 {
-    call->has_status = call->receives = true;
+    call->has_status = call->receives = call->may_be_freed = true;
     call->status.MPI_ERROR = MPI_SUCCESS;
     return &call->status;
 }

@@ -2,6 +2,7 @@
 
 #include "ending.h"
 #include "garbage.h"
+#include "message.h"
 
 static void hold(lwpy_call *call, lwpy_group *group)
 {
@@ -175,5 +176,6 @@ static bool add_methods(PyMethodDef *method)
 bool lwpy_prepare_comm_type(void)
 {
     return PyType_Ready(&lwpy_comm_type) == 0 && add_methods(lwpy_generated_methods) &&
-           add_methods(lwpy_sparse_methods) && add_methods(lwpy_pickle_methods);
+           add_methods(lwpy_sparse_methods) && add_methods(lwpy_pickle_methods) &&
+           add_methods(lwpy_matched_probe_methods);
 }

@@ -1,8 +1,8 @@
 /* Other members may be waiting for a pending operation, or may never take part in it. A member
  * cannot find out which, so MPI_Finalize goes by how the program ends:
  *
- *     a receive                                        is cancelled
- *     an operation whose Request is gone               is waited for
+ *     a receive that has no message                    is cancelled
+ *     an operation whose Request is gone or freed      is waited for
  *     the same, after an uncaught exception            gets a second, and is then left undone
  *     an operation whose Request is still held         likewise
  *
@@ -80,12 +80,14 @@ static bool give_time_to_finish(lwpy_call *calls)
 
 static void finish_calls(lwpy_call *calls, bool python_runs, bool failed)
 {
-    for (lwpy_call *call = calls; call; call = call->next_at_end) {
+    for (lwpy_call *call = calls; call; call = call->next_at_end)
         if (!python_runs && may_call_python(call))
             report(lwgrp_request_abandon(&call->request));
-        else if (call->receives && call->request)
+    if (calls)
+        report(lwgrp_progress()); /* so that the messages which have come meet their receives */
+    for (lwpy_call *call = calls; call; call = call->next_at_end)
+        if (call->receives && call->request)
             report(lwgrp_cancel(&call->request));
-    }
     for (lwpy_call *call = calls; call; call = call->next_at_end)
         if (call->dropped && !failed)
             report(lwgrp_wait(&call->request));

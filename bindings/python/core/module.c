@@ -2,6 +2,7 @@
 #include "comm.h"
 #include "ending.h"
 #include "garbage.h"
+#include "message.h"
 #include "request.h"
 
 static PyObject *none_unless_failed(PyThreadState *thread, int code)
@@ -75,6 +76,7 @@ PyMODINIT_FUNC PyInit__core(void)
     PyObject *module = PyModule_Create(&definition);
     if (module && (PyModule_AddType(module, &lwpy_comm_type) != 0 ||
                    PyModule_AddType(module, &lwpy_request_type) != 0 ||
+                   PyModule_AddType(module, &lwpy_message_type) != 0 ||
                    PyModule_AddFunctions(module, lwpy_request_functions) != 0 ||
                    PyModule_AddIntConstant(module, "MAX_ID", LWGRP_MAX_ID) != 0 ||
                    PyModule_AddStringConstant(module, "version", LWPY_VERSION) != 0))

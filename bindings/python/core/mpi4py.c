@@ -81,6 +81,7 @@ bool lwpy_import_mpi4py(void)
         uses_our_library(mpi) && find_class(mpi, "Datatype", &lwpy_mpi.datatype) &&
         find_class(mpi, "Op", &lwpy_mpi.op) && find_class(mpi, "Request", &lwpy_mpi.request) &&
         find_class(mpi, "Status", &lwpy_mpi.status) && find_class(mpi, "Info", &lwpy_mpi.info) &&
+        find_class(mpi, "Errhandler", &lwpy_mpi.errhandler) &&
         find(mpi, "Intracomm", &lwpy_mpi.intracomm) && find(mpi, "IN_PLACE", &lwpy_mpi.in_place) &&
         find(mpi, "Prequest", &lwpy_mpi.persistent_request) &&
         find(mpi, "BOTTOM", &lwpy_mpi.bottom) && find(mpi, "_typedict", &lwpy_mpi.typecodes);

@@ -16,7 +16,7 @@ typedef struct {
 } lwpy_class;
 
 typedef struct {
-    lwpy_class comm, datatype, info, op, request, status;
+    lwpy_class comm, datatype, errhandler, info, op, request, status;
     PyObject *intracomm, *persistent_request, *in_place, *bottom;
     PyObject *typecodes; /* a dict from "d" or "f8" to MPI.DOUBLE */
 } lwpy_mpi_names;

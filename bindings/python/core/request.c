@@ -65,7 +65,7 @@ static PyObject *create(PyTypeObject *type, PyObject *args, PyObject *keywords)
     MPI_Request *handle = lwpy_unwrap(&lwpy_mpi.request, adopted);
     lwpy_call *call = handle ? lwpy_open_pending("Request") : NULL;
     if (call && lwpy_keep(call, adopted)) {
-        call->has_status = true;
+        call->has_status = call->may_be_freed = true;
         PyThreadState *thread = PyEval_SaveThread();
         const int code = lwgrp_request_adopt(handle, &call->status, &call->request);
         PyEval_RestoreThread(thread);
@@ -87,12 +87,24 @@ static void destroy(PyObject *object)
 
 /* One call of the library on some requests. `outcome` is its flag, index or count. */
 typedef struct {
-    enum { WAIT, TEST, CANCEL, WAITALL, TESTALL, WAITANY, WAITSOME, TESTSOME } function;
+    enum {
+        WAIT,
+        TEST,
+        GET_STATUS,
+        CANCEL,
+        WAITALL,
+        TESTALL,
+        WAITANY,
+        TESTANY,
+        WAITSOME,
+        TESTSOME
+    } function;
     int n;
     PyObject *const *requests;
     lwgrp_request *handles;
     int *indices;
     int outcome;
+    int flag; /* of TESTANY, whose outcome is the index */
 } completion;
 
 static int call_library(completion *c)
@@ -102,6 +114,8 @@ static int call_library(completion *c)
         return lwgrp_wait(c->handles);
     case TEST:
         return lwgrp_test(c->handles, &c->outcome);
+    case GET_STATUS:
+        return lwgrp_request_done(*c->handles, &c->outcome);
     case CANCEL:
         return lwgrp_cancel(c->handles);
     case WAITALL:
@@ -110,6 +124,8 @@ static int call_library(completion *c)
         return lwgrp_testall(c->n, c->handles, &c->outcome);
     case WAITANY:
         return lwgrp_waitany(c->n, c->handles, &c->outcome);
+    case TESTANY:
+        return lwgrp_testany(c->n, c->handles, &c->outcome, &c->flag);
     case WAITSOME:
         return lwgrp_waitsome(c->n, c->handles, &c->outcome, c->indices);
     default:
@@ -165,24 +181,36 @@ static bool complete(completion *c)
     return succeeded;
 }
 
-static PyObject *fill_status(PyObject *object, PyObject *destination)
+static void copy_status(const MPI_Status *from, MPI_Status *to)
 {
-    request *self = (request *)object;
+    /* As in MPI, an operation that succeeds leaves the error field as it is. */
+    const int error = to->MPI_ERROR;
+    *to = *from;
+    if (to->MPI_ERROR == MPI_SUCCESS)
+        to->MPI_ERROR = error;
+}
+
+/* The request is null, or its operation has finished. */
+static void give_status(request *self, MPI_Status *status)
+{
+    if (self->call && self->call->has_status) {
+        copy_status(&self->call->status, status);
+    } else if (self->has_status && !self->gave_status) {
+        copy_status(&self->status, status);
+        self->gave_status = true;
+    } else {
+        /* With no request, MPI gives its empty status. */
+        MPI_Request none = MPI_REQUEST_NULL;
+        MPI_Wait(&none, status);
+    }
+}
+
+static PyObject *fill_status(PyObject *self, PyObject *destination)
+{
     MPI_Status *status = lwpy_unwrap(&lwpy_mpi.status, destination);
     if (!status)
         return NULL;
-    /* With no request, MPI gives its empty status. */
-    MPI_Request none = MPI_REQUEST_NULL;
-    if (!self->has_status || self->gave_status) {
-        MPI_Wait(&none, status);
-        Py_RETURN_NONE;
-    }
-    /* As in MPI, an operation that succeeds leaves the error field as it is. */
-    const int error = status->MPI_ERROR;
-    *status = self->status;
-    if (status->MPI_ERROR == MPI_SUCCESS)
-        status->MPI_ERROR = error;
-    self->gave_status = true;
+    give_status((request *)self, status);
     Py_RETURN_NONE;
 }
 
@@ -198,12 +226,12 @@ static PyObject *received_bytes(PyObject *object, PyObject *Py_UNUSED(nothing))
     return PyLong_FromLongLong(bytes);
 }
 
-/* Wait(), Test() or Cancel(). Returns 1 if the request is complete, 0 if not, or -1. */
+/* A method of one request. Returns 1 if the operation has finished, 0 if not, or -1. */
 static int complete_one(PyObject *self, completion c, PyObject *const *args, Py_ssize_t count,
                         PyObject *keywords)
 {
     static const char *const names[] = {"status", NULL};
-    static const char *const method[] = {"Wait", "Test", "Cancel"};
+    static const char *const method[] = {"Wait", "Test", "Get_status", "Cancel"};
     PyObject *given[1] = {NULL};
     MPI_Status *status = NULL;
     lwgrp_request handle = LWGRP_REQUEST_NULL;
@@ -213,9 +241,10 @@ static int complete_one(PyObject *self, completion c, PyObject *const *args, Py_
     if (!lwpy_match(method[c.function], names, 0, args, count, keywords, given) ||
         !lwpy_status(given[0], &status) || !complete(&c))
         return -1;
-    if (status && handle == LWGRP_REQUEST_NULL)
-        Py_XDECREF(fill_status(self, given[0]));
-    return handle == LWGRP_REQUEST_NULL;
+    const bool finished = handle == LWGRP_REQUEST_NULL || c.outcome;
+    if (status && finished)
+        give_status((request *)self, status);
+    return finished;
 }
 
 static PyObject *wait_for(PyObject *self, PyObject *const *args, Py_ssize_t count,
@@ -231,10 +260,42 @@ static PyObject *test(PyObject *self, PyObject *const *args, Py_ssize_t count, P
     return done < 0 ? NULL : PyBool_FromLong(done);
 }
 
+static PyObject *get_status(PyObject *self, PyObject *const *args, Py_ssize_t count,
+                            PyObject *keywords)
+{
+    const int done =
+        complete_one(self, (completion){.function = GET_STATUS}, args, count, keywords);
+    return done < 0 ? NULL : PyBool_FromLong(done);
+}
+
 static PyObject *cancel(PyObject *self, PyObject *Py_UNUSED(nothing))
 {
     const int done = complete_one(self, (completion){.function = CANCEL}, NULL, 0, NULL);
     return done < 0 ? NULL : Py_NewRef(Py_None);
+}
+
+/* The library does not say when a freed operation has finished, and its buffer must live until
+ * then. So the call is dropped instead, and the library sees only the requests that it will refuse.
+ */
+static PyObject *free_request(PyObject *object, PyObject *Py_UNUSED(nothing))
+{
+    request *self = (request *)object;
+    lwgrp_request handle = LWGRP_REQUEST_NULL;
+    if (!claim(object, &handle))
+        return NULL;
+    lwpy_call *call = self->call;
+    int code = LWGRP_SUCCESS;
+    if (call && call->may_be_freed) {
+        self->call = NULL;
+        lwpy_drop(call);
+    } else {
+        PyThreadState *thread = PyEval_SaveThread();
+        code = lwgrp_request_free(&handle);
+        PyEval_RestoreThread(thread);
+    }
+    if (call)
+        call->busy = false;
+    return lwpy_check(code) ? Py_NewRef(Py_None) : NULL;
 }
 
 /* MPI cannot take back a send or an adopted request, and may use its buffer at any later time. So
@@ -281,9 +342,16 @@ static PyMethodDef methods[] = {
     {"Test", (PyCFunction)(void (*)(void))test, METH_FASTCALL | METH_KEYWORDS,
      "Test($self, /, status=None)\n--\n\n"
      "Complete the operation if it has finished, and say whether it had."},
+    {"Get_status", (PyCFunction)(void (*)(void))get_status, METH_FASTCALL | METH_KEYWORDS,
+     "Get_status($self, /, status=None)\n--\n\n"
+     "Say whether the operation has finished. It must still be completed."},
+    {"Free", free_request, METH_NOARGS,
+     "Free($self, /)\n--\n\n"
+     "Let a send or a receive go on with nobody to complete it. The request becomes null."},
     {"Cancel", cancel, METH_NOARGS,
      "Cancel($self, /)\n--\n\n"
-     "Take back a receive, unless a message has matched it. It must still be completed."},
+     "Take back a receive, unless a message has matched it. A send is never taken back.\n"
+     "The request must still be completed."},
     {"Abandon", abandon, METH_NOARGS,
      "Abandon($self, /)\n--\n\n"
      "Give up the operation without waiting for the other members. The request becomes null."},
@@ -306,6 +374,8 @@ PyTypeObject lwpy_request_type = {
 /* The places of the requests that were completed, None if all were null, or else the outcome. */
 static PyObject *result_of(const completion *c)
 {
+    if (c->function == TESTANY)
+        return Py_BuildValue("iO", c->outcome, c->flag ? Py_True : Py_False);
     if (c->function != WAITSOME && c->function != TESTSOME)
         return PyLong_FromLong(c->outcome);
     if (c->outcome == MPI_UNDEFINED)
@@ -348,6 +418,7 @@ static PyObject *complete_list(completion c, PyObject *requests)
 DEFINE_LIST_FUNCTION(waitall, WAITALL)
 DEFINE_LIST_FUNCTION(testall, TESTALL)
 DEFINE_LIST_FUNCTION(waitany, WAITANY)
+DEFINE_LIST_FUNCTION(testany, TESTANY)
 DEFINE_LIST_FUNCTION(waitsome, WAITSOME)
 DEFINE_LIST_FUNCTION(testsome, TESTSOME)
 
@@ -362,6 +433,7 @@ static PyObject *set_request_class(PyObject *Py_UNUSED(module), PyObject *type)
 PyMethodDef lwpy_request_functions[] = {{"waitall", waitall, METH_O, NULL},
                                         {"testall", testall, METH_O, NULL},
                                         {"waitany", waitany, METH_O, NULL},
+                                        {"testany", testany, METH_O, NULL},
                                         {"waitsome", waitsome, METH_O, NULL},
                                         {"testsome", testsome, METH_O, NULL},
                                         {"set_request_class", set_request_class, METH_O, NULL},

@@ -9,7 +9,9 @@
 from ._error import Error
 from ._comm import Comm
 from ._core import MAX_ID, progress, progress_thread, tune, version
+from ._message import Message
 from ._request import Request, wait_mpi
 
-__all__ = ["Comm", "Error", "MAX_ID", "Request", "progress", "progress_thread", "tune", "wait_mpi"]
+__all__ = ["Comm", "Error", "MAX_ID", "Message", "Request", "progress", "progress_thread", "tune",
+           "wait_mpi"]
 __version__ = version

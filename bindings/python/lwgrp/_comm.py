@@ -1,7 +1,6 @@
 """lwgrp.Comm: the upper-case methods of _core.Comm, and the lower-case ones for any object."""
 from __future__ import annotations
 
-import threading
 from functools import reduce
 from itertools import accumulate, islice
 from numbers import Integral
@@ -11,7 +10,8 @@ import mpi4py
 from mpi4py import MPI
 
 from . import _core
-from ._request import Request
+from ._message import Message
+from ._request import Request, expect_pickle
 
 T = TypeVar("T")
 Self = TypeVar("Self", bound="Comm")
@@ -19,10 +19,6 @@ Operation = MPI.Op | Callable[[Any, Any], Any]
 Parcels = Mapping[int, Any] | Iterable[tuple[int, Any]]
 
 IRECV_BYTES: int = getattr(mpi4py.rc, "irecv_bufsz", 32 << 10)  # the same room as in mpi4py
-
-# Held from the probe that sizes a buffer until its receive is posted, so that no other thread's
-# recv() takes the message in between.
-_matching = threading.RLock()
 
 _dumps = MPI.pickle.dumps
 _loads = MPI.pickle.loads
@@ -159,6 +155,16 @@ class Comm(_core.Comm):
         """Start Sparse_alltoall(). The request's wait() returns the result."""
         return self._isparse_alltoall(_pairs(parcels))
 
+    def Mprobe(self, source: int = MPI.ANY_SOURCE, tag: int = MPI.ANY_TAG,
+               status: MPI.Status | None = None) -> Message:
+        """Wait for a message, and keep it from all other probes and receives."""
+        return self._mprobe(Message(), source, tag, status)
+
+    def Improbe(self, source: int = MPI.ANY_SOURCE, tag: int = MPI.ANY_TAG,
+                status: MPI.Status | None = None) -> Message | None:
+        """Do what Mprobe() does if there is such a message, and otherwise return None."""
+        return self._improbe(Message(), source, tag, status)
+
     # Collectives on objects
 
     def barrier(self) -> None:
@@ -262,27 +268,12 @@ class Comm(_core.Comm):
         """
         if buf is None or isinstance(buf, (int, Integral)):
             buf = bytearray(IRECV_BYTES if buf is None else int(buf))
-
-        def decode(finished: Request) -> Any:
-            length = finished._received_bytes()
-            return _loads(memoryview(buf).cast("B")[:length]) if length else None
-
-        request = self.Irecv([buf, MPI.BYTE], source, tag)
-        request._decode = decode
-        return request
+        return expect_pickle(self.Irecv([buf, MPI.BYTE], source, tag), buf)
 
     def recv(self, buf: Any = None, source: int = MPI.ANY_SOURCE, tag: int = MPI.ANY_TAG,
              status: MPI.Status | None = None) -> Any:
         """Receive an object of any size. `buf` is there for mpi4py's order, and is ignored."""
-        found = MPI.Status()
-        while True:
-            with _matching:
-                if self.Iprobe(source, tag, found):
-                    request = self.irecv(found.Get_elements(MPI.BYTE), found.Get_source(),
-                                         found.Get_tag())
-                    break
-            self.Probe(source, tag)
-        return request.wait(status)
+        return self._mprobe(Message(), source, tag, None).recv(status)
 
     def sendrecv(self, sendobj: Any, dest: int, sendtag: int = 0, recvbuf: Any = None,
                  source: int = MPI.ANY_SOURCE, recvtag: int = MPI.ANY_TAG,
@@ -302,3 +293,6 @@ class Comm(_core.Comm):
                status: MPI.Status | None = None) -> bool:
         """The same as Iprobe()."""
         return self.Iprobe(source, tag, status)
+
+    mprobe = Mprobe
+    improbe = Improbe

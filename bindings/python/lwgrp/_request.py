@@ -98,12 +98,8 @@ class Request(_core.Request):
     def Testany(cls, requests: Requests,
                 status: MPI.Status | None = None) -> tuple[int, bool]:
         """Complete one operation if any has finished. Return its place, and a flag."""
-        for index, request in enumerate(requests):
-            if request and request.Test(status):
-                return index, True
-        if any(requests):
-            return MPI.UNDEFINED, False
-        return _one(MPI.UNDEFINED, requests, status), True
+        index, flag = _core.testany(requests)
+        return _one(index, requests, status if flag else None), flag
 
     @classmethod
     def Waitsome(cls, requests: Requests, statuses: Statuses = None) -> list[int] | None:
@@ -123,6 +119,20 @@ class Request(_core.Request):
     def test(self, status: MPI.Status | None = None) -> tuple[bool, Any]:
         """Test(), and return the flag and the result."""
         return (True, self._result()) if self.Test(status) else (False, None)
+
+    def get_status(self, status: MPI.Status | None = None) -> bool:
+        """The same as Get_status()."""
+        return self.Get_status(status)
+
+    def Free(self) -> None:
+        """Let a send or a receive go on with nobody to complete it. The request becomes null."""
+        super().Free()
+        self._decode = None
+
+    def free(self) -> None:
+        """Free(), unless the request is null."""
+        if self:
+            self.Free()
 
     def cancel(self) -> None:
         """The same as Cancel()."""
@@ -171,6 +181,16 @@ class Request(_core.Request):
 
 _core.set_request_class(Request)
 atexit.register(_core.before_exit)
+
+
+def expect_pickle(request: Request, buf: Any) -> Request:
+    """Make the result of a receive into `buf` the object whose pickle it gets."""
+    def decode(finished: Request) -> Any:
+        length = finished._received_bytes()
+        return MPI.pickle.loads(memoryview(buf).cast("B")[:length]) if length else None
+
+    request._decode = decode
+    return request
 
 
 def wait_mpi(requests: Sequence[MPI.Request], statuses: Statuses = None) -> None:
