@@ -310,7 +310,7 @@ bool lwpy_read(lwpy_call *call, lwpy_buffer *buffer, PyObject *spec, lwpy_layout
                bool writable)
 {
     parts found = {spec == Py_None ? NULL : spec, NULL, NULL, NULL};
-    if (lwpy_size(call) == 0)
+    if (call->comm && lwpy_size(call) == 0)
         return true;
     if (!spec || !(PyList_Check(spec) || PyTuple_Check(spec)))
         return read_parts(call, buffer, &found, layout, writable);
@@ -350,7 +350,7 @@ bool lwpy_settle_none(lwpy_call *call, lwpy_buffer *send, const lwpy_buffer *rec
 
 bool lwpy_read_counts(lwpy_call *call, lwpy_buffer *recv, PyObject *counts)
 {
-    if (lwpy_size(call) == 0)
+    if (call->comm && lwpy_size(call) == 0)
         return true;
     if (!make_lists(call, recv))
         return false;
