@@ -6,6 +6,8 @@
 #define LWGRP_HPP
 
 #include "lwgrp/cxx/collectives.hpp"
+#include "lwgrp/cxx/freed.hpp"
+#include "lwgrp/cxx/message.hpp"
 #include "lwgrp/cxx/parcels.hpp"
 #include "lwgrp/cxx/results.hpp"
 
@@ -40,6 +42,12 @@ public:
         comm made;
         detail::check(lwgrp_comm_build_from_mpicomm(communicator, made.native_handle()));
         return made;
+    }
+
+    /// Give the group, and those that are made from it afterwards, an error handler. Local.
+    void set_errhandler(MPI_Errhandler errhandler)
+    {
+        detail::check(lwgrp_comm_set_errhandler(native_handle(), errhandler));
     }
 
     // Making groups
@@ -290,39 +298,31 @@ public:
     /// Receive one value, or a container such as std::vector that takes the message's length.
     ///
     /// For a container it probes first, so no other thread may take the same message meanwhile.
+    /// mprobe().recv<T>() has no such limit.
     template <class T>
     [[nodiscard]] T recv(int source = MPI_ANY_SOURCE, int tag = MPI_ANY_TAG) const
     {
-        using element = detail::element_of<T>;
         T values{};
         if constexpr (detail::is_resizable<T>) {
             const status next = probe(source, tag);
-            const MPI_Count count = next.count<element>();
-            if (count == MPI_UNDEFINED)
-                detail::refuse(MPI_ERR_TYPE, "recv", "the message of ", next.count<std::byte>(),
-                               " bytes is not a whole number of elements");
-            detail::resize("recv", values, count);
+            detail::resize_for(next, values);
             source = next.source();
             tag = next.tag();
         }
-        const buffer room(values);
-        const status got = recv(room, source, tag);
-        if (got.source() != MPI_PROC_NULL && got.count<element>() != room.count())
-            detail::refuse(MPI_ERR_COUNT, "recv", "the message has only ", got.count<std::byte>(),
-                           " bytes, which do not fill the value");
+        detail::check_filled(recv(values, source, tag), values);
         return values;
     }
 
     [[nodiscard]] request isend(const lasting_buffer &buf, int dest, int tag = 0) const
     {
-        request started;
+        request started(request::kind::send);
         start_transfer(started, lwgrp_comm_isend, buf, dest, tag);
         return started;
     }
 
     [[nodiscard]] request issend(const lasting_buffer &buf, int dest, int tag = 0) const
     {
-        request started;
+        request started(request::kind::send);
         start_transfer(started, lwgrp_comm_issend, buf, dest, tag);
         return started;
     }
@@ -330,9 +330,7 @@ public:
     [[nodiscard]] request irecv(const buffer &buf, int source = MPI_ANY_SOURCE,
                                 int tag = MPI_ANY_TAG) const
     {
-        request started;
-        started.receives_ = true;
-        started.status_ = std::make_unique<status>();
+        request started(request::kind::receive);
         start_transfer(started, lwgrp_comm_irecv, buf, source, tag,
                        started.status_->native_handle());
         return started;
@@ -369,6 +367,24 @@ public:
         detail::check(
             lwgrp_comm_iprobe(source, tag, native_handle(), &flag, found.native_handle()));
         return detail::only_if(flag != 0, found);
+    }
+
+    [[nodiscard]] message mprobe(int source = MPI_ANY_SOURCE, int tag = MPI_ANY_TAG) const
+    {
+        message found;
+        detail::check(lwgrp_comm_mprobe(source, tag, native_handle(), found.native_handle(),
+                                        found.status_.native_handle()));
+        return found;
+    }
+
+    /// The result is the null message if there is none.
+    [[nodiscard]] message improbe(int source = MPI_ANY_SOURCE, int tag = MPI_ANY_TAG) const
+    {
+        message found;
+        int flag = 0;
+        detail::check(lwgrp_comm_improbe(source, tag, native_handle(), &flag, found.native_handle(),
+                                         found.status_.native_handle()));
+        return found;
     }
 
 private:

@@ -71,6 +71,11 @@ public:
         std::swap(first_, other.first_);
     }
 
+    [[nodiscard]] bool empty() const noexcept
+    {
+        return first_ == nullptr;
+    }
+
     void add(std::unique_ptr<attachment> added) noexcept
     {
         added->next_ = first_;

@@ -4,6 +4,7 @@
 
 #include "../../lwgrp.h"
 
+#include <atomic>
 #include <climits>
 #include <stdexcept>
 #include <string>
@@ -32,15 +33,28 @@ private:
 namespace detail
 {
 
-[[noreturn, gnu::cold, gnu::noinline]] inline void throw_last_error(int code)
+/// Null, unless freed.hpp is keeping requests.
+inline std::atomic<void (*)() noexcept> after_each_call{nullptr};
+
+inline void end_call() noexcept
 {
-    throw error(code, lwgrp_last_error());
+    if (const auto function = after_each_call.load(std::memory_order_acquire))
+        function();
 }
 
+[[noreturn, gnu::cold, gnu::noinline]] inline void throw_last_error(int code)
+{
+    const std::string text = lwgrp_last_error();
+    end_call();
+    throw error(code, text);
+}
+
+/// Follows each call of the library.
 inline void check(int code)
 {
     if (code != LWGRP_SUCCESS)
         throw_last_error(code);
+    end_call();
 }
 
 inline void append(std::string &text, const char *part)

@@ -20,7 +20,9 @@ public:
 
     handle(const handle &other)
     {
-        check(lwgrp_comm_copy(&other.group_, &group_));
+        // A reduction's function may copy a handle, and must not test requests as check() does.
+        if (const int code = lwgrp_comm_copy(&other.group_, &group_); code != LWGRP_SUCCESS)
+            throw_last_error(code);
     }
 
     handle(handle &&other) noexcept : handle()

@@ -162,7 +162,24 @@ public:
         return flag != 0;
     }
 
-    /// Take back a receive, unless a message has matched it. It must still be completed.
+    /// Say whether the operation has finished. If so, its buffers and status() are final, but the
+    /// request must still be completed.
+    [[nodiscard]] bool done()
+    {
+        int flag = 0;
+        detail::check(lwgrp_request_done(handle_, &flag));
+        finished_ = flag != 0 && *this;
+        if (finished_)
+            attached_.finish();
+        return flag != 0;
+    }
+
+    /// Let a send, a receive or an adopted request go on with nobody to complete it, and become
+    /// null. Its buffer must live until the operation has finished.
+    void free();
+
+    /// Take back a receive, unless a message has matched it. A send is never taken back. The
+    /// request must still be completed.
     void cancel()
     {
         detail::check(lwgrp_cancel(&handle_));
@@ -175,10 +192,10 @@ public:
         settle();
     }
 
-    /// The status of a receive or an adopted request that has completed. Otherwise it is empty.
+    /// The status of a receive or an adopted request that has finished. Otherwise it is empty.
     [[nodiscard]] lwgrp::status status() const
     {
-        return status_ && !*this ? *status_ : lwgrp::status();
+        return status_ && (finished_ || !*this) ? *status_ : lwgrp::status();
     }
 
     /// True until the operation has been completed.
@@ -195,7 +212,8 @@ public:
     void swap(request &other) noexcept
     {
         std::swap(handle_, other.handle_);
-        std::swap(receives_, other.receives_);
+        std::swap(kind_, other.kind_);
+        std::swap(finished_, other.finished_);
         std::swap(exceptions_at_start_, other.exceptions_at_start_);
         owned_.swap(other.owned_);
         status_.swap(other.status_);
@@ -210,19 +228,28 @@ protected:
 
 private:
     friend class comm;
+    friend class message;
     friend class detail::collectives;
     template <class Requests, class Complete>
     friend void detail::with_handles(Requests &requests, Complete complete);
 
+    enum class kind : unsigned char { other, send, receive };
+
+    explicit request(kind of)
+        : kind_(of), status_(of == kind::receive ? std::make_unique<lwgrp::status>() : nullptr)
+    {
+    }
+
     [[gnu::noinline]] void end_pending() noexcept
     {
-        if (receives_)
+        if (kind_ == kind::receive)
             lwgrp_cancel(&handle_);
         const bool unwinding = std::uncaught_exceptions() > exceptions_at_start_;
         if ((unwinding ? detail::wait_or_abandon(handle_) : lwgrp_wait(&handle_)) != LWGRP_SUCCESS)
             std::fprintf(stderr, "lwgrp::request was destroyed with an error: %s\n",
                          lwgrp_last_error());
         settle();
+        detail::end_call();
     }
 
     /// Follows each call that may have completed the operation.
@@ -233,7 +260,8 @@ private:
     }
 
     lwgrp_request handle_ = LWGRP_REQUEST_NULL;
-    bool receives_ = false;
+    kind kind_ = kind::other;
+    bool finished_ = false; // done() has said so
     int exceptions_at_start_ = std::uncaught_exceptions();
     std::shared_ptr<void> owned_;
     std::unique_ptr<lwgrp::status> status_;
@@ -295,6 +323,17 @@ template <class Requests, class Complete> void with_handles(Requests &requests, 
 }
 
 template <class Requests, class Function>
+std::optional<std::size_t> complete_any(Requests &requests, Function function)
+{
+    int index = MPI_UNDEFINED;
+    with_handles(requests,
+                 [&](int n, lwgrp_request *handles) { return function(n, handles, &index); });
+    if (index == MPI_UNDEFINED)
+        return std::nullopt;
+    return static_cast<std::size_t>(index);
+}
+
+template <class Requests, class Function>
 std::vector<std::size_t> complete_some(Requests &requests, Function function)
 {
     std::vector<int> indices;
@@ -326,12 +365,16 @@ template <class Requests> bool test_all(Requests &&requests)
 /// Wait for one request, and return its place. There is none if all are null.
 template <class Requests> std::optional<std::size_t> wait_any(Requests &&requests)
 {
-    int index = MPI_UNDEFINED;
-    detail::with_handles(
-        requests, [&](int n, lwgrp_request *handles) { return lwgrp_waitany(n, handles, &index); });
-    if (index == MPI_UNDEFINED)
-        return std::nullopt;
-    return static_cast<std::size_t>(index);
+    return detail::complete_any(requests, lwgrp_waitany);
+}
+
+/// Complete one request if any has finished, and return its place.
+template <class Requests> std::optional<std::size_t> test_any(Requests &&requests)
+{
+    int flag = 0;
+    return detail::complete_any(requests, [&](int n, lwgrp_request *handles, int *index) {
+        return lwgrp_testany(n, handles, index, &flag);
+    });
 }
 
 /// Wait for at least one request, unless all are null. Returns the places of those completed.

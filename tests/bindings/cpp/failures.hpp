@@ -83,13 +83,13 @@ inline void an_exception_on_one_member_reaches_its_catch(const lwgrp::comm &worl
     if (P == 1)
         return;
     lwgrp::comm group(MPI_COMM_WORLD);
-    const lwgrp::comm other = world.dup();
     int value = me, sum = -1, never = -1;
     lwgrp::set_unwinding_timeout(std::chrono::milliseconds(10));
     if (me == 0) {
         CHECK(survives_exception([&] {
-            return std::array{group.ibcast(value, 1), other.iallreduce(me, sum, MPI_SUM),
-                              group.irecv(never, 1), group.issend(me, 1)};
+            return std::array<lwgrp::request, 5>{group.ibcast(value, 1),
+                                                 group.iallreduce(me, sum, MPI_SUM), group.idup(),
+                                                 group.irecv(never, 1), group.issend(me, 1)};
         }));
         CHECK_ERROR(MPI_ERR_OTHER, "", group.barrier());
         value = sum = -2;

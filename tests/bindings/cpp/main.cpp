@@ -2,6 +2,7 @@
 //
 // The headers hold more tests. They are one translation unit, so lwgrp.hpp is compiled once.
 #include "failures.hpp"
+#include "messages.hpp"
 #include "operations.hpp"
 #include "views.hpp"
 #ifdef LWGRP_TEST_EIGEN
@@ -437,6 +438,9 @@ int main(int argc, char **argv)
         an_empty_buffer_needs_no_datatype, lists_are_any_ranges_of_integers);
     run(views_give_their_own_elements, every_call_takes_a_view, tables_keep_their_storage_order,
         adjacent_elements_are_not_copied, unknown_elements_are_refused);
+    run(a_matched_message_is_kept_for_its_receive, a_message_that_is_dropped_is_discarded,
+        done_and_test_any_do_not_wait, a_freed_operation_goes_on, a_freed_view_is_sent_and_received,
+        a_group_has_its_own_error_handler);
     run(standard_functors_are_operations, lambdas_fold_in_rank_order,
         pending_lambdas_keep_their_captures);
     run(a_failed_sendrecv_says_what_to_repeat, an_exception_on_all_members_keeps_the_group,
@@ -448,5 +452,5 @@ int main(int argc, char **argv)
         run(a_bcast_into_too_little_room_is_named);
     else
         run(a_receive_may_have_room_to_spare);
-    MPI_Finalize();
+    finalize_completes_freed_views(world);
 }
