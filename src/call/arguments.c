@@ -128,12 +128,14 @@ bool lw_check_list(lw_call *call, const char *count_name, int count, const char 
         return false;
     if (count == 0)
         return true;
-    if (!lw_index_list(&call->task.error, count, index))
+    lw_table *list = lw_new_list(&call->task.error, count, LW_VALUES_DIFFER);
+    if (!list)
         return false;
 
+    *index = (lw_index){.table = list, .stride = 1};
     for (int i = 0; i < count; i++)
-        index->table->addresses[i] = lw_index_address(parent, ranks[i]);
-    const int repeated = lw_index_sort(index);
+        list->cells[i] = lw_index_address(parent, ranks[i]);
+    const int repeated = lw_hash_list(list);
     if (repeated < 0)
         return true;
     lw_index_release(index);

@@ -3,6 +3,7 @@
 #include "base/leaks.h"
 #include "call/held_types.h"
 #include "check/overlap.h"
+#include "group/peers.h"
 #include "sched/driver.h"
 #include "sched/wait.h"
 

@@ -1,39 +1,16 @@
 /* Naming every member: the index, and translation by it. */
-#include "coll/allgather/directory.h"
-
 #include "comm/comm.h"
+#include "comm/indexing.h"
+#include "group/peers.h"
 
-/* Where to put the members' addresses and, unless that is NULL, their channels. */
-typedef struct {
-    lw_phase phase;
-    int *addresses, *channels;
-
-} listing;
-
-static lw_next step(lw_task *task, void *state, int turn)
+static lw_phase *begin(lw_task *task, void *index)
 {
-    listing *s = state;
-    const lw_view *view = task->view;
-    (void)turn;
-    for (int rank = 0; rank < view->size; rank++) {
-        const lw_peer peer = lw_member(task, rank);
-        s->addresses[rank] = peer.address;
-        if (s->channels)
-            s->channels[rank] = peer.channel;
-    }
-    return LW_DONE;
-}
-
-static lw_phase *begin(lw_task *task, void *args)
-{
-    listing *s = args;
-    s->phase = (lw_phase){.step = step, .view = task->view};
-    return lw_with_directory(task, &s->phase);
+    return lw_complete_index(task, index);
 }
 
 bool lw_check_indexed(lw_call *call)
 {
-    return call->task.whole.index->stride != 0 ||
+    return lw_is_indexed(&call->task.whole) ||
            LW_REFUSE(call, MPI_ERR_GROUP,
                      "comm is not indexed; have its members call lwgrp_comm_index first");
 }
@@ -41,23 +18,16 @@ bool lw_check_indexed(lw_call *call)
 int lwgrp_comm_index(lwgrp_comm *comm)
 {
     lw_call call;
-    lw_error *error = &call.task.error;
     const lw_view *view = &call.task.whole;
-    lw_index index;
-    if (!lw_live(lw_on_comm(&call, __func__, comm)) || lw_index_is_full(view) ||
-        !lw_index_list(error, view->size, &index))
+    if (!lw_live(lw_on_comm(&call, __func__, comm)) || lw_index_is_full(view))
         return lw_close(&call);
 
-    if (view->channels[LW_LEFT])
-        index.channels = lw_malloc(error, (size_t)view->size * sizeof *index.channels);
-    listing s = {.addresses = index.table->addresses, .channels = index.channels};
-    if (lw_ok(&call) &&
-        lw_launch(&call, &(lw_call_signature){.call = "index"}, begin, &s, sizeof s)) {
-        lw_index_sort(&index);
+    /* A dup of an indexed group has the addresses already, and lacks only the channels. */
+    lw_index index = lw_index_range(view->index, 0, 1);
+    if (lw_launch(&call, &(lw_call_signature){.call = "index"}, begin, &index, sizeof index))
         lw_replace_index(comm->group, &index);
-    } else {
+    else
         lw_index_release(&index);
-    }
     return lw_close(&call);
 }
 

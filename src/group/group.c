@@ -34,24 +34,6 @@ lw_group *lw_group_new(lw_error *error, lw_group_kind kind, lw_family *family, i
     return group;
 }
 
-bool lw_look_up_address(const lw_group *group, int rank, int *address)
-{
-    lw_lock(&mutex);
-    const bool indexed = group->index.stride != 0;
-    if (indexed)
-        *address = lw_index_address(&group->index, rank);
-    lw_unlock(&mutex);
-    return indexed;
-}
-
-void lw_replace_index(lw_group *group, const lw_index *index)
-{
-    lw_lock(&mutex);
-    lw_index_release(&group->index);
-    group->index = *index;
-    lw_unlock(&mutex);
-}
-
 bool lw_give_hierarchy(lw_error *error, lw_group *group, const lw_hierarchy *hierarchy)
 {
     if (hierarchy->placement.order == LW_ONE_LEVEL) {

@@ -59,11 +59,6 @@ static inline bool lw_channels_differ(lw_group_kind kind, const lw_family *famil
 void lw_group_hold(lw_group *group);
 void lw_group_release(lw_group *group);
 
-/* A message may look an address up while another thread gives the group a new index. The first
- * returns false if the group is not indexed, and the second takes over the index. */
-bool lw_look_up_address(const lw_group *group, int rank, int *address);
-void lw_replace_index(lw_group *group, const lw_index *index);
-
 /* The context of the program's messages on a private group of `size`. */
 static inline lw_context lw_context_of_messages(lw_group *group, int size)
 {

@@ -1,43 +1,44 @@
-/* An index names every member's address: entry first + rank * stride of a table of addresses or,
- * without a table, that number itself. So a range of an indexed group needs no table of its own.
+/* An index names every member's address: the value at first + rank * stride in a table or, without
+ * a table, that number itself. So evenly spaced addresses need no table, and a range of an indexed
+ * group needs none of its own.
  */
 #ifndef LW_GROUP_INDEX_H
 #define LW_GROUP_INDEX_H
 
-#include "base/error.h"
-
-#include <stdatomic.h>
-
-typedef struct {
-    atomic_int holders;
-    int size;
-    int addresses[]; /* `size` addresses, then as many (address, position) pairs, sorted */
-} lw_table;
+#include "group/table.h"
 
 typedef struct {
     lw_table *table;
-    int *channels; /* by rank, where members' channels differ and have been stored */
+    lw_table *channels; /* by rank, where each member has chosen its own and all have been learnt */
     int first;
     int stride; /* 0 in a group that is not indexed */
 } lw_index;
 
+/* Stands for the table of channels where all members have chosen the same one. It is never read. */
+extern lw_table lw_equal_channels;
+
 static inline int lw_index_address(const lw_index *index, int rank)
 {
     const int position = index->first + rank * index->stride;
-    return index->table ? index->table->addresses[position] : position;
+    return index->table ? lw_table_value(index->table, position) : position;
+}
+
+/* For an index that has the channels, or a group whose members all use the caller's own. */
+static inline int lw_index_channel(const lw_index *index, int rank, int own)
+{
+    const lw_table *channels = index->channels;
+    return !channels || channels == &lw_equal_channels ? own : lw_table_value(channels, rank);
 }
 
 /* The rank of an address in a group of `size`, or MPI_UNDEFINED. */
 int lw_index_rank(const lw_index *index, int size, int address);
 
-/* The index of ranks first, first + stride, ... of parent, which shares its table. */
+/* The addresses of ranks first, first + stride, ... of parent, which shares its table. */
 lw_index lw_index_range(const lw_index *parent, int first, int stride);
 
-/* The index of a list of addresses, which the caller writes into the table and then sorts. */
-bool lw_index_list(lw_error *error, int size, lw_index *index);
-
-/* Returns the later rank of an address that stands twice, or -1. */
-int lw_index_sort(lw_index *index);
+/* These give an index what it lacks. They take over the table, and free it if it is not needed. */
+void lw_index_take_addresses(lw_index *index, lw_table *addresses);
+void lw_index_take_channels(lw_index *index, lw_table *channels);
 
 void lw_index_release(lw_index *index);
 

@@ -111,19 +111,6 @@ static inline lw_peer lw_neighbour(const lw_view *view, lw_side side, int level)
     return (lw_peer){view->addresses[side][level], channels ? channels[level] : view->self.channel};
 }
 
-/* The rank of an address. MPI_UNDEFINED if it is neither in an index nor a neighbour's. */
-static inline int lw_rank_at_address(const lw_view *view, int address)
-{
-    if (view->index && view->index->stride != 0)
-        return lw_index_rank(view->index, view->size, address);
-    for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
-        for (int level = 0; level < lw_depth(view, side); level++)
-            if ((!view->place || level < view->place->known) &&
-                lw_neighbour(view, side, level).address == address)
-                return lw_rank_at(view->rank, view->size, side, level);
-    return MPI_UNDEFINED;
-}
-
 /* Put the caller at rank in a group of size, knowing just its two neighbours. */
 static inline void lw_place_between(lw_place *place, int size, int rank, lw_peer left,
                                     lw_peer right)

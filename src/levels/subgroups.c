@@ -63,7 +63,7 @@ static lw_next keeping_step(lw_task *task, void *state, int turn)
     (void)turn;
     *kept = lw_malloc(&task->error, bytes);
     if (*kept)
-        memcpy(*kept, lw_directory_of(task)->members, bytes);
+        memcpy(*kept, lw_directory_of(task->view, task->scratch.directories)->members, bytes);
     return LW_DONE;
 }
 

@@ -1,7 +1,7 @@
 #include "p2p/arguments.h"
 
 #include "comm/comm.h"
-#include "p2p/connections.h"
+#include "group/peers.h"
 
 bool lw_open_for_messages(lw_call *call, const char *function, const lwgrp_comm *comm)
 {
@@ -11,21 +11,6 @@ bool lw_open_for_messages(lw_call *call, const char *function, const lwgrp_comm 
             LW_REFUSE(call, MPI_ERR_COMM,
                       "comm is a borrowed group, but messages need a private one, from "
                       "lwgrp_comm_create"));
-}
-
-/* MPI_ANY_SOURCE if the caller does not know it. */
-static int address_of(const lw_view *view, lw_group *group, int rank)
-{
-    int address = MPI_ANY_SOURCE;
-    lw_peer peer;
-    if (lw_look_up_address(group, rank, &address))
-        return address;
-    if (rank == view->rank)
-        return view->self.address;
-    for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
-        if (rank == lw_rank_at(view->rank, view->size, side, 0))
-            return view->addresses[side][0];
-    return lw_find_connection(&group->connections, rank, &peer) ? peer.address : MPI_ANY_SOURCE;
 }
 
 bool lw_check_partner(lw_call *call, const lw_argument_names *names, lw_action action, int rank,
@@ -47,13 +32,13 @@ bool lw_check_partner(lw_call *call, const lw_argument_names *names, lw_action a
         return LW_REFUSE(call, MPI_ERR_RANK, "%s is %d, but the group's ranks are 0 to %d",
                          names->rank, rank, view->size - 1);
 
-    args->address = anyone ? MPI_ANY_SOURCE : address_of(view, args->group, rank);
+    args->address = anyone ? MPI_ANY_SOURCE : lw_address_for_message(view, args->group, rank);
     args->envelope.context = lw_context_of_messages(args->group, view->size);
     args->envelope.source = receives ? rank : view->rank;
     args->envelope.tag = tag < 0 ? LW_ANY : tag;
     if (anyone)
         args->envelope.source = LW_ANY;
-    return receives || args->address != MPI_ANY_SOURCE ||
+    return receives || args->address != LW_UNKNOWN_ADDRESS ||
            LW_REFUSE(call, MPI_ERR_GROUP,
                      "%s is %d, whose address rank %d does not know; have the members call "
                      "lwgrp_comm_connect or lwgrp_comm_index first",

@@ -23,7 +23,7 @@ static void introduce(lw_task *task, lw_items *items, int rank)
     lw_item *item = lw_add_item(view, items, rank, sizeof(lw_peer));
     *(lw_peer *)lw_contents(item) = view->self;
     lw_peer peer;
-    item->asks = !lw_knows_peer(task, rank, &peer);
+    item->asks = !lw_find_peer(view, task->group, rank, &peer);
     if (!item->asks)
         lw_add_connection(&task->error, &task->group->connections, rank, peer);
 }
@@ -49,7 +49,7 @@ static lw_phase *begin(lw_task *task, void *args)
     connecting *s = args;
     s->phase = (lw_phase){.step = step, .view = task->view};
     /* In an indexed group, and in a ring of three, every member can be reached already. */
-    return task->view->index->stride != 0 || task->view->size <= 3 ? NULL : &s->phase;
+    return lw_is_indexed(task->view) || task->view->size <= 3 ? NULL : &s->phase;
 }
 
 int lwgrp_comm_connect(lwgrp_comm *comm, int n, const int ranks[])

@@ -93,28 +93,6 @@ lw_item *lw_add_item(const lw_view *view, lw_items *items, int rank, size_t byte
     return append(items, to_the_left ? ahead - view->size : ahead, bytes);
 }
 
-bool lw_knows_peer(const lw_task *task, int rank, lw_peer *peer)
-{
-    const lw_view *view = task->view;
-    if (rank == view->rank) {
-        *peer = view->self;
-        return true;
-    }
-    if (lw_knows_all(view)) {
-        *peer = lw_member(task, rank);
-        return true;
-    }
-    const int ahead = lw_wrap((int64_t)rank - view->rank, view->size);
-    for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++) {
-        const int distance = side == LW_RIGHT ? ahead : view->size - ahead;
-        if ((distance & (distance - 1)) == 0) {
-            *peer = lw_neighbour(view, side, lw_floor_log2(distance));
-            return true;
-        }
-    }
-    return lw_find_connection(&task->group->connections, rank, peer);
-}
-
 static lw_items *cargo(routing *s)
 {
     return s->going_back ? &s->answers : s->items;

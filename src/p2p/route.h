@@ -2,7 +2,7 @@
 #ifndef LW_P2P_ROUTE_H
 #define LW_P2P_ROUTE_H
 
-#include "p2p/connections.h"
+#include "group/peers.h"
 #include "sched/task.h"
 
 /* An item's label. Its contents follow it, and the next label follows them. */
@@ -49,9 +49,6 @@ static inline int lw_sender_of(const lw_view *view, const lw_item *item)
 {
     return lw_wrap((int64_t)view->rank - item->offset, view->size);
 }
-
-/* Whether the caller can reach a rank without asking. If so, this gives its peer. */
-bool lw_knows_peer(const lw_task *task, int rank, lw_peer *peer);
 
 /* Send the items, and leave in their place those that have come. Items with the same sender and
  * receiver keep their order. The peers that were asked for are added to `answers`. */

@@ -75,7 +75,7 @@ static void make_items(lw_task *task, exchange *s)
             lw_item *item = lw_add_item(task->view, &s->items, rank, sizeof(note));
             memcpy(lw_contents(item), &(note){lw_bytes(&data), task->view->self, i}, sizeof(note));
             item->is_note = true;
-            item->asks = !lw_knows_peer(task, rank, &(lw_peer){0});
+            item->asks = !lw_find_peer(task->view, task->group, rank, &(lw_peer){0});
         } else {
             const lw_item *item = lw_add_item(task->view, &s->items, rank, lw_bytes(&data));
             if (item->bytes > 0)
@@ -171,7 +171,8 @@ static void list_long_sends(const lw_task *task, exchange *s)
         const lw_data data = data_of(&s->send[i], &s->type);
         lw_peer peer;
         if (is_long(&data) && rank != own &&
-            (lw_knows_peer(task, rank, &peer) || lw_find_connection(&s->answers, rank, &peer)))
+            (lw_find_peer(task->view, task->group, rank, &peer) ||
+             lw_find_connection(&s->answers, rank, &peer)))
             s->messages[s->listed++] = (lw_straight_message){own, rank, i, peer, data};
     }
 }

@@ -11,7 +11,7 @@ void lw_use_directory(lw_task *task, const lw_peer members[])
 static lw_next step(lw_task *task, void *state, int turn)
 {
     (void)turn;
-    if (lw_directory_of(task))
+    if (lw_directory_of(task->view, task->scratch.directories))
         return LW_DONE;
     const lw_blocks blocks = lw_equal_blocks(task->view->size, sizeof(lw_peer));
     lw_peer *members = lw_alloc(task, blocks.total);

@@ -1,5 +1,5 @@
 /* Open addressing, in a table that is at most half full. */
-#include "p2p/connections.h"
+#include "group/connections.h"
 
 #include "base/lock.h"
 

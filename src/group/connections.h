@@ -3,8 +3,8 @@
  * A group keeps a pointer to its table, which is NULL while there is none. The table is one heap
  * block, so the group frees it with free(). Any thread may look a rank up while another adds some.
  */
-#ifndef LW_P2P_CONNECTIONS_H
-#define LW_P2P_CONNECTIONS_H
+#ifndef LW_GROUP_CONNECTIONS_H
+#define LW_GROUP_CONNECTIONS_H
 
 #include "group/view.h"
 

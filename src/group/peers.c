@@ -1,0 +1,54 @@
+#include "group/peers.h"
+
+#include "base/lock.h"
+
+/* Collectives need not take it, because lwgrp_comm_index() runs in order with them. */
+static pthread_mutex_t index_mutex = PTHREAD_MUTEX_INITIALIZER;
+
+bool lw_find_peer(const lw_view *view, const lw_group *group, int rank, lw_peer *peer)
+{
+    *peer = lw_peer_of(view, NULL, rank);
+    return peer->address != LW_UNKNOWN_ADDRESS ||
+           lw_find_connection(&group->connections, rank, peer);
+}
+
+static inline int indexed_address(const lw_index *index, int rank)
+{
+    return index->stride != 0 ? lw_index_address(index, rank) : LW_UNKNOWN_ADDRESS;
+}
+
+int lw_address_for_message(const lw_view *view, const lw_group *group, int rank)
+{
+    lw_lock(&index_mutex);
+    const int address = indexed_address(&group->index, rank);
+    lw_unlock(&index_mutex);
+    if (address != LW_UNKNOWN_ADDRESS)
+        return address;
+    if (rank == view->rank)
+        return view->self.address;
+    for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
+        if (rank == lw_rank_at(view->rank, view->size, side, 0))
+            return view->addresses[side][0];
+    lw_peer peer;
+    return lw_find_connection(&group->connections, rank, &peer) ? peer.address : LW_UNKNOWN_ADDRESS;
+}
+
+void lw_replace_index(lw_group *group, const lw_index *index)
+{
+    lw_lock(&index_mutex);
+    lw_index_release(&group->index);
+    group->index = *index;
+    lw_unlock(&index_mutex);
+}
+
+int lw_rank_at_address(const lw_view *view, int address)
+{
+    if (lw_is_indexed(view))
+        return lw_index_rank(view->index, view->size, address);
+    for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
+        for (int level = 0; level < lw_depth(view, side); level++)
+            if ((!view->place || level < view->place->known) &&
+                lw_neighbour(view, side, level).address == address)
+                return lw_rank_at(view->rank, view->size, side, level);
+    return MPI_UNDEFINED;
+}
