@@ -5,7 +5,7 @@
 
 const struct family *const families[FAMILIES] = {&constructors, &lifetimes,   &collectives,
                                                  &nonblocking,  &live_groups, &messages,
-                                                 &sparse,       &progress};
+                                                 &sparse,       &indexing,    &progress};
 const char *const timing_names[TIMINGS] = {"single", "back-to-back"};
 
 static const char automatic[] = "auto";

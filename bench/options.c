@@ -16,7 +16,7 @@ static const char usage[] =
     "\n"
     "  --calls LIST       calls, or the families splits, lifetimes, collectives, nonblocking, "
     "live,\n"
-    "                     messages, sparse and progress (default: splits,collectives)\n"
+    "                     messages, sparse, indexing and progress (default: splits,collectives)\n"
     "  --algorithms LIST  auto (the default), names to force, or all\n"
     "  --list             print the calls and their algorithms\n"
     "  --sizes LIST       bytes, as in 8,64K,1M; FROM:TO doubles (default: 8:4M). A size is the\n"

@@ -51,6 +51,11 @@ suite(nodes SIZES 15 LABELS slow)
 suite(node_costs SIZES 8)
 suite(groups SIZES 1 2 5 8)
 suite(groups SIZES 13 LABELS slow)
+suite(index SIZES 1 2 6 9)
+suite(index SIZES 17 40 LABELS slow) # a grid is kept as runs up to 33 members
+suite(tables SIZES 1)
+target_sources(test-tables PRIVATE ../src/group/outline.c ../src/group/table.c)
+target_include_directories(test-tables PRIVATE ../src)
 suite(cases SIZES 1 2 3 5 6 7)
 suite(kernels SIZES 2)
 suite(isolation SIZES 2 5)
@@ -171,5 +176,5 @@ add_subdirectory(bindings)
 add_subdirectory(programs)
 add_subdirectory(examples)
 
-lwgrp_add_job(NAME lwgrp-bench RANKS 3 COMMAND lwgrp-bench --calls splits,lifetimes,collectives,nonblocking,live
+lwgrp_add_job(NAME lwgrp-bench RANKS 3 COMMAND lwgrp-bench --calls splits,lifetimes,collectives,nonblocking,live,indexing
   --algorithms all --groups whole,permuted --sizes 8,64K --live 100 --repetitions 1 --quiet)

@@ -6,22 +6,6 @@
 #include "support/ledger.h"
 #include "support/shapes.h"
 
-static void expect_index(const lwgrp_comm *comm, const Members *members)
-{
-    for (int address = 0; address < job_size; address++) {
-        int want = members->size - 1;
-        while (want >= 0 && members->addresses[want] != address)
-            want--;
-        int got = 0;
-        OK(lwgrp_comm_rank_of(comm, address, &got));
-        expect_eq(got, want < 0 ? MPI_UNDEFINED : want);
-        if (want >= 0) {
-            OK(lwgrp_comm_address(comm, want, &got));
-            expect_eq(got, address);
-        }
-    }
-}
-
 static void expect_no_index(const lwgrp_comm *comm)
 {
     int number = 0;

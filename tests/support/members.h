@@ -30,6 +30,9 @@ void expect_chain(const lwgrp_chain *chain, const lwgrp_logchain *logchain, cons
 /* The same of a comm, and a collective on it reaches those members. Collective. */
 void expect_group(const lwgrp_comm *comm, const Members *members);
 
+/* The comm translates between ranks and addresses as the members do. */
+void expect_index(const lwgrp_comm *comm, const Members *members);
+
 /* expect_group(), and then free it. */
 void expect_and_free(lwgrp_comm *comm, const Members *members);
 
