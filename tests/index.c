@@ -53,34 +53,50 @@ static lwgrp_comm split_off(const Members *members, uint64_t odd_ones)
     return group;
 }
 
-/* An alltoall goes straight to each member, so it tries every channel. */
+/* An alltoallv goes straight to each member, so it tries every channel. */
 static void expect_all_are_reached(const lwgrp_comm *comm, const Members *members)
 {
-    int out[MAX_RANKS], in[MAX_RANKS];
-    for (int i = 0; i < members->size; i++)
+    int out[MAX_RANKS], in[MAX_RANKS], counts[MAX_RANKS], places[MAX_RANKS];
+    for (int i = 0; i < members->size; i++) {
         out[i] = job_rank * MAX_RANKS + i;
-    OK(lwgrp_tune("alltoall=pairwise"));
-    OK(lwgrp_comm_alltoall(out, in, 1, MPI_INT, comm));
+        counts[i] = 1;
+        places[i] = i;
+    }
+    OK(lwgrp_comm_alltoallv(out, counts, places, in, counts, places, MPI_INT, comm));
     for (int i = 0; i < members->size; i++)
         expect_eq(in[i], members->addresses[i] * MAX_RANKS + rank_among(members));
 }
 
 typedef struct {
-    long kept, sent, messages;
+    long kept; /* at least */
+    long sent, messages;
 } Cost;
 
-/* Index a group, check it and free it. */
+static long bytes_freed_with(lwgrp_comm *group)
+{
+    const long before = ledger.bytes;
+    OK(lwgrp_comm_free(group));
+    return before - ledger.bytes;
+}
+
+/* Index a group, check it and free it. What the index keeps is measured as it is freed, because
+ * the library's pool of blocks may grow in any call that sends. */
 static Cost cost_of_index(lwgrp_comm *group, const Members *members)
 {
+    enum { ROUNDING = 16 }; /* by which two heap blocks of one size may differ */
+    lwgrp_comm twin, last_of_family;
+    OK(lwgrp_comm_dup(group, &twin));
+    OK(lwgrp_comm_dup(group, &last_of_family));
     ledger.sent_bytes = ledger.messages = 0;
-    const long before = ledger.bytes;
     OK(lwgrp_comm_index(group));
-    const Cost cost = {ledger.bytes - before, ledger.sent_bytes, ledger.messages};
+    Cost cost = {0, ledger.sent_bytes, ledger.messages};
     if (rank_among(members) >= 0) {
         expect_index(group, members);
         expect_all_are_reached(group, members);
     }
-    OK(lwgrp_comm_free(group));
+    cost.kept = bytes_freed_with(group);
+    cost.kept -= bytes_freed_with(&twin) + ROUNDING;
+    OK(lwgrp_comm_free(&last_of_family));
     return cost;
 }
 
@@ -165,8 +181,8 @@ START_TEST(a_dup_of_an_indexed_group_keeps_no_second_table)
     lwgrp_comm group = split_off(&members, 0), dup;
     OK(lwgrp_comm_index(&group));
     OK(lwgrp_comm_dup(&group, &dup));
-    OK(lwgrp_comm_barrier(&dup));
-    expect_eq(cost_of_index(&dup, &members).kept, 0);
+    const long kept = cost_of_index(&dup, &members).kept;
+    expect(kept <= 0, "%ld bytes kept", kept);
     OK(lwgrp_comm_free(&group));
 }
 END_TEST
@@ -225,7 +241,7 @@ START_TEST(random_groups_with_any_channels_are_indexed_and_cut_into_ranges)
         const uint64_t odd_ones[] = {0, 2, 0x5555555555555555, mix(7, i)};
         const Members members = random_members(mix((uint64_t)job_size, i));
         trying("group %d", i);
-        tune("%s", ways[i % 3 == 2]);
+        tune("shared=%s,%s", i % 5 ? "0" : "1M", ways[i % 3 == 2]);
         lwgrp_comm group = split_off(&members, odd_ones[i % LENGTH(odd_ones)]);
         lwgrp_request pending;
         OK(lwgrp_comm_ibarrier(&group, &pending));
@@ -243,7 +259,6 @@ START_TEST(channels_that_alternate_are_kept_in_a_fixed_size)
     const Members members = everybody(0);
     OK(lwgrp_tune("shared=0,split.small=0"));
     lwgrp_comm group = split_off(&members, 0x5555555555555555);
-    OK(lwgrp_comm_barrier(&group));
     const long kept = cost_of_index(&group, &members).kept;
     expect(kept <= (job_size > 33 ? 88 : 224), "%ld bytes kept", kept);
 }

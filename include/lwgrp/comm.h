@@ -148,7 +148,12 @@ LWGRP_API int lwgrp_comm_range(const lwgrp_comm *comm, int first, int last, int 
 LWGRP_API int lwgrp_comm_incl(const lwgrp_comm *comm, int n, const int ranks[], int id,
                               lwgrp_comm *out);
 
-/** Make a group indexed, through all its handles. Collective; one allgather and O(P) memory. */
+/** Make a group indexed, through all its handles.
+ *
+ * Collective. A row, a column, a block of a grid or a few runs of evenly spaced addresses take O(1)
+ * memory, and the rounds of one or two barriers. An irregular group takes an allgather and O(P)
+ * memory.
+ */
 LWGRP_API int lwgrp_comm_index(lwgrp_comm *comm);
 
 /** The address of @p rank in an indexed group, for the program's own messages. Local. */
