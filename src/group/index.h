@@ -23,13 +23,6 @@ static inline int lw_index_address(const lw_index *index, int rank)
     return index->table ? lw_table_value(index->table, position) : position;
 }
 
-/* For an index that has the channels, or a group whose members all use the caller's own. */
-static inline int lw_index_channel(const lw_index *index, int rank, int own)
-{
-    const lw_table *channels = index->channels;
-    return !channels || channels == &lw_equal_channels ? own : lw_table_value(channels, rank);
-}
-
 /* The rank of an address in a group of `size`, or MPI_UNDEFINED. */
 int lw_index_rank(const lw_index *index, int size, int address);
 

@@ -5,6 +5,14 @@
 /* Collectives need not take it, because lwgrp_comm_index() runs in order with them. */
 static pthread_mutex_t index_mutex = PTHREAD_MUTEX_INITIALIZER;
 
+lw_peer lw_peer_in_tables(const lw_view *view, int rank)
+{
+    const lw_table *channels = view->index->channels;
+    const bool are_equal = !channels || channels == &lw_equal_channels;
+    return (lw_peer){lw_index_address(view->index, rank),
+                     are_equal ? view->self.channel : lw_table_value(channels, rank)};
+}
+
 bool lw_find_peer(const lw_view *view, const lw_group *group, int rank, lw_peer *peer)
 {
     *peer = lw_peer_of(view, NULL, rank);

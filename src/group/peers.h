@@ -52,12 +52,19 @@ static inline const lw_directory *lw_directory_of(const lw_view *view, const lw_
 /* The address of a rank that the caller does not know. */
 enum { LW_UNKNOWN_ADDRESS = MPI_ANY_SOURCE };
 
+/* For lw_peer_of(), which is shorter and quicker with runs, grids and unequal channels apart. */
+__attribute__((pure)) lw_peer lw_peer_in_tables(const lw_view *view, int rank);
+
 /* A rank's peer, from the index, one of the directories (which may be NULL) or the neighbours. */
 static inline lw_peer lw_peer_of(const lw_view *view, const lw_directory *directories, int rank)
 {
-    if (lw_index_is_full(view))
-        return (lw_peer){lw_index_address(view->index, rank),
-                         lw_index_channel(view->index, rank, view->self.channel)};
+    if (lw_index_is_full(view)) {
+        const lw_index *index = view->index;
+        if ((!index->table || index->table->form == LW_LIST) &&
+            (!index->channels || index->channels == &lw_equal_channels))
+            return (lw_peer){lw_index_address(index, rank), view->self.channel};
+        return lw_peer_in_tables(view, rank);
+    }
     const lw_directory *directory = lw_directory_of(view, directories);
     if (directory)
         return directory->members[rank];

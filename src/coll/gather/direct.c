@@ -14,32 +14,33 @@ typedef struct {
 } direct;
 
 /* A receiver with room cannot know that its block is empty, so then an empty message tells it. */
-static inline void send_block(lw_task *task, const lw_gather_args *a, int rank,
+static inline void send_block(lw_task *task, const lw_gather_args *a, lw_peer member,
                               const lw_data *block)
 {
     if (a->takes_less && lw_bytes(block) == 0)
-        lw_send(task, lw_member(task, rank), NULL, 0);
+        lw_send(task, member, NULL, 0);
     else
-        lw_send_data(task, lw_member(task, rank), block);
+        lw_send_data(task, member, block);
 }
 
-static inline void receive_block(lw_task *task, const lw_gather_args *a, int rank,
+static inline void receive_block(lw_task *task, const lw_gather_args *a, lw_peer member,
                                  const lw_data *room)
 {
     if (a->takes_less)
-        lw_recv_into_room(task, lw_member(task, rank), room);
+        lw_recv_into_room(task, member, room);
     else
-        lw_recv_data(task, lw_member(task, rank), room);
+        lw_recv_data(task, member, room);
 }
 
 static lw_next member_step(lw_task *task, void *state, int turn)
 {
     const lw_gather_args *a = ((direct *)state)->a;
+    const lw_peer root = lw_member(task, a->root);
     (void)turn;
     if (a->gathers)
-        send_block(task, a, a->root, &a->own);
+        send_block(task, a, root, &a->own);
     else
-        receive_block(task, a, a->root, &a->own);
+        receive_block(task, a, root, &a->own);
     return LW_DONE;
 }
 
@@ -55,10 +56,11 @@ static lw_next root_step(lw_task *task, void *state, int turn)
         if (a->relayed && a->relayed[rank])
             continue;
         const lw_data block = lw_block_of(&task->error, &a->all, rank);
+        const lw_peer member = lw_member(task, rank);
         if (a->gathers)
-            receive_block(task, a, rank, &block);
+            receive_block(task, a, member, &block);
         else
-            send_block(task, a, rank, &block);
+            send_block(task, a, member, &block);
     }
     if (!a->in_place) {
         const lw_data block = lw_block_of(&task->error, &a->all, a->root);
