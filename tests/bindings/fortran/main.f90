@@ -4,8 +4,10 @@ program main
     use checks
     use collectives, only: test_collectives
     use copies, only: test_copies
+    use errhandlers, only: test_errhandlers
     use groups, only: test_groups
     use include_file, only: test_include_file
+    use matched, only: test_matched
     use messages, only: test_messages
     use older_interfaces, only: test_module_mpi
     implicit none
@@ -26,7 +28,9 @@ program main
     call test_collectives()
     call test_buffers()
     call test_messages()
+    call test_matched()
     call test_copies()
+    call test_errhandlers()
     call test_module_mpi()
     call test_include_file()
     call bad_arguments_are_named()

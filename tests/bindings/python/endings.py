@@ -1,4 +1,5 @@
 """Programs for two ranks that end in different ways. test_endings.py starts them, by name."""
+import contextlib
 import sys
 import threading
 import time
@@ -74,6 +75,17 @@ def exit_with_unmatched_operation():
     lwgrp.progress_thread(True)
     if world.rank == 0:
         held.append(world.Iallreduce(np.ones(1), np.ones(1), MPI.Op.Create(lambda *_: None)))
+
+
+def fatal_handler():
+    """The exception would be caught, if the error did not stop the job."""
+    group = world.Dup()
+    group.Set_errhandler(MPI.ERRORS_ARE_FATAL)
+    for each in world, group.Dup():
+        with contextlib.suppress(lwgrp.Error):
+            each.Bcast(bytearray(1), root=2)
+        print("went on" if each is world else "went too far", flush=True)
+        world.Barrier()
 
 
 def abort():

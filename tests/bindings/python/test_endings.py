@@ -20,6 +20,7 @@ ENDINGS = {
     "finalize_in_operation": (0, "2.0"),
     "exit_in_operation": (0, ""),
     "exit_with_unmatched_operation": (0, ""),
+    "fatal_handler": (MPI.ERR_ROOT, "went on"),
     "abort": (7, ""),
 }
 

@@ -4,6 +4,8 @@ import pytest
 from mpi4py import MPI
 from ranks import LEFT, ME, P, RANKS, RIGHT, mpi_error
 
+import lwgrp
+
 
 def described(status):
     return status.Get_source(), status.Get_tag(), status.Get_count(MPI.DOUBLE)
@@ -81,3 +83,46 @@ def test_bad_parcels_are_refused(world):
         world.Sparse_alltoall({0: np.zeros(4)[::2]})
     with mpi_error(MPI.ERR_RANK, "rank"):
         world.sparse_alltoall({P: 1})
+
+
+def test_a_matched_message_is_kept_for_its_receive(world):
+    status, room = MPI.Status(), np.full(3, -1.0)
+    assert world.Improbe() is None and lwgrp.Message.Iprobe(world) is None
+    world.Barrier()
+    for i in range(3):
+        world.Send(np.array([ME, i], float), RIGHT, 7)
+    first = world.Mprobe(status=status)
+    while not (second := world.Improbe(LEFT, tag=7)):
+        pass
+    assert described(status) == (LEFT, 7, 2) and first != second
+    assert first not in (MPI.MESSAGE_NULL, MPI.MESSAGE_NO_PROC)
+    world.Recv(room, LEFT)
+    assert room[1] == 2
+    world.Free()
+
+    second.Irecv(room).Wait(status := MPI.Status())
+    assert described(status) == (LEFT, 7, 2) and room.tolist() == [LEFT, 1, -1]
+    with pytest.raises(ValueError, match="buf has 24 bytes"):
+        first.Recv([room, 4])
+    with mpi_error(MPI.ERR_COUNT, "count is -1"):
+        first.Recv([room, -1])
+    first.Recv(room, status := MPI.Status())
+    assert described(status) == (LEFT, 7, 2) and room[1] == 0
+    assert not first and first == MPI.MESSAGE_NULL == second and lwgrp.Message() == MPI.MESSAGE_NULL
+    with mpi_error(MPI.ERR_REQUEST, "LWGRP_MESSAGE_NULL"):
+        first.Recv(room)
+
+
+def test_a_matched_object_may_have_any_size(world):
+    sending = [world.isend([ME] * 100_000, RIGHT, tag) for tag in (1, 2)]
+    first, second = lwgrp.Message.probe(world, LEFT), world.mprobe(LEFT)
+    assert second.irecv().wait() == first.recv(status := MPI.Status()) == [LEFT] * 100_000
+    assert status.tag == 1
+    lwgrp.Request.Waitall(sending)
+
+
+def test_a_matched_probe_of_no_process_finds_a_message(world):
+    message = world.improbe(MPI.PROC_NULL)
+    assert message and message == MPI.MESSAGE_NO_PROC and message != MPI.MESSAGE_NULL
+    assert message.recv(status := MPI.Status()) is None and status.source == MPI.PROC_NULL
+    assert message == MPI.MESSAGE_NULL and world.mprobe(MPI.PROC_NULL).irecv().wait() is None

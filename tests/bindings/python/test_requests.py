@@ -176,3 +176,51 @@ def test_the_progress_thread_runs_a_python_operation(world):
     lwgrp.progress_thread(False)
     op.Free()
     assert got[0] == P
+
+
+def test_get_status_leaves_the_request_pending(world):
+    request, status = world.irecv(None, ME), MPI.Status()
+    assert not request.Get_status(status) and Request().Get_status()
+    sending = world.issend("text", ME, 6)
+    sending.Cancel()
+    while not request.Get_status(status):
+        pass
+    assert request and (status.source, status.tag) == (ME, 6)
+    assert request.wait(status := MPI.Status()) == "text" and status.tag == 6
+    assert sending.Wait(status) and not status.Is_cancelled()
+
+
+def test_testany_completes_one_request(world):
+    requests = [MPI.REQUEST_NULL, world.irecv(None, ME), world.irecv(None, ME)]
+    status = MPI.Status()
+    for tag in 1, 2:
+        world.ssend(None, ME, tag)
+    assert Request.Testany(requests, status) == (1, True) and status.tag == 1 and requests[2]
+    assert Request.Testany(requests) == (2, True)
+    assert Request.Testany(requests, status) == (MPI.UNDEFINED, True) and status.tag == MPI.ANY_TAG
+
+
+def test_a_freed_operation_keeps_its_buffer_until_it_has_finished(world):
+    send, got = np.full(100_000, ME), np.full(100_000, -1)
+    watched = weakref.ref(send), weakref.ref(view := got[:])
+    requests = world.Irecv(view, LEFT), world.Issend(send, RIGHT, 1)
+    del send, view
+    requests[1].Free()
+    requests[0].Free()
+    assert not any(requests) and all(w() is not None for w in watched)
+    while any(w() is not None for w in watched):
+        lwgrp.progress()
+    assert (got == LEFT).all()
+
+    world.isend([ME] * 100_000, RIGHT, 2).free()
+    assert world.recv(source=LEFT, tag=2) == [LEFT] * 100_000
+
+
+def test_only_a_message_can_be_freed(world):
+    request = world.Ibarrier()
+    with mpi_error(MPI.ERR_REQUEST, "lwgrp_comm_ibarrier"):
+        request.Free()
+    assert request and request.Wait()
+    request.free()
+    with mpi_error(MPI.ERR_REQUEST, "LWGRP_REQUEST_NULL"):
+        request.Free()
