@@ -350,7 +350,7 @@ bool lwpy_settle_none(lwpy_call *call, lwpy_buffer *send, const lwpy_buffer *rec
 
 bool lwpy_read_counts(lwpy_call *call, lwpy_buffer *recv, PyObject *counts)
 {
-    if (call->comm && lwpy_size(call) == 0)
+    if (lwpy_size(call) == 0)
         return true;
     if (!make_lists(call, recv))
         return false;

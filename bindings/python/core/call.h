@@ -31,7 +31,7 @@ typedef struct {
 
 typedef struct lwpy_call {
     const char *method;
-    bool pending; /* it is on the heap, for a non-blocking operation */
+    bool pending;     /* it is on the heap, for a non-blocking operation */
     lwgrp_comm *comm; /* NULL if the call has no group */
     MPI_Op op;
     int n_groups, n_buffers;

@@ -86,7 +86,7 @@ private:
     }
 
     /// A request's destructor waits for a send, and cancels a receive that has no message.
-    static int complete_all(MPI_Comm, int, void *, void *)
+    static int complete_all(MPI_Comm /*comm*/, int /*key*/, void * /*value*/, void * /*state*/)
     {
         complete_finished();
         after_each_call = nullptr;

@@ -64,7 +64,7 @@ inline void a_freed_operation_goes_on(const lwgrp::comm &world)
     lwgrp::request receiving = world.irecv(got, left, 1);
     receiving.free();
     world.issend(me, right, 1).free();
-    while (got == -1)
+    while (got == -1) // NOLINT(bugprone-infinite-loop): the freed receive writes it
         lwgrp::progress();
     CHECK(!receiving && got == left);
     CHECK_ERROR(MPI_ERR_REQUEST, "LWGRP_REQUEST_NULL", receiving.free());
@@ -93,7 +93,8 @@ inline void a_freed_view_is_sent_and_received(const lwgrp::comm &world)
 
 inline int errors_handled = 0;
 
-inline void count_error(MPI_Comm *, int *, ...)
+// NOLINTNEXTLINE(cert-dcl50-cpp): MPI defines the type of a handler
+inline void count_error(MPI_Comm * /*comm*/, int * /*code*/, ...)
 {
     errors_handled++;
 }
