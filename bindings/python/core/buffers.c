@@ -310,7 +310,7 @@ bool lwpy_read(lwpy_call *call, lwpy_buffer *buffer, PyObject *spec, lwpy_layout
                bool writable)
 {
     parts found = {spec == Py_None ? NULL : spec, NULL, NULL, NULL};
-    if (call->comm && lwpy_size(call) == 0)
+    if (lwpy_size(call) == 0)
         return true;
     if (!spec || !(PyList_Check(spec) || PyTuple_Check(spec)))
         return read_parts(call, buffer, &found, layout, writable);

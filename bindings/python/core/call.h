@@ -85,9 +85,10 @@ bool lwpy_ranks(lwpy_call *call, PyObject *object, int *n, const int **ranks);
 /* The items of an iterable as a tuple, if an int can count them. */
 PyObject *lwpy_tuple(PyObject *iterable, int *n);
 
+/* The receive of a matched message has no group, and its buffer is for one member. */
 static inline int lwpy_size(const lwpy_call *call)
 {
-    return call->comm->ring.group_size;
+    return call->comm ? call->comm->ring.group_size : 1;
 }
 
 static inline bool lwpy_is_root(const lwpy_call *call, int root)
