@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
-const struct family *const families[FAMILIES] = {&constructors, &lifetimes,   &collectives,
-                                                 &nonblocking,  &live_groups, &messages,
-                                                 &sparse,       &indexing,    &progress};
+const struct family *const families[FAMILIES] = {
+    &constructors, &lifetimes, &collectives, &nonblocking, &live_groups,
+    &messages,     &pending,   &sparse,      &indexing,    &progress};
 const char *const timing_names[TIMINGS] = {"single", "back-to-back"};
 
 static const char automatic[] = "auto";

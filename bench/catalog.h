@@ -4,7 +4,7 @@
 
 #include "call.h"
 
-enum { FAMILIES = 9 };
+enum { FAMILIES = 10 };
 extern const struct family *const families[FAMILIES];
 extern const char *const timing_names[TIMINGS];
 

@@ -15,6 +15,8 @@ COLLECTIVES = SCANS | {"barrier", "bcast", "reduce", "allreduce", "reduce_scatte
                        "allgatherv", "alltoall", "alltoallv", "alltoallw"}
 CONSTRUCTORS = {"split", "split_bin", "ring_split_bin", "rank_str", "dup", "range", "create",
                 "split_allreduce"}
+MESSAGES = {"pingpong", "exchange"}
+PENDING = {"many_pending", "beside_receives", "beside_sends", "beside_bcasts"}
 NONBLOCKING = "iallreduce"
 SELECTORS = {"mpich", "ompi", "mvapich2", "impi"}
 BETTER_SELECTOR = "best selector"

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from statistics import geometric_mean
 
 from nodes import against_peers, placements
-from results import (BETTER_SELECTOR, LONGEST_SHORT, NONBLOCKING, SCANS, SINGLE, Case, Result,
-                     by_timing, compared_collectives, grouped, load, matching)
+from results import (BETTER_SELECTOR, LONGEST_SHORT, MESSAGES, NONBLOCKING, PENDING, SCANS, SINGLE,
+                     Case, Result, by_timing, compared_collectives, grouped, load, matching)
 from text import case_name, ceil_log2, judged, setting, show, size_name, table
 
 Row = list[object]
@@ -22,6 +22,7 @@ REAL_CONSTRUCTOR = {("split", "mpich"): 0.2, ("split", "openmpi"): 0.12,
                     ("range", "mpich"): 0.033, ("range", "openmpi"): 0.033,
                     **{("split_allreduce", mpi): 0.15 for mpi in REAL_MEAN_AND_WORST}}
 MESSAGES_MEAN, BACKLOG_WORST = 0.8, 2
+MANY_PENDING_WORST, BESIDE_WORST = 3, 1.3
 LIVE_GROUP_BYTES = 256
 SIMULATED_MEAN, SIMULATED_WORST = 0.75, 1.15
 SIMULATED_SCAN_MEAN, SIMULATED_SCAN_WORST = 0.35, 1.35
@@ -106,10 +107,19 @@ def message_rows(results: list[Result]) -> Iterator[Row]:
 
 def messages(results: list[Result]) -> str:
     chosen = [r for r in matching(results, group="whole")
-              if r.case.call in ("pingpong", "exchange", "backlog") and r.ratio > 0]
+              if r.case.call in {*MESSAGES, "backlog"} and r.ratio > 0]
     return table("Ping-pong and exchange ÷ MPI's, and a receive with a backlog ÷ one without",
                  ["Setting", "Timing", "Geometric mean", "Worst", "Worst case", "Backlog"],
                  (row for part in grouped(chosen, setting).values() for row in message_rows(part)))
+
+
+def pending(results: list[Result]) -> str:
+    chosen = [r for r in matching(results, group="whole") if r.case.call in PENDING and r.ratio > 0]
+    return table("Many pending messages ÷ MPI's, and a ping-pong beside idle requests ÷ one alone",
+                 ["Setting", "Call", "Timing", "Ratio"],
+                 ([setting(r.case), r.case.call, r.case.timing,
+                   judged(r.ratio, BESIDE_WORST if "beside" in r.case.call else MANY_PENDING_WORST)]
+                  for r in chosen))
 
 
 def worst_cases(results: list[Result], count: int) -> str:
@@ -211,7 +221,8 @@ def main() -> None:
     report = (constructors(results, "real", "MPI's own call")
               + constructors(results, "simulated", "a stand-in for MPICH's split")
               + against_peers(results) + placements(results)
-              + ratios(results) + nonblocking(results) + messages(results) + permuted(results)
+              + ratios(results) + nonblocking(results) + messages(results) + pending(results)
+              + permuted(results)
               + worst_cases(results, arguments.worst) + (grids(results) if arguments.grid else ""))
     show(report or "No result has an automatic algorithm and a peer; try --grid.")
 

@@ -130,11 +130,20 @@ bool lw_engine_poll(lw_subject subject, lw_effort effort, bool may_block)
     return moved;
 }
 
-void lw_engine_glance(lw_subject subject)
+bool lw_engine_glance(lw_subject subject)
 {
-    lw_event *awaited = running(subject)->awaited;
-    if (lw_event_done(awaited) || lw_transport_glance(awaited, false))
+    lw_request *request = running(subject);
+    lw_event *awaited = request->awaited;
+    lw_error error;
+    lw_clear_error(&error);
+    const bool done =
+        lw_event_done(awaited) ||
+        lw_transport_glance(&error, awaited, lw_may_block_in_mpi() && !lw_engine_busy());
+    if (error.code != LWGRP_SUCCESS)
+        request->kind->interrupt(request, &error);
+    if (lw_happened.first)
         run_ready_and_unlock();
+    return done;
 }
 
 bool lw_engine_describe(lw_subject subject, const char **function, char partner[LW_PARTNER_TEXT])

@@ -42,7 +42,7 @@ static inline lw_subject lw_subject_of(lw_request *request)
 bool lw_engine_poll(lw_subject subject, lw_effort effort, bool may_block);
 
 /* For a single thread: as lw_transport_glance(), for a subject that is pending. */
-void lw_engine_glance(lw_subject subject);
+bool lw_engine_glance(lw_subject subject);
 
 /* Every call that can wait gives the pending requests a turn. One that has not waited calls this.
  */

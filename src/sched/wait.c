@@ -53,9 +53,9 @@ void lw_wait_turn(lw_wait *wait)
 
 void lw_wait_for_event(lw_request *request, lw_event *event)
 {
-    if (!lw_threaded && lw_transport_glance(event, lw_may_block_in_mpi() && !lw_engine_busy()))
-        return;
     request->awaited = event;
+    if (!lw_threaded && lw_engine_glance((lw_subject){request, NULL}))
+        return;
     lw_wait wait = {.subject.request = request};
     while (!lw_event_done(event))
         lw_wait_turn(&wait);

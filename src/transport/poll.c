@@ -160,24 +160,21 @@ bool lw_transport_is_idle(void)
            !lw_paused.first;
 }
 
-/* An error leaves the record in place, so the next poll meets it too. */
-static void glance_at_pipe(const lw_transfer *receive)
+static void glance_at_pipe(lw_error *error, const lw_transfer *receive)
 {
     lw_pipe *pipe = receive->event.pipe;
     const size_t front = receive->channel == LW_NO_CHANNEL ? sizeof receive->envelope : 0;
-    lw_error ignored;
-    lw_clear_error(&ignored);
     if (!pipe->queued.first && !pipe->outflows.first && !lw_detour_is_due(pipe) &&
         lw_await_record(pipe, front + receive->payload.bytes, lw_patience()))
-        lw_read_pipe(&ignored, pipe);
+        lw_read_pipe(error, pipe);
     if (pipe->needs == 0)
         lw_pipe_stop_polling(pipe);
 }
 
-bool lw_transport_glance(lw_event *awaited, bool may_block)
+bool lw_transport_glance(lw_error *error, lw_event *awaited, bool may_block)
 {
     if (awaited->route == LW_BY_PIPE && lw_polled_pipes.length == 1)
-        glance_at_pipe(LW_CONTAINER(awaited, lw_transfer, event));
+        glance_at_pipe(error, LW_CONTAINER(awaited, lw_transfer, event));
     else if (may_block && awaited->request && !awaited->request->probe && lw_transport_is_idle())
         lw_mpi_test(awaited->request, true);
     return lw_event_done(awaited);

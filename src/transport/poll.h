@@ -30,7 +30,7 @@ bool lw_transport_poll(lw_error *error, lw_event *awaited, lw_effort effort, boo
 
 /* The quickest wait for a single thread, where an event is all that is pending on its way: it
  * watches the pipe for a moment, or waits in MPI. Returns whether the event is done. */
-bool lw_transport_glance(lw_event *awaited, bool may_block);
+bool lw_transport_glance(lw_error *error, lw_event *awaited, bool may_block);
 
 /* How many thorough polls in a row it takes to have tested every MPI request. */
 size_t lw_transport_polls_for_all(void);
