@@ -51,8 +51,10 @@ bool lw_run_task(lw_task *task)
     task->queued = false;
     if (lw_engine_busy())
         lw_wait_for_group(task->group);
-    lw_task_start(task, arena, sizeof arena);
+    lw_task_start(task, arena, sizeof arena, lw_may_block_in_mpi() && !lw_engine_busy());
     for (lw_event *event; !lw_task_stopped(task) && (event = lw_task_advance(task));) {
+        if (task->poster.may_block && lw_wait_in_mpi(event))
+            continue;
         collective waiting;
         waiting.request.kind = &blocking;
         waiting.request.function = task->function;
@@ -68,7 +70,7 @@ static void start(lw_request *request, bool at_once)
     queued_collective *c = (queued_collective *)request;
     c->started_at_once = at_once;
     c->arena = lw_pool_take(&c->task.error, QUEUED_ARENA_BYTES);
-    lw_task_start(&c->task, c->arena, c->arena ? QUEUED_ARENA_BYTES : 0);
+    lw_task_start(&c->task, c->arena, c->arena ? QUEUED_ARENA_BYTES : 0, false);
 }
 
 static lw_event *advance(lw_request *request)

@@ -65,6 +65,7 @@ lw_event *lw_task_advance(lw_task *task)
         task->lag = 0;
         task->lagging = task->oldest;
         advance_outermost(task);
+        lw_end_round(task);
     }
 }
 

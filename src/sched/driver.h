@@ -3,6 +3,7 @@
 #define LW_SCHED_DRIVER_H
 
 #include "sched/message.h"
+#include "transport/poll.h"
 
 static inline bool lw_check_not_broken(lw_task *task)
 {
@@ -22,22 +23,31 @@ static inline void lw_step_phase(lw_task *task, lw_phase *phase)
     phase->done = phase->step(task, phase, phase->turn++) == LW_DONE;
 }
 
+/* After each round of steps. A wait in MPI must hold up nothing else that is under way. */
+static inline void lw_end_round(lw_task *task)
+{
+    if (task->poster.held)
+        lw_release_held(&task->error, &task->poster, task->lag == 0 && lw_transport_is_idle());
+}
+
 /* Make the first phase and take its first step, which is all that many short calls need. The arena
  * is aligned for any type, and its size is a multiple of that. */
-static inline void lw_task_start(lw_task *task, char *arena, size_t bytes)
+static inline void lw_task_start(lw_task *task, char *arena, size_t bytes, bool may_block)
 {
     task->view = &task->whole;
     task->scratch = (lw_scratch){0};
     task->scratch.next = arena;
     task->arena_end = lw_displace(arena, (MPI_Aint)bytes);
     task->oldest = task->spare = NULL;
-    task->poster = (lw_poster){.handler = task->group ? &task->group->handler : NULL};
+    task->poster =
+        (lw_poster){.handler = task->group ? &task->group->handler : NULL, .may_block = may_block};
     task->posted = task->lag = 0;
     task->lagging = task->all_stop = false;
     lw_phase *phase =
         !lw_failed(task) && lw_check_not_broken(task) ? task->begin(task, task->args) : NULL;
     if (phase && !phase->done && !lw_failed(task))
         lw_step_phase(task, phase);
+    lw_end_round(task);
     task->phase = phase && phase->done && !lw_has_nested(phase) ? NULL : phase;
 }
 

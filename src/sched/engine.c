@@ -136,9 +136,7 @@ bool lw_engine_glance(lw_subject subject)
     lw_event *awaited = request->awaited;
     lw_error error;
     lw_clear_error(&error);
-    const bool done =
-        lw_event_done(awaited) ||
-        lw_transport_glance(&error, awaited, lw_may_block_in_mpi() && !lw_engine_busy());
+    const bool done = lw_event_done(awaited) || lw_transport_glance(&error, awaited);
     if (error.code != LWGRP_SUCCESS)
         request->kind->interrupt(request, &error);
     if (lw_happened.first)

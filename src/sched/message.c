@@ -133,8 +133,8 @@ static inline lw_peer source(const lw_task *task, lw_peer from)
     return (lw_peer){from.address, task->view->self.channel};
 }
 
-__attribute__((noinline)) static void post_send(lw_task *task, lw_pipe *pipe, lw_peer to,
-                                                const void *packed, size_t bytes)
+static inline void post_send(lw_task *task, lw_pipe *pipe, lw_peer to, const void *packed,
+                             size_t bytes)
 {
     post(task, false, pipe, to, &(lw_payload){.buf = (char *)packed, .bytes = bytes}, NULL);
 }
@@ -146,19 +146,38 @@ __attribute__((noinline)) static lw_message *post_receive(lw_task *task, lw_pipe
 }
 
 /* A post starts with the attempt to finish at once. Where that needs no lock and no envelope, it is
- * made before there is a transfer, which saves a short call a fifth of its time. */
+ * made before there is a transfer. */
 static inline bool tries_early(const lw_task *task, const lw_pipe *pipe)
 {
     return pipe && !task->view->scope && !lw_threaded && !lw_failed(task);
 }
 
-void lw_send(lw_task *task, lw_peer to, const void *packed, size_t bytes)
+/* A message that fits one slot gets its own copy of that attempt, which then calls nothing. */
+static inline lw_pipe *pipe_for_one_slot(const lw_task *task, int address, size_t bytes)
+{
+    const lw_endpoint *endpoint = task->whole.endpoint;
+    lw_pipe *pipe =
+        endpoint && bytes <= LW_SLOT_BYTES ? lw_pipe_by_arithmetic(endpoint->node, address) : NULL;
+    return tries_early(task, pipe) ? pipe : NULL;
+}
+
+__attribute__((noinline)) static void send_any(lw_task *task, lw_peer to, const void *packed,
+                                               size_t bytes)
 {
     lw_pipe *pipe = pipe_to(task, to.address);
     if (tries_early(task, pipe) && lw_send_at_once(pipe, to.channel, NULL, packed, bytes))
         task->posted++;
     else
         post_send(task, pipe, to, packed, bytes);
+}
+
+void lw_send(lw_task *task, lw_peer to, const void *packed, size_t bytes)
+{
+    lw_pipe *pipe = pipe_for_one_slot(task, to.address, bytes);
+    if (pipe && lw_send_at_once(pipe, to.channel, NULL, packed, bytes))
+        task->posted++;
+    else
+        send_any(task, to, packed, bytes);
 }
 
 static inline void receive(lw_task *task, lw_pipe *pipe, lw_peer from, lw_payload *room)
@@ -169,15 +188,26 @@ static inline void receive(lw_task *task, lw_pipe *pipe, lw_peer from, lw_payloa
         post_receive(task, pipe, from, room);
 }
 
+__attribute__((noinline)) static void receive_any(lw_task *task, lw_peer from, void *packed,
+                                                  size_t bytes, bool takes_less)
+{
+    receive(task, pipe_to(task, from.address), from,
+            &(lw_payload){.buf = packed, .bytes = bytes, .takes_less = takes_less});
+}
+
 void lw_recv(lw_task *task, lw_peer from, void *packed, size_t bytes)
 {
-    receive(task, pipe_to(task, from.address), from, &(lw_payload){.buf = packed, .bytes = bytes});
+    lw_pipe *pipe = pipe_for_one_slot(task, from.address, bytes);
+    if (pipe && lw_receive_at_once(pipe, task->view->self.channel, NULL,
+                                   &(lw_payload){.buf = packed, .bytes = bytes}))
+        task->posted++;
+    else
+        receive_any(task, from, packed, bytes, false);
 }
 
 void lw_recv_up_to(lw_task *task, lw_peer from, void *packed, size_t room)
 {
-    receive(task, pipe_to(task, from.address), from,
-            &(lw_payload){.buf = packed, .bytes = room, .takes_less = true});
+    receive_any(task, from, packed, room, true);
 }
 
 /* A receive from anyone must find all its messages in one place: in MPI, or in the matcher. */

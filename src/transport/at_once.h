@@ -28,9 +28,10 @@ static inline bool lw_receive_at_once(lw_pipe *pipe, int channel, lw_envelope *p
 {
     const lw_header header = lw_ring_peek(&pipe->in);
     const size_t front = pattern ? sizeof *pattern : 0;
-    const size_t length = lw_header_bytes(header) - front;
-    if (lw_header_kind(header) != (pattern ? LW_WHOLE + LW_WITH_ENVELOPE : LW_WHOLE) ||
-        !lw_room_takes(room, length))
+    const size_t length = room->takes_less ? lw_header_bytes(header) - front : room->bytes;
+    const lw_header wanted = lw_header_of(pattern ? LW_WHOLE + LW_WITH_ENVELOPE : LW_WHOLE,
+                                          front + length, (uint32_t)channel);
+    if (header != wanted || length > room->bytes || !lw_is_whole_size(pipe, length))
         return false;
     const char *record = lw_ring_data(&pipe->in, front + length);
     if (pattern) {
@@ -41,13 +42,12 @@ static inline bool lw_receive_at_once(lw_pipe *pipe, int channel, lw_envelope *p
             lw_find_receive(matcher, &envelope))
             return false;
         *pattern = envelope;
-    } else if (lw_header_number(header) != (uint32_t)channel || pipe->collective_messages > 0) {
+    } else if (pipe->collective_messages > 0) {
         return false;
     }
-    if (room->takes_less)
-        room->bytes = length;
-    lw_payload_fill(room, 0, record + front, room->bytes, true);
-    lw_ring_finish(&pipe->in, front + room->bytes);
+    room->bytes = length;
+    lw_payload_fill(room, 0, record + front, length, true);
+    lw_ring_finish(&pipe->in, front + length);
     return true;
 }
 

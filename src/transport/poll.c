@@ -154,12 +154,6 @@ bool lw_transport_poll(lw_error *error, lw_event *awaited, lw_effort effort, boo
     return moved;
 }
 
-bool lw_transport_is_idle(void)
-{
-    return !lw_polled_pipes.first && !lw_listening_endpoints.first && !lw_watched_requests.first &&
-           !lw_paused.first;
-}
-
 static void glance_at_pipe(lw_error *error, const lw_transfer *receive)
 {
     lw_pipe *pipe = receive->event.pipe;
@@ -171,12 +165,10 @@ static void glance_at_pipe(lw_error *error, const lw_transfer *receive)
         lw_pipe_stop_polling(pipe);
 }
 
-bool lw_transport_glance(lw_error *error, lw_event *awaited, bool may_block)
+bool lw_transport_glance(lw_error *error, lw_event *awaited)
 {
     if (awaited->route == LW_BY_PIPE && lw_polled_pipes.length == 1)
         glance_at_pipe(error, LW_CONTAINER(awaited, lw_transfer, event));
-    else if (may_block && awaited->request && !awaited->request->probe && lw_transport_is_idle())
-        lw_mpi_test(awaited->request, true);
     return lw_event_done(awaited);
 }
 

@@ -3,6 +3,7 @@
 #define LW_TRANSPORT_POLL_H
 
 #include "transport/endpoint.h"
+#include "transport/mpi/guard.h"
 
 /* Whether a caller may block inside MPI. That would shut out the requests that another thread
  * starts meanwhile, and LWGRP_CHECK could not see a stall. */
@@ -28,14 +29,25 @@ typedef enum {
  * waits there until something does. */
 bool lw_transport_poll(lw_error *error, lw_event *awaited, lw_effort effort, bool may_block);
 
-/* The quickest wait for a single thread, where an event is all that is pending on its way: it
- * watches the pipe for a moment, or waits in MPI. Returns whether the event is done. */
-bool lw_transport_glance(lw_error *error, lw_event *awaited, bool may_block);
+/* Whether nothing is pending that a wait in MPI would hold up. */
+static inline bool lw_transport_is_idle(void)
+{
+    return (lw_polled_pipes.length | lw_listening_endpoints.length | lw_watched_requests.length |
+            lw_paused.length) == 0;
+}
+
+/* These two are the quickest waits for a single thread, where an event is all that is pending on
+ * its way. The first watches its pipe for a moment, and the second blocks in MPI. They return
+ * whether the event is done. */
+bool lw_transport_glance(lw_error *error, lw_event *awaited);
+
+static inline bool lw_wait_in_mpi(const lw_event *awaited)
+{
+    return awaited->request && !awaited->request->probe && lw_transport_is_idle() &&
+           lw_mpi_test(awaited->request, true);
+}
 
 /* How many thorough polls in a row it takes to have tested every MPI request. */
 size_t lw_transport_polls_for_all(void);
-
-/* Whether nothing is pending that a wait in MPI would hold up. */
-bool lw_transport_is_idle(void);
 
 #endif

@@ -19,7 +19,7 @@ static inline void release(lw_transfer *t)
         lw_give_data_tag(&t->entry);
 }
 
-static void finish_receive(lw_transfer *t, const MPI_Status *status)
+static inline void finish_receive(lw_transfer *t, const MPI_Status *status)
 {
     int count = 0;
     MPI_Get_count(status, t->mpi.type, &count);
@@ -30,7 +30,7 @@ static void finish_receive(lw_transfer *t, const MPI_Status *status)
         lw_payload_fill(&t->payload, 0, t->mpi.staging, t->length, false);
 }
 
-static void end(lw_mpi_request *request, int result, const MPI_Status *status)
+static inline void end(lw_mpi_request *request, int result, const MPI_Status *status)
 {
     lw_transfer *t = LW_CONTAINER(request, lw_transfer, mpi.request);
     if (t->receives && result == MPI_SUCCESS)
@@ -69,6 +69,21 @@ bool lw_mpi_start(lw_error *error, lw_transfer *transfer, int tag, bool synchron
     if (transfer->event.owner)
         lw_mpi_watch(&lw_watched_requests, request);
     return true;
+}
+
+void lw_mpi_run(lw_transfer *transfer, int tag)
+{
+    void *buf = transfer->payload.buf;
+    const int count = (int)transfer->mpi.count;
+    MPI_Datatype type = transfer->mpi.type;
+    MPI_Status status;
+    if (transfer->receives)
+        end(&transfer->mpi.request,
+            MPI_Recv(buf, count, type, transfer->address, tag, transfer->mpi.comm, &status),
+            &status);
+    else
+        lw_event_complete(&transfer->event,
+                          MPI_Send(buf, count, type, transfer->address, tag, transfer->mpi.comm));
 }
 
 void lw_mpi_cancel(lw_transfer *receive)

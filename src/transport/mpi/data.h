@@ -10,6 +10,9 @@
  * staging block and the tag. */
 bool lw_mpi_start(lw_error *error, lw_transfer *transfer, int tag, bool synchronous);
 
+/* Send or receive such data, which is short and has no staging block, by MPI's blocking call. */
+void lw_mpi_run(lw_transfer *transfer, int tag);
+
 /* Describe a transfer's data as that many packed bytes, which lie in `staging` unless that is NULL.
  */
 static inline void lw_mpi_describe(lw_transfer *transfer, MPI_Comm comm, char *staging,

@@ -9,12 +9,11 @@
 
 #include <stdlib.h>
 
-enum { LONGEST_MARKER = 8 << 10 };
-
 /* There is no harm if the job must stop anyway, or if all handlers return. */
 static bool must_probe(MPI_Comm comm, const lw_poster *poster)
 {
-    const lw_handler_kind own = poster->handler ? lw_kind_in(poster->handler) : LW_NO_HANDLER;
+    const lw_handler_kind own =
+        poster->handler && *poster->handler ? lw_kind_in(poster->handler) : LW_NO_HANDLER;
     const lw_handler_kind kind = lw_handler_of(comm);
     if (kind == LW_USERS_OWN || (own != LW_NO_HANDLER && own != kind))
         return true;
@@ -74,7 +73,7 @@ static bool probe(lw_mpi_request *request)
     return true;
 }
 
-static void post_probing(lw_poster *poster, lw_transfer *t)
+__attribute__((noinline)) static void post_probing(lw_poster *poster, lw_transfer *t)
 {
     lw_lock(&lw_transport_mutex);
     t->stage = LW_PROBING;
@@ -98,7 +97,7 @@ void lw_cancel_probe(lw_transfer *receive)
  * would charge a long time for each test of one. */
 static bool can_be_marker(const lw_transfer *send)
 {
-    return send->payload.bytes <= LONGEST_MARKER && send->mpi.type == MPI_PACKED &&
+    return send->payload.bytes <= LW_LONGEST_SHORT_DIRECT && send->mpi.type == MPI_PACKED &&
            lw_end_will_be_noticed() && !LW_UNDER_SIMGRID;
 }
 
@@ -114,23 +113,41 @@ __attribute__((noinline)) static bool send_as_marker(lw_error *error, lw_transfe
     return sent;
 }
 
+void lw_release_held(lw_error *error, lw_poster *poster, bool must_wait)
+{
+    lw_transfer *t = poster->held;
+    poster->held = NULL;
+    if (must_wait && error->code == LWGRP_SUCCESS)
+        lw_mpi_run(t, t->channel);
+    else if (!lw_mpi_start(error, t, t->channel, false))
+        lw_transfer_complete(t);
+}
+
 bool lw_post_direct(lw_error *error, lw_poster *poster, lw_transfer *transfer)
 {
+    if (poster->held) {
+        lw_release_held(error, poster, false);
+        if (error->code != LWGRP_SUCCESS)
+            return false;
+    }
     transfer->stage = LW_WITH_MPI;
     transfer->length = transfer->payload.bytes;
     transfer->mpi.staging = NULL;
     transfer->mpi.holds_tag = false;
-    if (!transfer->receives) {
+    if (transfer->receives) {
+        if (poster->mode == LW_NOT_ASKED)
+            poster->mode = must_probe(transfer->mpi.comm, poster) ? LW_PROBES : LW_RECEIVES_AT_ONCE;
+        if (poster->mode == LW_PROBES) {
+            post_probing(poster, transfer);
+            return true;
+        }
+    } else if (lw_marker_is_due(transfer->payload.bytes)) {
         /* A send that cannot be a marker is just synchronous, and so may stop its sender. */
-        const bool due = lw_marker_is_due(transfer->payload.bytes);
-        return due && can_be_marker(transfer)
-                   ? send_as_marker(error, transfer)
-                   : lw_mpi_start(error, transfer, transfer->channel, due);
+        return can_be_marker(transfer) ? send_as_marker(error, transfer)
+                                       : lw_mpi_start(error, transfer, transfer->channel, true);
     }
-    if (poster->mode == LW_NOT_ASKED)
-        poster->mode = must_probe(transfer->mpi.comm, poster) ? LW_PROBES : LW_RECEIVES_AT_ONCE;
-    if (poster->mode == LW_RECEIVES_AT_ONCE)
+    if (!poster->may_block || transfer->payload.bytes > LW_LONGEST_SHORT_DIRECT)
         return lw_mpi_start(error, transfer, transfer->channel, false);
-    post_probing(poster, transfer);
+    poster->held = transfer;
     return true;
 }

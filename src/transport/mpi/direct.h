@@ -5,16 +5,28 @@
 #include "base/handler.h"
 #include "transport/mpi/data.h"
 
-/* What the direct transfers of one task have in common. Before the first, all but `handler` is
- * zero. */
+/* Up to this size a message may be held back for the rest of its step, and may be a marker. */
+enum { LW_LONGEST_SHORT_DIRECT = 8 << 10 };
+
+/* What the direct transfers of one task have in common. It starts as zeros, but for the first two.
+ */
 typedef struct {
     lw_handler *_Atomic const *handler; /* the place of the group's own, or NULL */
+    bool may_block;                     /* in MPI, since it waits and has nothing else to advance */
     enum { LW_NOT_ASKED, LW_RECEIVES_AT_ONCE, LW_PROBES } mode;
     lw_transfer *last_probe;
+    lw_transfer *held; /* its newest transfer, if that has not been started yet */
 } lw_poster;
 
-/* It takes the lock if it needs it. On false it has recorded an error, and nothing is in flight. */
+/* It takes the lock if it needs it. On false it has recorded an error, and nothing is in flight.
+ *
+ * MPI's blocking calls are quicker than a request and its wait. So a poster that may block *holds*
+ * its newest short transfer, in case that is the last of its round. */
 bool lw_post_direct(lw_error *error, lw_poster *poster, lw_transfer *transfer);
+
+/* Start the transfer that is held. If the poster has to wait for it anyway, it is run to its end.
+ */
+void lw_release_held(lw_error *error, lw_poster *poster, bool must_wait);
 
 /* The poster is about to reuse the memory of a transfer that is done. */
 static inline void lw_poster_forget(lw_poster *poster, const lw_transfer *transfer)
