@@ -57,8 +57,7 @@ __attribute__((cold)) static void record_failure(lw_error *error, const lw_trans
     if (t->event.result == MPI_ERR_NO_MEM)
         lw_record(error, MPI_ERR_NO_MEM,
                   "out of memory for a message that has come before its receive; it is not lost, "
-                  "and this %s has been taken back",
-                  t->receives ? "receive" : "send");
+                  "and this receive has been taken back");
     else if (t->event.result != MPI_SUCCESS)
         lw_record_mpi(error, t->event.result, t->receives ? "a receive" : "a send", true);
     else if (t->length > t->payload.bytes)

@@ -16,8 +16,7 @@ static inline bool lw_is_whole_size(const lw_pipe *pipe, size_t bytes)
 static inline bool lw_send_at_once(lw_pipe *pipe, int channel, const lw_envelope *envelope,
                                    const void *data, size_t bytes)
 {
-    return lw_is_whole_size(pipe, bytes) && !pipe->queued.first && !pipe->out.hold_back &&
-           pipe->marked == pipe->detours &&
+    return lw_is_whole_size(pipe, bytes) && !pipe->out.hold_back && pipe->marked == pipe->detours &&
            lw_pipe_put(pipe, LW_WHOLE, envelope, (uint32_t)channel, data, bytes);
 }
 

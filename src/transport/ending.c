@@ -10,16 +10,8 @@ static void read_what_has_come(lw_endpoint *e)
     lw_error error;
     lw_clear_error(&error);
     /* MPI may need one test to notice a message, and another to receive it. */
-    for (int misses = 0; misses < 2 && error.code == LWGRP_SUCCESS;) {
-        bool moved = e->node && lw_read_node(&error, e->node);
-        if (lw_mpi_running() && (e->awaits_detour || lw_has_members_beyond_node(e))) {
-            lw_wire_listen(&error, &e->wire);
-            if (e->wire.state == LW_INBOX_POSTED)
-                lw_mpi_test(&e->wire.request, false);
-            moved |= lw_read_wire(&error, e);
-        }
-        misses = moved ? 0 : misses + 1;
-    }
+    for (int misses = 0; misses < 2 && error.code == LWGRP_SUCCESS;)
+        misses = lw_read_all_ways(&error, e) ? 0 : misses + 1;
 }
 
 void lw_endpoint_close(lw_endpoint *endpoint)

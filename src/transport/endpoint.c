@@ -61,8 +61,10 @@ lw_unreceived lw_endpoint_clear(lw_endpoint *endpoint)
 {
     lw_endpoint_set_listening(endpoint, false);
     lw_list_remove(&lw_open_endpoints, &endpoint->open_link);
-    if (endpoint->node)
+    if (endpoint->node) {
         lw_list_remove(&sharing, &endpoint->sharing_link);
+        lw_dequeue_all(&endpoint->node->inflows); /* of unexpected messages */
+    }
     lw_wire_close(&endpoint->wire);
     return lw_matcher_clear(&endpoint->matcher);
 }

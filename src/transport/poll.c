@@ -4,7 +4,6 @@
 #include "transport/at_once.h"
 #include "transport/mpi/guard.h"
 #include "transport/read.h"
-#include "transport/send.h"
 #include "transport/shared/inflow.h"
 #include "transport/shared/outflow.h"
 
@@ -35,13 +34,11 @@ static inline bool poll_pipe(lw_error *error, lw_pipe *pipe)
     bool moved = false;
     if (pipe->answers.first)
         moved |= lw_write_answers(error, pipe);
-    if (pipe->queued.first)
-        moved |= lw_send_queued(pipe);
     if (pipe->outflows.first)
         moved |= lw_write_next_piece(pipe);
     if (pipe->needs == 0)
         return moved;
-    return lw_read_pipe(error, pipe) || (pipe->inflows.first && lw_pull_if_quiet(pipe)) || moved;
+    return lw_read_pipe(error, pipe) || (pipe->pullable.first && lw_pull_if_quiet(pipe)) || moved;
 }
 
 /* Returns whether any pipe is left that needs polls. */
@@ -115,7 +112,7 @@ static void help_others(lw_error *error)
     for (size_t left = lw_polled_pipes.length; left > 0; left--) {
         const lw_pipe *pipe = LW_CONTAINER(lw_list_rotate(&lw_polled_pipes), lw_pipe, link);
         any = pipe->node->endpoint;
-        if (pipe->queued.first || pipe->outflows.first)
+        if (pipe->outflows.first)
             blocked = pipe->node;
     }
     while (blocked && lw_read_node(error, blocked))
@@ -158,7 +155,7 @@ static void glance_at_pipe(lw_error *error, const lw_transfer *receive)
 {
     lw_pipe *pipe = receive->event.pipe;
     const size_t front = receive->channel == LW_NO_CHANNEL ? sizeof receive->envelope : 0;
-    if (!pipe->queued.first && !pipe->outflows.first && !lw_detour_is_due(pipe) &&
+    if (!pipe->answers.first && !pipe->outflows.first && !lw_detour_is_due(pipe) &&
         lw_await_record(pipe, front + receive->payload.bytes, lw_patience()))
         lw_read_pipe(error, pipe);
     if (pipe->needs == 0)

@@ -93,7 +93,7 @@ static bool read_inbox(lw_error *error, lw_endpoint *e)
         !act_on(error, e, pipe, e->wire.sender, &record))
         return false;
     if (pipe)
-        pipe->detours_read++;
+        lw_count_detour_as_read(pipe);
     return true;
 }
 
@@ -106,4 +106,17 @@ bool lw_read_wire(lw_error *error, lw_endpoint *endpoint)
     wire->state = LW_INBOX_EMPTY;
     endpoint->awaits_detour = false;
     return true;
+}
+
+bool lw_read_all_ways(lw_error *error, lw_endpoint *endpoint)
+{
+    lw_wire *wire = &endpoint->wire;
+    const bool moved = endpoint->node && lw_read_node(error, endpoint->node);
+    if (!lw_mpi_running() || !(endpoint->awaits_detour || lw_has_members_beyond_node(endpoint)))
+        return moved;
+    lw_endpoint_set_listening(endpoint, true); /* so that a poll stops it again */
+    lw_wire_listen(error, wire);
+    if (wire->state == LW_INBOX_POSTED)
+        lw_mpi_test(&wire->request, false);
+    return lw_read_wire(error, endpoint) || moved;
 }

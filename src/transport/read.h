@@ -17,4 +17,7 @@ bool lw_read_node(lw_error *error, lw_node *node);
 /* The record in the inbox, if there is one. */
 bool lw_read_wire(lw_error *error, lw_endpoint *endpoint);
 
+/* The next record of each pipe and of the wire, whether or not anything is awaited there. */
+bool lw_read_all_ways(lw_error *error, lw_endpoint *endpoint);
+
 #endif

@@ -1,13 +1,12 @@
 /* A send is handed over as it is posted: its data is then whole in shared memory, or its receiver
- * can pull it, or MPI has it. Only a poster that waits may leave more to do.
+ * can pull it, or MPI has it. Only a poster that waits may leave pieces to write later.
  *
- *     To            Size      Way                     If the ring has no room, or the poster leaves
- *     the node      short     WHOLE in the ring       a detour; a poster that waits first gives
- *                                                     the reader some time
- *                   medium    START and pieces        as a long one
- *                   long      OFFER                   IN_MPI, if the receiver cannot pull
- *     elsewhere     short     WHOLE over the wire
- *                   long      IN_MPI
+ *     To           Size      Way                    If that does not hand it over
+ *     the node     short     WHOLE in the ring      a detour
+ *                  medium    START and pieces       as a long one
+ *                  long      OFFER                  IN_MPI
+ *     elsewhere    short     WHOLE over the wire
+ *                  long      IN_MPI
  *
  * A synchronous send counts as long. So does a medium one while its receiver, which holds too many
  * unexpected messages, asks the caller to hold back.
@@ -15,14 +14,12 @@
 #include "transport/send.h"
 
 #include "base/clock.h"
+#include "base/idle.h"
 #include "transport/at_once.h"
 #include "transport/mpi/guard.h"
+#include "transport/read.h"
 #include "transport/receive.h"
 #include "transport/shared/outflow.h"
-
-/* How long a queued send waits for room, in seconds. A program may rely on an eager send's return,
- * but the members of a collective should all be on their way. */
-static const double patience_of_eager = 100e-6, patience_of_others = 0.1;
 
 static bool write_record(lw_error *error, const lw_transfer *send, const lw_record_parts *record)
 {
@@ -65,7 +62,13 @@ static bool send_in_mpi(lw_error *error, lw_transfer *send)
     lw_mpi_describe(send, to.comm, NULL, send->payload.bytes);
     send->mpi.holds_tag = true;
     send->stage = LW_WITH_MPI;
-    return lw_mpi_start(error, send, to.tag, true) || report_failure(to);
+    if (!lw_mpi_start(error, send, to.tag, true))
+        return report_failure(to);
+    /* In a long run of such sends MPI would never advance, and some libraries then take quadratic
+     * time. */
+    if (send->attention == LW_LEAVES && !LW_UNDER_SIMGRID)
+        lw_mpi_test(&send->mpi.request, false);
+    return true;
 }
 
 static bool send_marker(lw_error *error, const lw_transfer *send)
@@ -101,96 +104,66 @@ static bool send_short_through_mpi(lw_error *error, lw_transfer *send)
     return sent;
 }
 
-static bool has_room_for(lw_pipe *pipe, const lw_transfer *send)
+/* A send that is not short needs room only for the record that opens it. In a small ring, even an
+ * eager one is a stream. */
+static bool has_room_for(lw_pipe *pipe, const lw_transfer *send, bool is_short)
 {
-    const size_t bytes = send->payload.bytes;
+    const size_t bytes = is_short ? send->payload.bytes : sizeof(lw_announcement);
     return lw_is_whole_size(pipe, bytes) ? lw_pipe_has_room(pipe, bytes)
                                          : lw_stream_fits(pipe, bytes);
 }
 
-/* For a short send that the ring has room for. In a small ring, even an eager one is a stream. */
-static bool write_short(lw_pipe *pipe, lw_transfer *send)
+/* A detour is slow, so a full ring gets a moment while its reader is at work. That member may be in
+ * this same loop, or may wait for the caller's detours. An error here is met again by a later poll.
+ */
+static bool wait_for_room(lw_pipe *pipe, const lw_transfer *send, bool is_short)
+{
+    static const double longest = 1e-3;
+    double began = 0;
+    for (unsigned idle = 0; !has_room_for(pipe, send, is_short);) {
+        if (lw_reader_has_stopped(pipe) || lw_has_lasted(&began, longest))
+            return false;
+        lw_error ignored;
+        lw_clear_error(&ignored);
+        if (lw_outbox_length() > 0)
+            lw_outbox_test_oldest();
+        if (lw_read_all_ways(&ignored, send->endpoint))
+            idle = 0;
+        else if (++idle % lw_patience() == 0)
+            lw_yield();
+    }
+    return true;
+}
+
+static void write_unasked(lw_pipe *pipe, lw_transfer *send)
 {
     const lw_record_parts record = lw_whole_record(send);
-    if (!lw_is_whole_size(pipe, record.bytes))
-        return lw_stream_start(send);
-    lw_pipe_try_ring(pipe, &record, send->channel);
-    lw_transfer_complete(send);
-    return true;
-}
-
-/* After a detour, the reader has had its time already. */
-static bool is_on_detour(const lw_pipe *pipe)
-{
-    return pipe->marked != pipe->detours;
-}
-
-static bool send_short(lw_error *error, lw_pipe *pipe, lw_transfer *send, bool holds_back)
-{
-    const bool waits = send->attention != LW_LEAVES;
-    if (!waits || !pipe->queued.first) {
-        if (!holds_back && has_room_for(pipe, send))
-            return write_short(pipe, send);
-        if (!waits || holds_back || is_on_detour(pipe))
-            return send_short_through_mpi(error, send);
+    if (lw_is_whole_size(pipe, record.bytes)) {
+        lw_pipe_try_ring(pipe, &record, send->channel);
+        lw_transfer_complete(send);
+    } else {
+        lw_stream_start(send);
     }
-    send->stage = LW_QUEUED;
-    lw_list_append(&pipe->queued, &send->link);
-    lw_pipe_add_need(pipe);
-    return true;
-}
-
-static void dequeue(lw_pipe *pipe, lw_transfer *send)
-{
-    lw_list_remove(&pipe->queued, &send->link);
-    pipe->needs--;
-    pipe->full_since = 0;
-}
-
-bool lw_send_queued(lw_pipe *pipe)
-{
-    lw_transfer *send = lw_first_transfer(&pipe->queued);
-    const bool fits = has_room_for(pipe, send);
-    const double patience = lw_is_eager(send) ? patience_of_eager : patience_of_others;
-    if (!fits && !is_on_detour(pipe) && !lw_has_lasted(&pipe->full_since, patience))
-        return false;
-    dequeue(pipe, send);
-    lw_error error;
-    lw_clear_error(&error);
-    if (!(fits ? write_short(pipe, send) : send_short_through_mpi(&error, send)))
-        lw_event_complete(&send->event, error.code);
-    return true;
-}
-
-void lw_cancel_queued(lw_transfer *send)
-{
-    dequeue(send->event.pipe, send);
-    lw_transfer_complete(send);
 }
 
 static bool send_through_pipe(lw_error *error, lw_pipe *pipe, lw_transfer *send)
 {
     const size_t bytes = send->payload.bytes;
     const bool waits = send->attention != LW_LEAVES;
+    const bool is_short =
+        !send->synchronous && (lw_is_whole_size(pipe, bytes) || lw_is_eager(send));
+    const bool is_medium = bytes <= lw_limit(LW_SHARED_EAGER);
+    const bool has_room = wait_for_room(pipe, send, is_short);
     if (pipe->out.hold_back)
         lw_ring_refresh(&pipe->out);
-    const bool holds_back = pipe->out.hold_back && !lw_is_eager(send);
-    if (!send->synchronous && (lw_is_whole_size(pipe, bytes) || lw_is_eager(send)))
-        return send_short(error, pipe, send, holds_back);
-
-    /* The sends of a poster that waits must keep their order. */
-    while (waits && pipe->queued.first) {
-        lw_transfer *earlier = lw_first_transfer(&pipe->queued);
-        dequeue(pipe, earlier);
-        if (!send_short_through_mpi(error, earlier)) {
-            lw_event_complete(&earlier->event, error->code);
-            return false;
-        }
-    }
-    const bool is_medium = bytes <= lw_limit(LW_SHARED_EAGER);
-    if (is_medium && !send->synchronous && !holds_back && (waits || lw_stream_fits(pipe, bytes)) &&
-        lw_stream_start(send))
+    const bool goes_unasked =
+        has_room && !send->synchronous && (!pipe->out.hold_back || lw_is_eager(send));
+    if (is_short && !goes_unasked)
+        return send_short_through_mpi(error, send);
+    if (is_short || (is_medium && goes_unasked && (waits || lw_stream_fits(pipe, bytes)))) {
+        write_unasked(pipe, send);
         return true;
+    }
     if (waits)
         return lw_stream_offer(error, send, !is_medium && lw_can_be_pulled_from(pipe));
     return lw_can_be_pulled_from(pipe) ? lw_stream_offer(error, send, true)

@@ -3,6 +3,7 @@
 #include "base/idle.h"
 #include "transport/mpi/guard.h"
 #include "transport/poll.h"
+#include "transport/read.h"
 #include "transport/receive.h"
 #include "transport/send.h"
 #include "transport/shared/inflow.h"
@@ -50,6 +51,17 @@ static inline bool finishes_at_once(lw_transfer *t)
     return t->receives && t->attention == LW_WAITS_ONLY && finishes_over_wire(t);
 }
 
+/* In a long run of receives the ring would fill up, and its writer would take detours. An error
+ * here is met again by a later poll. */
+static void read_ahead(lw_pipe *pipe)
+{
+    enum { RECORDS = 2 };
+    lw_error ignored;
+    lw_clear_error(&ignored);
+    for (int i = 0; pipe && i < RECORDS && lw_read_pipe(&ignored, pipe); i++)
+        continue;
+}
+
 bool lw_transfer_post(lw_error *error, lw_transfer *transfer)
 {
     bool posted = true;
@@ -62,6 +74,8 @@ bool lw_transfer_post(lw_error *error, lw_transfer *transfer)
     else
         posted =
             transfer->receives ? lw_post_receive(error, transfer) : lw_post_send(error, transfer);
+    if (!finished && transfer->receives && transfer->attention == LW_LEAVES)
+        read_ahead(transfer->event.pipe);
     lw_unlock(&lw_transport_mutex);
     return posted;
 }
@@ -82,9 +96,6 @@ static void cancel(lw_transfer *t, int result)
     switch (t->stage) {
     case LW_MATCHING:
         lw_cancel_receive(t);
-        break;
-    case LW_QUEUED:
-        lw_cancel_queued(t);
         break;
     case LW_OFFERED:
     case LW_STREAMING:
@@ -121,8 +132,7 @@ void lw_transfer_cancel(lw_transfer *transfer, int result)
 void lw_transfer_withdraw(lw_transfer *transfer, int result)
 {
     lw_lock(&lw_transport_mutex);
-    if (!lw_transfer_done(transfer) &&
-        (transfer->stage == LW_MATCHING || transfer->stage == LW_QUEUED)) {
+    if (!lw_transfer_done(transfer) && transfer->stage == LW_MATCHING) {
         transfer->withdrawn = true;
         cancel(transfer, result);
     }

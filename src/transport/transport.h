@@ -20,7 +20,7 @@ bool lw_transfer_post_claimed(lw_error *error, lw_transfer *receive, lw_unexpect
  * taken back, so it goes on. */
 void lw_transfer_cancel(lw_transfer *transfer, int result);
 
-/* The same, but only if the other member can know nothing of it yet. It is then `withdrawn`. */
+/* The same, but only for a receive that has not met a message. It is then `withdrawn`. */
 void lw_transfer_withdraw(lw_transfer *transfer, int result);
 
 /* A probe passes +1 when it starts, and -1 when it ends. While any is looking, a poll reads all

@@ -18,7 +18,6 @@ typedef enum {
 typedef enum {
     LW_UNPOSTED,
     LW_MATCHING,    /* a message: in the matcher */
-    LW_QUEUED,      /* room in the ring: in its pipe's `queued` */
     LW_OFFERED,     /* an answer: in its node's `offers` */
     LW_STREAMING,   /* room for its pieces: in its pipe's `outflows` */
     LW_RECEIVING,   /* pieces: its inflow is in a list of its pipe's */
@@ -40,13 +39,14 @@ typedef struct lw_mpi_request {
 
 /* The receiving end of a stream; see shared/stream.h. */
 typedef struct {
+    lw_queued entry;
     lw_list_link link;
-    lw_list *list;               /* that it is in, or NULL when it has ended */
+    lw_list *list;               /* that it is in, or NULL */
     struct lw_transfer *receive; /* NULL while the message is unexpected */
     const lw_payload *room;      /* NULL if the data is dropped */
     lw_announcement about;
     size_t streamed, filled; /* bytes that have come as pieces, and those in the room */
-    bool may_pull;
+    bool may_pull, has_ended;
 } lw_inflow;
 
 enum { LW_NO_CHANNEL = -1 };

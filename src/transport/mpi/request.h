@@ -12,7 +12,7 @@
 /* Many receives may depend on an inbox, so those have their own turns. */
 extern lw_list lw_watched_inboxes, lw_watched_requests;
 
-enum { LW_MPI_BATCH = 32 };
+enum { LW_MPI_BATCH = 16 };
 
 /* Both do nothing if it is so already. */
 void lw_mpi_watch(lw_list *list, lw_mpi_request *request);

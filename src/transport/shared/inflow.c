@@ -1,5 +1,5 @@
-/* An inflow is in its pipe's `inflows` while it waits for pieces, and in `answers` while it has an
- * answer to write. */
+/* An inflow is in its node's table until it ends. It is in its pipe's `answers` while it has one to
+ * write, and in `pullable` while it waits for pieces that it could pull instead. */
 #include "transport/shared/inflow.h"
 
 #include "base/clock.h"
@@ -17,11 +17,20 @@ static void move_to(lw_inflow *inflow, lw_list *list)
         lw_list_append(list, &inflow->link);
 }
 
-static void begin_inflow(lw_pipe *pipe, lw_inflow *inflow)
+static uint64_t key_of(const lw_pipe *pipe, uint64_t number)
 {
+    return (uint64_t)pipe->address << 32 | number;
+}
+
+void lw_expect_pieces(lw_pipe *pipe, lw_inflow *inflow)
+{
+    lw_queues *table = &pipe->node->inflows;
+    const uint64_t key = key_of(pipe, inflow->about.number);
+    lw_enqueue(table, lw_queue_of(table, key), key, &inflow->entry);
     inflow->list = NULL;
     inflow->streamed = inflow->filled = 0;
     inflow->may_pull = inflow->about.ticket != 0;
+    inflow->has_ended = false;
     if (inflow->receive)
         lw_pipe_add_need(pipe);
 }
@@ -29,6 +38,8 @@ static void begin_inflow(lw_pipe *pipe, lw_inflow *inflow)
 static void end_inflow(lw_pipe *pipe, lw_inflow *inflow)
 {
     move_to(inflow, NULL);
+    lw_remove_entry(&pipe->node->inflows, &inflow->entry);
+    inflow->has_ended = true;
     if (!inflow->receive)
         return;
     pipe->needs--;
@@ -37,23 +48,11 @@ static void end_inflow(lw_pipe *pipe, lw_inflow *inflow)
     lw_transfer_complete(inflow->receive);
 }
 
-/* Its pieces come before those of the offers that are waiting. */
-static void put_first(lw_pipe *pipe, lw_inflow *inflow)
-{
-    inflow->list = &pipe->inflows;
-    lw_list_prepend(&pipe->inflows, &inflow->link);
-}
-
-void lw_expect_pieces(lw_pipe *pipe, lw_inflow *inflow)
-{
-    begin_inflow(pipe, inflow);
-    put_first(pipe, inflow);
-}
-
 void lw_take_over_inflow(lw_pipe *pipe, lw_inflow *inflow, lw_inflow *early)
 {
-    const bool has_ended = !early->list;
-    move_to(early, NULL);
+    const bool has_ended = early->has_ended;
+    if (!has_ended)
+        end_inflow(pipe, early);
     lw_expect_pieces(pipe, inflow);
     if (inflow->room)
         lw_payload_fill(inflow->room, 0, early->room->buf, early->filled, false);
@@ -90,6 +89,7 @@ static void pull_rest(lw_pipe *pipe, lw_inflow *inflow)
     while (result == LW_PULLED && inflow->filled < inflow->about.length)
         result = pull_some(pipe, inflow);
     inflow->may_pull = false;
+    move_to(inflow, NULL);
     if (result == LW_PULL_REFUSED)
         atomic_store_explicit(&pipe->in.notes->cannot_pull, true, memory_order_relaxed);
 }
@@ -97,16 +97,17 @@ static void pull_rest(lw_pipe *pipe, lw_inflow *inflow)
 static bool write_answer(lw_error *error, lw_pipe *pipe, lw_inflow *inflow)
 {
     const bool is_whole = inflow->filled == inflow->about.length;
-    if (!lw_write_about(error, pipe, is_whole ? LW_TAKEN : LW_ACCEPT, inflow->about.number))
+    if ((!lw_pipe_has_room(pipe, sizeof inflow->about) && !lw_reader_has_stopped(pipe)) ||
+        !lw_write_about(error, pipe, is_whole ? LW_TAKEN : LW_ACCEPT, inflow->about.number))
         return false;
     if (is_whole)
         end_inflow(pipe, inflow);
     else
-        move_to(inflow, &pipe->inflows);
+        move_to(inflow, inflow->may_pull ? &pipe->pullable : NULL);
     return true;
 }
 
-/* If it cannot be written now, a later poll tries again and reports the error. */
+/* If it is not written now, a later poll tries again, and reports any error. */
 static void answer(lw_pipe *pipe, lw_inflow *inflow)
 {
     lw_error ignored;
@@ -117,33 +118,25 @@ static void answer(lw_pipe *pipe, lw_inflow *inflow)
 
 void lw_answer_offer(lw_pipe *pipe, lw_inflow *inflow)
 {
-    begin_inflow(pipe, inflow);
+    lw_expect_pieces(pipe, inflow);
     if (!inflow->room)
         inflow->filled = inflow->about.length;
     else if (inflow->may_pull && lw_limit(LW_SHARED_PULL) == LW_ALWAYS_PULL)
         pull_rest(pipe, inflow);
-    if (!pipe->inflows.first)
+    if (!pipe->pullable.first)
         pipe->quiet_since = 0;
     answer(pipe, inflow);
 }
 
-static lw_inflow *inflow_at(lw_list_link *link)
-{
-    return link ? LW_CONTAINER(link, lw_inflow, link) : NULL;
-}
-
 bool lw_write_answers(lw_error *error, lw_pipe *pipe)
 {
-    return write_answer(error, pipe, inflow_at(pipe->answers.first));
+    return write_answer(error, pipe, LW_CONTAINER(pipe->answers.first, lw_inflow, link));
 }
 
-/* A sender streams its offers in the order of their answers, so the search is short. */
 static lw_inflow *find_inflow(const lw_pipe *pipe, uint32_t number)
 {
-    lw_inflow *inflow = inflow_at(pipe->inflows.first);
-    while (inflow && inflow->about.number != number)
-        inflow = inflow_at(lw_list_after(&pipe->inflows, &inflow->link));
-    return inflow;
+    lw_queued *entry = *lw_queue_of(&pipe->node->inflows, key_of(pipe, number));
+    return entry ? LW_CONTAINER(entry, lw_inflow, entry) : NULL;
 }
 
 void lw_read_piece(lw_pipe *pipe, uint32_t number, const char *data, size_t bytes, bool cached)
@@ -177,10 +170,8 @@ void lw_read_given_up(lw_pipe *pipe, uint32_t number)
 
 bool lw_pull_if_quiet(lw_pipe *pipe)
 {
-    lw_inflow *inflow = inflow_at(pipe->inflows.first);
-    while (inflow && !inflow->may_pull)
-        inflow = inflow_at(lw_list_after(&pipe->inflows, &inflow->link));
-    if (!inflow || !lw_has_lasted(&pipe->quiet_since, patience_with_sender))
+    lw_inflow *inflow = LW_CONTAINER(pipe->pullable.first, lw_inflow, link);
+    if (!lw_has_lasted(&pipe->quiet_since, patience_with_sender))
         return false;
     pull_rest(pipe, inflow);
     if (inflow->filled == inflow->about.length)

@@ -15,8 +15,8 @@ void lw_take_over_inflow(lw_pipe *pipe, lw_inflow *inflow, lw_inflow *early);
 void lw_read_piece(lw_pipe *pipe, uint32_t number, const char *data, size_t bytes, bool cached);
 void lw_read_given_up(lw_pipe *pipe, uint32_t number);
 
-/* Write the answers that could not be written before. And if nothing has come through the ring for
- * a while, pull what the sender has not streamed. Both return whether anything moved. */
+/* Try to write the first of a pipe's answers. And if nothing has come through its ring for a while,
+ * pull the first of its pullable inflows. Each needs one, and returns whether anything moved. */
 bool lw_write_answers(lw_error *error, lw_pipe *pipe);
 bool lw_pull_if_quiet(lw_pipe *pipe);
 

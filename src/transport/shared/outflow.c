@@ -78,18 +78,16 @@ static void end_if_streamed(lw_transfer *send)
         end_outflow(send);
 }
 
-bool lw_stream_start(lw_transfer *send)
+void lw_stream_start(lw_transfer *send)
 {
     const lw_announcement about = begin_outflow(send);
     const lw_record_parts record = lw_record_about(LW_START, send->envelope, &about);
-    if (!lw_pipe_try_ring(send->event.pipe, &record, send->channel))
-        return false;
+    lw_pipe_try_ring(send->event.pipe, &record, send->channel);
     lw_pipe_add_need(send->event.pipe);
     set_stage(send, LW_STREAMING);
     while (send->outflow.streamed < send->payload.bytes && write_piece(send))
         continue;
     end_if_streamed(send);
-    return true;
 }
 
 bool lw_can_be_pulled_from(lw_pipe *pipe)

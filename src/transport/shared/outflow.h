@@ -7,8 +7,8 @@
 /* Whether the ring has room now for all of a stream of this length. */
 bool lw_stream_fits(lw_pipe *pipe, size_t bytes);
 
-/* Write a send's START, and as many pieces as fit. False if the ring has no room for the START. */
-bool lw_stream_start(lw_transfer *send);
+/* Write a send's START, which the ring has room for, and as many pieces as fit. */
+void lw_stream_start(lw_transfer *send);
 
 /* Whether the other member can take an offer with no help from the caller. */
 bool lw_can_be_pulled_from(lw_pipe *pipe);

@@ -1,5 +1,7 @@
 #include "transport/shared/pipe.h"
 
+#include "base/clock.h"
+
 lw_list lw_polled_pipes;
 
 void lw_pipe_open(lw_pipe *pipe, char *out, char *in, size_t ring_bytes)
@@ -14,6 +16,18 @@ void lw_pipe_open(lw_pipe *pipe, char *out, char *in, size_t ring_bytes)
                               : LONGEST_WHOLE;
     pipe->longest_piece =
         (longest < LONGEST_PIECE ? longest : LONGEST_PIECE) / LW_PIECE_UNIT * LW_PIECE_UNIT;
+}
+
+bool lw_reader_has_stopped(lw_pipe *pipe)
+{
+    static const double patience = 200e-6;
+    const uint64_t read =
+        pipe->out.slot_limit +
+        atomic_load_explicit(&pipe->out.notes->detours_read, memory_order_relaxed);
+    if (read != pipe->seen_read)
+        pipe->full_since = 0;
+    pipe->seen_read = read;
+    return lw_has_lasted(&pipe->full_since, patience);
 }
 
 bool lw_pipe_try_ring(lw_pipe *pipe, const lw_record_parts *record, int channel)

@@ -25,7 +25,6 @@ typedef struct lw_node lw_node;
 typedef struct lw_pipe {
     lw_ring_end out, in;
     size_t longest_whole, longest_piece;
-    lw_list queued;           /* short sends that wait for room, whose posters wait too */
     uint32_t detours, marked; /* that the caller has made, and has counted in the ring */
     uint32_t detours_read;    /* of the other member's */
     int address;              /* of the other member */
@@ -36,11 +35,12 @@ typedef struct lw_pipe {
     lw_list_link link;
     lw_node *node;
 
-    lw_list outflows, inflows, answers; /* see stream.h */
-    double full_since, quiet_since;     /* of the ring out and the ring in, or 0 */
-    size_t stored;                      /* unexpected messages that count as a flood */
-    bool holds_back;                    /* the other member has been asked to */
-    pid_t process;                      /* the other member's */
+    lw_list outflows, pullable, answers; /* see outflow.c and inflow.c */
+    double full_since, quiet_since;      /* of the ring out and the ring in, or 0 */
+    uint64_t seen_read; /* how much the other member had read when its ring was found full */
+    size_t stored;      /* unexpected messages that count as a flood */
+    bool holds_back;    /* the other member has been asked to */
+    pid_t process;      /* the other member's */
     lw_bypass bypass;
 } lw_pipe;
 
@@ -57,8 +57,9 @@ struct lw_node {
     bool can_pull;
     uint64_t secret; /* that all members know; see pull.h */
     uint32_t streams;
-    lw_queues offers; /* the caller's that are not done, by number */
-    lw_pipe pipes[];  /* in the order of addresses; the caller's own has only its address */
+    lw_queues offers;  /* the caller's that are not done, by number */
+    lw_queues inflows; /* that have not ended, by sender and number */
+    lw_pipe pipes[];   /* in the order of addresses; the caller's own has only its address */
 };
 
 /* Give a pipe its two new rings, of ring_bytes each. */
@@ -118,6 +119,9 @@ static inline bool lw_pipe_has_room(lw_pipe *pipe, size_t bytes)
     return lw_ring_has_room(&pipe->out, 2, 2 * (sizeof(lw_envelope) + bytes));
 }
 
+/* For a writer that has found no room: whether its reader has read nothing for a while. */
+bool lw_reader_has_stopped(lw_pipe *pipe);
+
 /* Write a record through the ring, or by a detour, or by the first if it has room and else by the
  * second. The channel may be LW_NO_CHANNEL. */
 bool lw_pipe_try_ring(lw_pipe *pipe, const lw_record_parts *record, int channel);
@@ -138,6 +142,12 @@ static inline lw_header lw_pipe_peek(const lw_pipe *pipe)
 static inline uint32_t lw_stamp_of(const lw_pipe *pipe)
 {
     return pipe ? (uint32_t)pipe->node->secret | 1 : 0;
+}
+
+static inline void lw_count_detour_as_read(lw_pipe *pipe)
+{
+    atomic_store_explicit(&pipe->in.notes->detours_read, ++pipe->detours_read,
+                          memory_order_relaxed);
 }
 
 /* Whether the other member has made a detour that the caller has not read. */

@@ -32,9 +32,10 @@ typedef struct {
 
 typedef struct {
     atomic_ullong slots, bytes; /* that the reader has finished */
-    /* The ring only carries the rest. The reader writes the first two, and the writer the last. */
+    /* The ring only carries the rest. The reader writes the first three, and the writer the last.
+     */
     atomic_bool hold_back, cannot_pull;
-    atomic_uint detours;
+    atomic_uint detours_read, detours;
 } lw_ring_notes;
 
 static_assert(sizeof(lw_slot) == LW_LINE && sizeof(lw_ring_notes) <= LW_LINE,
