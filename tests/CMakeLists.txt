@@ -4,7 +4,8 @@ include(MpiJob.cmake)
 
 # The library with its calls to the system renamed, so that the tests count those and no others.
 set(counted ${CMAKE_CURRENT_BINARY_DIR}/liblwgrp-counted.a)
-foreach(function malloc calloc realloc free pthread_mutex_lock socket posix_fallocate mmap)
+foreach(function malloc calloc realloc free pthread_mutex_lock socket posix_fallocate mmap
+    process_vm_readv getpid)
   list(APPEND renames --redefine-sym ${function}=counted_${function})
 endforeach()
 add_custom_command(OUTPUT ${counted} DEPENDS lwgrp::lwgrp
@@ -104,6 +105,8 @@ set(dealt LWGRP_TEST_NODES=aba LWGRP_TEST_LAYER=delayed)
 set(lanes LWGRP_TEST_NODES=aaabbb LWGRP_TUNE=levels=2 LWGRP_TEST_LAYER=synchronous)
 set(searched LWGRP_TEST_NODES=abbacb LWGRP_TUNE=levels=2,split.small=0)
 set(tiny LWGRP_TUNE=shared=6K,shared.eager=1K)
+set(no_pull LWGRP_TUNE=shared=6K,shared.eager=1K,shared.pull=off)
+set(pull LWGRP_TUNE=shared.eager=1K,shared.pull=on)
 set(synchronous ${mpi} LWGRP_TEST_LAYER=synchronous)
 set(delayed ${mpi} LWGRP_TEST_LAYER=delayed)
 set(probing ${mpi} LWGRP_TEST_LAYER=probing)
@@ -128,7 +131,8 @@ variants(FILES collectives stress cases IN lanes SIZES 6)
 variants(FILES stress groups IN searched SIZES 6)
 variants(FILES collectives splits stress IN probing SIZES 3)
 variants(FILES collectives IN synchronous delayed tiny SIZES 2)
-variants(FILES differential IN tiny SIZES 3)
+variants(FILES differential IN tiny pull no_pull SIZES 3)
+variants(FILES stress IN pull no_pull SIZES 3)
 variants(FILES requests isolation IN synchronous delayed dealt tiny SIZES 3)
 set(leaks LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/mpi-leaks.supp)
 variants(FILES lengths IN mpi SIZES 3 ENVIRONMENT ${leaks})
@@ -143,14 +147,16 @@ foreach(case a_sender_cannot_flood_a_member_that_is_busy_in_mpi
   suite(growth AS growth.${word} SIZES 2 ENVIRONMENT CK_RUN_CASE=${case})
   suite(growth AS growth.${word}.mpi SIZES 2 LABELS slow ENVIRONMENT ${mpi} CK_RUN_CASE=${case})
 endforeach()
+suite(growth AS growth.pending.mpi SIZES 2
+  ENVIRONMENT ${mpi} CK_RUN_CASE=pending_messages_add_a_bounded_number_of_tests_to_each)
 variants(FILES threads IN synchronous delayed checked tiny SIZES 2 LABELS threads)
-variants(FILES thread_stress IN dealt tiny probing SIZES 3 LABELS threads)
+variants(FILES thread_stress IN dealt tiny no_pull probing SIZES 3 LABELS threads)
 variants(FILES thread_stress IN searched SIZES 4 LABELS threads)
 suite(checking SIZES 3 6 ENVIRONMENT LWGRP_CHECK=1)
 
 set(mixed LWGRP_TEST_NODES=aab)
 suite(failures SIZES 3 ENVIRONMENT ${leaks})
-variants(FILES failures IN mpi mixed tiny SIZES 3 ENVIRONMENT ${leaks})
+variants(FILES failures IN mpi mixed tiny no_pull SIZES 3 ENVIRONMENT ${leaks})
 
 set(two_nodes LWGRP_TEST_NODES=abba LWGRP_TUNE=levels=2)
 variants(FILES failures IN two_nodes SIZES 4 LABELS slow ENVIRONMENT ${leaks})
@@ -169,6 +175,12 @@ set_tests_properties(shared_memory.tcp.2 PROPERTIES PASS_REGULAR_EXPRESSION " s 
 include(CheckSymbolExists)
 set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_C)
 check_symbol_exists(MPI_Session_init mpi.h lwgrp_has_sessions)
+
+# Nodes as large as real ones, where the rings are small and a split counts in place of gathering.
+suite(splits SIZES 65 130 LABELS slow)
+suite(groups SIZES 65 LABELS slow)
+suite(differential SIZES 65 130 LABELS slow ENVIRONMENT LWGRP_TEST_ROUNDS=12)
+suite(traffic SIZES 130 LABELS slow ENVIRONMENT LWGRP_TEST_ROUNDS=1)
 
 include(messages.cmake)
 include(progress.cmake)

@@ -93,6 +93,49 @@ START_TEST(a_call_or_a_test_looks_at_a_bounded_share_of_the_waiting_groups)
 }
 END_TEST
 
+static long tests_in_a_ping_pong(const lwgrp_comm *comm)
+{
+    enum { TRIPS = 200 };
+    int value = 0;
+    /* The first trip reads all that was sent before it. */
+    for (int i = -1; i < TRIPS; i++) {
+        if (i == 0)
+            ledger.requests_tested = 0;
+        OK(lwgrp_comm_send(&value, 1, MPI_INT, 1 - job_rank, 1, comm));
+        OK(MPI_Barrier(MPI_COMM_WORLD)); /* or the time of the wait would set the count */
+        OK(lwgrp_comm_recv(&value, 1, MPI_INT, 1 - job_rank, 1, comm, MPI_STATUS_IGNORE));
+    }
+    return ledger.requests_tested / TRIPS;
+}
+
+START_TEST(pending_messages_add_a_bounded_number_of_tests_to_each)
+{
+    enum { MESSAGES = 4000, BYTES = 9000, MOST_EACH = 1000 };
+    static lwgrp_request requests[2 * MESSAGES];
+    char *out = allocate(BYTES, 1);
+    char *in = allocate(MESSAGES, BYTES);
+    Shape world = make_shape("create", 1);
+    out[BYTES - 1] = 1;
+    for (int i = 0; i < MESSAGES; i++)
+        OK(lwgrp_comm_isend(out, BYTES, MPI_CHAR, 1 - job_rank, 0, &world.comm, &requests[i]));
+    const long beside = tests_in_a_ping_pong(&world.comm);
+    expect(beside <= MOST_EACH / 5, "a round trip took %ld tests", beside);
+
+    for (size_t i = 0; i < MESSAGES; i++)
+        OK(lwgrp_comm_irecv(in + i * BYTES, BYTES, MPI_CHAR, 1 - job_rank, 0, &world.comm,
+                            MPI_STATUS_IGNORE, &requests[MESSAGES + i]));
+    OK(MPI_Barrier(MPI_COMM_WORLD));
+    ledger.requests_tested = 0;
+    OK(lwgrp_waitall(2 * MESSAGES, requests));
+    expect(ledger.requests_tested <= (long)MOST_EACH * MESSAGES, "%ld", ledger.requests_tested);
+    for (size_t i = 1; i <= MESSAGES; i++)
+        expect_eq(in[i * BYTES - 1], 1);
+    free_shape(&world);
+    free(out);
+    free(in);
+}
+END_TEST
+
 /* For LWGRP_CHECK=1. With a search of all ranges for each, this would count as a hang. */
 START_TEST(every_id_may_have_a_request_at_once)
 {
@@ -117,4 +160,4 @@ END_TEST
 
 SUITE(MPI_THREAD_SINGLE, a_sender_cannot_flood_a_member_that_is_busy_in_mpi,
       a_call_or_a_test_looks_at_a_bounded_share_of_the_waiting_groups,
-      every_id_may_have_a_request_at_once)
+      pending_messages_add_a_bounded_number_of_tests_to_each, every_id_may_have_a_request_at_once)

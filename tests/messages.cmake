@@ -14,9 +14,16 @@ variants(FILES messages IN few_tags_dealt SIZES 4)
 suite(messages AS messages.reuse SIZES 3 LABELS slow
   ENVIRONMENT CK_RUN_CASE=no_message_meets_a_later_group LWGRP_TEST_ROUNDS=100000)
 suite(traffic SIZES 2 4)
-variants(FILES traffic IN mpi tiny synchronous dealt SIZES 3)
+variants(FILES traffic IN mpi tiny no_pull pull synchronous dealt SIZES 3)
+suite(handover SIZES 2)
+variants(FILES handover IN mpi tiny no_pull few_tags SIZES 2)
+suite(pulling SIZES 2)
+suite(matched SIZES 1 3)
+suite(orphans SIZES 2)
+suite(handlers SIZES 3)
+variants(FILES matched orphans handlers IN mpi no_pull SIZES 2)
 suite(bad_messages SIZES 1 4)
-variants(FILES bad_messages IN mpi tiny SIZES 2)
+variants(FILES bad_messages IN mpi tiny no_pull SIZES 2)
 suite(message_threads SIZES 2 LABELS threads)
 variants(FILES message_threads IN dealt SIZES 3 LABELS threads)
 
@@ -33,13 +40,14 @@ suite(growth AS growth.flood.few_tags SIZES 2 LABELS slow
 add_executable(last-messages programs/last_messages.c)
 target_link_libraries(last-messages PRIVATE lwgrp::lwgrp)
 foreach(shared 0 1M)
-  foreach(case early late unreceived)
+  foreach(case early late unreceived freed)
     lwgrp_add_job(NAME last-messages.${case}.${shared} RANKS 2 COMMAND last-messages ${case}
       ENVIRONMENT LWGRP_CHECK=1 LWGRP_TUNE=shared=${shared})
   endforeach()
   lwgrp_add_job(NAME last-messages.dropped.${shared} RANKS 2 COMMAND last-messages unreceived
     ENVIRONMENT LWGRP_TUNE=shared=${shared})
-  set_tests_properties(last-messages.early.${shared} last-messages.late.${shared} PROPERTIES
+  set_tests_properties(last-messages.early.${shared} last-messages.late.${shared}
+    last-messages.freed.${shared} PROPERTIES
     FAIL_REGULAR_EXPRESSION "LWGRP_CHECK|WARN")
   set_tests_properties(last-messages.unreceived.${shared} PROPERTIES PASS_REGULAR_EXPRESSION
     "address 1 has freed a family with 2 messages .* 4 bytes and tag 42, and is from rank 0")

@@ -3,6 +3,9 @@
  * Which sender a wildcard takes is a race. So the replay names the source that each receive had on
  * the group, and MPI's rules then fix all the rest: every receive must get the same message. A
  * receive that got none keeps its wildcards, and must get none from MPI either.
+ *
+ * In some rounds, half of the members at a time are in MPI's barrier while the others receive. In
+ * some, each member first fills the way to its neighbours with messages of another group.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -89,10 +92,38 @@ static int receive_some(Round *r)
     return finished;
 }
 
+enum { FILLERS = 270 };
+
+static void send_or_receive_fillers(const lwgrp_comm *other, bool sends)
+{
+    for (int i = 0; i < 2 * FILLERS; i++) {
+        const int neighbour = i % 2 == sends ? left_of(other) : right_of(other);
+        if (sends)
+            send_int(i, neighbour, i % 2, other);
+        else
+            expect_eq(receive_int(neighbour, i % 2, other), i);
+    }
+}
+
+static void receive_all(Round *r, bool in_turns)
+{
+    for (int turn = 0; turn < 2; turn++) {
+        while ((!in_turns || r->shape.rank % 2 == turn) && receive_some(r) < r->expected)
+            continue;
+        if (in_turns)
+            OK(MPI_Barrier(r->shape.twin));
+    }
+}
+
 static void run_on_group(Round *r)
 {
     const Shape *shape = &r->shape;
+    const bool fills = mix(r->seed, -1) % 3 == 0;
     lwgrp_request sends[SENDS];
+    lwgrp_comm other;
+    OK(lwgrp_comm_dup(&shape->comm, &other));
+    if (fills)
+        send_or_receive_fillers(&other, true);
     for (int i = 0; i < SENDS; i++) {
         const Send s = draw_send(r, shape->rank, i);
         if (draw(&r->own_seed, 2)) {
@@ -104,9 +135,11 @@ static void run_on_group(Round *r)
         OK((s.synchronous ? lwgrp_comm_issend : lwgrp_comm_isend)(
             r->data + i, s.ints, type_for(s.strided), s.dest, s.tag, &shape->comm, &sends[i]));
     }
-    while (receive_some(r) < r->expected)
-        continue;
+    receive_all(r, mix(r->seed, -2) % 2);
     OK(lwgrp_waitall(SENDS, sends));
+    if (fills)
+        send_or_receive_fillers(&other, false);
+    OK(lwgrp_comm_free(&other));
     for (int i = 0; i < r->count; i++)
         if (r->pending[i])
             OK(lwgrp_cancel(&r->pending[i]));

@@ -3,6 +3,7 @@
  *     early       the sender has called MPI_Finalize before the receiver starts
  *     late        a receive was cancelled, and the group is freed only after MPI_Finalize
  *     unreceived  two messages are never received
+ *     freed       a long send and a receive are freed, and still pending in MPI_Finalize
  *     callback    they are sent from a callback of MPI_Finalize that runs after the library's
  *     inside      so is the library's first call, and the group is never freed
  *     session     there is no MPI_Finalize, and so no callback
@@ -25,6 +26,11 @@ static bool is(const char *name)
     return strcmp(which, name) == 0;
 }
 
+static void sleep_briefly(void)
+{
+    nanosleep(&(struct timespec){.tv_nsec = 300000000}, NULL);
+}
+
 static void pass_messages(int count, int unreceived)
 {
     const int rank = group.ring.group_rank;
@@ -32,7 +38,7 @@ static void pass_messages(int count, int unreceived)
     for (data[0] = 0; rank == 0 && data[0] < MESSAGES; data[0]++)
         lwgrp_comm_send(data, count, MPI_INT, 1, TAG, &group);
     if (rank == 1)
-        nanosleep(&(struct timespec){.tv_nsec = 300000000}, NULL);
+        sleep_briefly();
     for (int i = 0; rank == 1 && i < MESSAGES - unreceived; i++) {
         lwgrp_comm_recv(data, count, MPI_INT, 0, TAG, &group, MPI_STATUS_IGNORE);
         wrong |= data[0] != i;
@@ -63,10 +69,30 @@ static void run_from_callback(void)
         lwgrp_comm_create(MPI_COMM_WORLD, &group);
 }
 
+static void free_requests(void)
+{
+    static int data[1 << 18];
+    const int count = sizeof data / sizeof *data;
+    lwgrp_request requests[2];
+    if (group.ring.group_rank == 0) {
+        data[count - 1] = TAG;
+        lwgrp_comm_isend(data, count, MPI_INT, 1, TAG, &group, &requests[0]);
+        lwgrp_comm_irecv(NULL, 0, MPI_INT, 1, TAG, &group, MPI_STATUS_IGNORE, &requests[1]);
+        lwgrp_request_free(&requests[0]);
+        lwgrp_request_free(&requests[1]);
+        return;
+    }
+    sleep_briefly();
+    lwgrp_comm_recv(data, count, MPI_INT, 0, TAG, &group, MPI_STATUS_IGNORE);
+    wrong = data[count - 1] != TAG;
+}
+
 static void run_before_finalize(void)
 {
     lwgrp_comm_create(MPI_COMM_WORLD, &group);
-    if (is("unreceived")) {
+    if (is("freed")) {
+        free_requests();
+    } else if (is("unreceived")) {
         pass_messages(1, 2);
         MPI_Barrier(MPI_COMM_WORLD);
     } else {

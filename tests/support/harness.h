@@ -13,7 +13,7 @@
 #include "random.h"
 
 /* The largest job, which bounds the tests' arrays. */
-enum { MAX_RANKS = 64 };
+enum { MAX_RANKS = 130 };
 
 extern int job_rank, job_size;
 

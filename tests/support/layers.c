@@ -83,7 +83,7 @@ static int post_send(bool waits, const void *buf, int count, MPI_Datatype type, 
         ledger.requests++;
         ledger.messages++;
         ledger.sent_bytes += count * size;
-        ledger.destinations |= (uint64_t)1 << to;
+        ledger.destinations |= (uint64_t)1 << to % 64;
         ledger.rounds += atomic_exchange(&ledger.waited, false);
     }
     return error;

@@ -13,7 +13,7 @@ extern struct ledger {
     atomic_long blocks, bytes, comms, groups, types, requests; /* alive now */
     atomic_long peak_bytes, allocations, messages;             /* since a test last set them */
     atomic_long sent_bytes, requests_tested, locks;            /* the same */
-    atomic_ullong destinations; /* of those messages, a bit for each address */
+    atomic_ullong destinations; /* of those messages, a bit for each address modulo 64 */
     atomic_long rounds;         /* sends that came first after an MPI_Wait */
     atomic_bool waited;
     atomic_long allocation_fuse; /* see burn() */
