@@ -58,8 +58,7 @@ target_link_options(lwgrp_shared PRIVATE "LINKER:--version-script=${exports}")
 set_target_properties(lwgrp_shared PROPERTIES LINK_DEPENDS ${exports})
 foreach(library lwgrp lwgrp_shared)
   target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-  # A user gets MPI for whichever of the two languages their project has. Before glibc 2.34,
-  # shm_open is in librt; later versions keep an empty librt.
-  target_link_libraries(${library} PRIVATE $<BUILD_INTERFACE:MPI::MPI_C> Threads::Threads rt
+  # A user gets MPI for whichever of the two languages their project has.
+  target_link_libraries(${library} PRIVATE $<BUILD_INTERFACE:MPI::MPI_C> Threads::Threads
     INTERFACE $<TARGET_NAME_IF_EXISTS:MPI::MPI_C> $<TARGET_NAME_IF_EXISTS:MPI::MPI_CXX>)
 endforeach()

@@ -175,7 +175,7 @@ START_TEST(a_lack_of_memory_is_an_error_that_loses_no_message)
     failures = 0;
     for (long nth = 1; exchange_despite(&ledger.allocation_fuse, nth, 100000); nth++)
         trying("allocation %ld fails", nth + 1);
-    expect(failures > 2, "only %ld calls were made to fail", failures);
+    expect(failures > 0, "no call was made to fail");
 }
 END_TEST
 

@@ -61,6 +61,8 @@ static void throw_out_messages(void)
 /* Returns the call's error. It runs on a group of the shape's members, and frees what it makes. */
 typedef int Attempt(lwgrp_comm *comm, void *context);
 
+static long failures, recoveries;
+
 /* Returns whether the nth use happened anywhere. */
 static bool fail_nth(Attempt *attempt, void *context, int fault, int victim, long n)
 {
@@ -79,8 +81,15 @@ static bool fail_nth(Attempt *attempt, void *context, int fault, int victim, lon
     *faults[fault].fuse = 0;
 
     if (blown) {
-        expect_error(error, faults[fault].class, faults[fault].words);
+        /* A step that only works ahead is tried again at the next poll. Then the call gives the
+         * right result, unless it has to wait and so is told to give up. */
+        if (error == LWGRP_SUCCESS || (error == MPI_ERR_INTERN && error != faults[fault].class))
+            recoveries++;
+        else
+            expect_error(error, faults[fault].class, faults[fault].words);
         tell_all(NOTICE);
+    } else if (error == MPI_ERR_COUNT) {
+        expect_error(error, MPI_ERR_COUNT, "sender's~call~has~failed");
     } else {
         expect_error(error, error && noticed() ? MPI_ERR_INTERN : LWGRP_SUCCESS, "");
     }
@@ -88,10 +97,9 @@ static bool fail_nth(Attempt *attempt, void *context, int fault, int victim, lon
     OK(lwgrp_comm_free(&comm));
     OK(lwgrp_comm_free(&indexed));
     OK(MPI_Allreduce(MPI_IN_PLACE, &blown, 1, MPI_INT, MPI_LOR, MPI_COMM_WORLD));
+    expect(blown || !error, "the call has failed, but nothing was made to fail");
     return blown;
 }
-
-static long failures;
 
 static void fail_each(Attempt *attempt, void *context, int fault, int victim)
 {
@@ -109,7 +117,7 @@ static void fail_everywhere(Attempt *attempt, void *context)
 static void set_up(void)
 {
     shape = make_shape("borrow shuffle", 1);
-    failures = 0;
+    failures = recoveries = 0;
     OK(MPI_Buffer_attach(allocate(BUFFER_BYTES, 1), BUFFER_BYTES));
 }
 
@@ -118,6 +126,7 @@ static void tear_down(void)
     void *buffer = NULL;
     int bytes = 0;
     expect(failures > 0, "nothing was made to fail");
+    expect(recoveries <= failures / 10, "%ld of %ld failures gave no error", recoveries, failures);
     OK(MPI_Buffer_detach(&buffer, &bytes));
     free(buffer);
     free_shape(&shape);

@@ -32,9 +32,10 @@ __attribute__((cold)) static void refuse_length(lw_task *task, const lw_transfer
 {
     const bool too_long = t->length > t->payload.bytes;
     lw_record(&task->error, too_long ? MPI_ERR_TRUNCATE : MPI_ERR_COUNT,
-              "a message of %zu bytes came from address %d, where %s%zu were expected; the "
+              "a message of %zu bytes came from address %d, where %s%zu were expected; %sthe "
               "members' counts or datatypes differ, and LWGRP_CHECK=1 says how",
-              t->length, t->address, too_long ? "only " : "", t->payload.bytes);
+              t->length, t->address, too_long ? "only " : "", t->payload.bytes,
+              too_long ? "" : "its sender's call has failed, or ");
 }
 
 /* A direct receive keeps the size of its room, and any other shrinks to that of its message. */

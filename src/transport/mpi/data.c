@@ -7,7 +7,8 @@
 size_t lw_length_of(const MPI_Status *status)
 {
     MPI_Count bytes = 0;
-    MPI_Get_elements_x(status, MPI_PACKED, &bytes);
+    MPI_Status copy = *status; /* SimGrid does not declare it const */
+    MPI_Get_elements_x(&copy, MPI_PACKED, &bytes);
     return (size_t)bytes;
 }
 
