@@ -43,19 +43,19 @@ static bool has_failed_or_noticed(void)
     return (own_fuse && *own_fuse == 0) || noticed();
 }
 
-static void tell_all(int tag)
+static void tell_all(MPI_Comm comm, int tag)
 {
     for (int address = 0; address < job_size; address++)
-        OK(MPI_Bsend(NULL, 0, MPI_BYTE, address, tag, wire));
+        OK(MPI_Bsend(NULL, 0, MPI_BYTE, address, tag, comm));
 }
 
-static void throw_out_messages(void)
+static void throw_out_messages(MPI_Comm comm)
 {
     static char bin[1 << 20];
-    tell_all(LAST_MESSAGE);
+    tell_all(comm, LAST_MESSAGE);
     for (int address = 0; address < job_size; address++)
         for (MPI_Status status = {0}; status.MPI_TAG != LAST_MESSAGE;)
-            OK(MPI_Recv(bin, sizeof bin, MPI_PACKED, address, MPI_ANY_TAG, wire, &status));
+            OK(MPI_Recv(bin, sizeof bin, MPI_PACKED, address, MPI_ANY_TAG, comm, &status));
 }
 
 /* Returns the call's error. It runs on a group of the shape's members, and frees what it makes. */
@@ -70,6 +70,7 @@ static bool fail_nth(Attempt *attempt, void *context, int fault, int victim, lon
     OK(lwgrp_comm_create(MPI_COMM_WORLD, &indexed));
     OK(lwgrp_comm_split(&indexed, 0, shape.rank, &comm));
     wire = comm.ring.comm;
+    MPI_Comm second = latest_idup; /* where tags are few, a family has two communicators */
     OK(MPI_Barrier(MPI_COMM_WORLD));
     const bool armed = victim == EVERYONE || victim == job_rank;
     *faults[fault].fuse = armed ? n : 0;
@@ -87,13 +88,15 @@ static bool fail_nth(Attempt *attempt, void *context, int fault, int victim, lon
             recoveries++;
         else
             expect_error(error, faults[fault].class, faults[fault].words);
-        tell_all(NOTICE);
+        tell_all(wire, NOTICE);
     } else if (error == MPI_ERR_COUNT) {
         expect_error(error, MPI_ERR_COUNT, "sender's~call~has~failed");
     } else {
         expect_error(error, error && noticed() ? MPI_ERR_INTERN : LWGRP_SUCCESS, "");
     }
-    throw_out_messages();
+    throw_out_messages(wire);
+    if (job_size > 1 && second != wire)
+        throw_out_messages(second);
     OK(lwgrp_comm_free(&comm));
     OK(lwgrp_comm_free(&indexed));
     OK(MPI_Allreduce(MPI_IN_PLACE, &blown, 1, MPI_INT, MPI_LOR, MPI_COMM_WORLD));

@@ -130,9 +130,12 @@ COUNTED(types, 1, Type_create_resized,
 COUNTED(types, -1, Type_free, (Type *type), (type))
 /* clang-format on */
 
+_Thread_local MPI_Comm latest_idup;
+
 int MPI_Comm_idup(MPI_Comm in, MPI_Comm *out, MPI_Request *request)
 {
     const int error = PMPI_Comm_idup(in, out, request);
+    latest_idup = *out;
     ledger.comms += error == MPI_SUCCESS;
     ledger.requests += error == MPI_SUCCESS;
     return error;

@@ -6,6 +6,7 @@
 #ifndef TESTS_LEDGER_H
 #define TESTS_LEDGER_H
 
+#include <mpi.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 
@@ -26,5 +27,8 @@ bool burn(atomic_long *fuse);
 long messages_of_all(void);
 
 void expect_nothing_left(void);
+
+/* The communicator that this thread's last MPI_Comm_idup has made. */
+extern _Thread_local MPI_Comm latest_idup;
 
 #endif
