@@ -1,11 +1,10 @@
 /** @file
  * How errors are reported.
  *
- * An error is raised once, through the group's error handler, which is its communicator's unless
- * lwgrp_comm_set_errhandler() has given it another, or through that of
- * MPI_COMM_SELF when there is no group. By default the job stops, after the library has printed a
- * message that names the function, the argument and its value. Under MPI_ERRORS_RETURN the call
- * returns the class:
+ * An error is raised once, through the group's error handler. That is its communicator's, unless
+ * lwgrp_comm_set_errhandler() has given it another. A call with no group uses that of
+ * MPI_COMM_SELF. By default the job stops, after the library has printed a message that names the
+ * function, the argument and its value. Under MPI_ERRORS_RETURN the call returns the class:
  *
  * | Class            | Cause |
  * |------------------|-------|

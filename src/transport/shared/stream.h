@@ -7,8 +7,7 @@
  *
  *     OFFER                        -->
  *                                  <--    ACCEPT, when the receive is posted
- *     PIECE, PIECE, ...            -->    pulls the rest, if the pieces stop and the offer allows
- * it
+ *     PIECE, PIECE, ...            -->    pulls the rest if the pieces stop, and if it may
  *                                  <--    TAKEN
  *
  * TAKEN ends a send at any stage. A send that may be pulled waits for it, so its buffer stays in
