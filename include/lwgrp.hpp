@@ -50,6 +50,12 @@ public:
         detail::check(lwgrp_comm_set_errhandler(native_handle(), errhandler));
     }
 
+    /// Raise an error of your own through the group's handler, and throw it if that returns.
+    void call_errhandler(int code, const std::string &text) const
+    {
+        detail::check(lwgrp_comm_call_errhandler(native_handle(), code, text.c_str()));
+    }
+
     // Making groups
 
     [[nodiscard]] comm dup() const

@@ -1,4 +1,6 @@
 /* A group's own error handler. Needs at least 2 ranks. */
+#include <string.h>
+
 #include "support/affine.h"
 #include "support/ledger.h"
 #include "support/post.h"
@@ -143,6 +145,20 @@ START_TEST(errors_that_come_with_a_message_go_to_the_groups_handler_alone)
 }
 END_TEST
 
+START_TEST(a_caller_can_raise_its_own_error)
+{
+    lwgrp_comm root = family_with(NULL);
+    give_handler(&root, first);
+    expect_heard_by(FIRST, lwgrp_comm_call_errhandler(&root, MPI_ERR_DIMS, "solve: 100%s"),
+                    MPI_ERR_DIMS);
+    expect(strcmp(lwgrp_last_error(), "solve: 100%s") == 0, "%s", lwgrp_last_error());
+    expect_heard_by(FIRST, lwgrp_comm_call_errhandler(&root, MPI_SUCCESS, ""), MPI_ERR_ARG);
+    expect_heard_by(FIRST, lwgrp_comm_call_errhandler(&root, MPI_ERR_DIMS, NULL), MPI_ERR_ARG);
+    expect_composition(&root, 1);
+    OK(lwgrp_comm_free(&root));
+}
+END_TEST
+
 START_TEST(groups_that_share_a_handler_take_one_communicator_for_it)
 {
     enum { GROUPS = 3000 };
@@ -167,4 +183,4 @@ END_TEST
 
 SUITE(MPI_THREAD_SINGLE, a_handler_serves_its_group_and_those_made_from_it_afterwards,
       errors_that_come_with_a_message_go_to_the_groups_handler_alone,
-      groups_that_share_a_handler_take_one_communicator_for_it)
+      a_caller_can_raise_its_own_error, groups_that_share_a_handler_take_one_communicator_for_it)

@@ -1,28 +1,12 @@
 #include "call.h"
 
-#include "errhandlers.h"
-
 #include <stdarg.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* The message of the thread's latest error, if that was the binding's own. */
+/* The message of a call that has been refused, until the call ends. */
 static _Thread_local char refusal[320];
-
-/* An error handler that the library calls runs before the binding hears of the error. It must get
- * the library's message, so a refusal counts only while that message is the one it was.
- */
-static _Thread_local uint64_t library_message_at_refusal;
-
-static uint64_t hash_of_library_message(void)
-{
-    uint64_t hash = 0;
-    for (const char *letter = lwgrp_last_error(); *letter; letter++)
-        hash = hash * 257 + (unsigned char)*letter;
-    return hash;
-}
 
 void *lwf_refuse(lwf_call *call, int code, const char *format, ...)
 {
@@ -30,7 +14,6 @@ void *lwf_refuse(lwf_call *call, int code, const char *format, ...)
         return NULL;
     call->refused = true;
     call->code = code;
-    library_message_at_refusal = hash_of_library_message();
     const size_t used = (size_t)snprintf(refusal, sizeof refusal, "%s: ", call->function);
     va_list values;
     va_start(values, format);
@@ -39,20 +22,14 @@ void *lwf_refuse(lwf_call *call, int code, const char *format, ...)
     return NULL;
 }
 
-static const char *latest_message(void)
-{
-    const bool refused = *refusal && library_message_at_refusal == hash_of_library_message();
-    return refused ? refusal : lwgrp_last_error();
-}
-
 int lwf_error_length(void)
 {
-    return (int)strlen(latest_message());
+    return (int)strlen(lwgrp_last_error());
 }
 
 void lwf_copy_error(char *text)
 {
-    memcpy(text, latest_message(), (size_t)lwf_error_length());
+    memcpy(text, lwgrp_last_error(), (size_t)lwf_error_length());
 }
 
 bool lwf_world_is_running(void)
@@ -65,7 +42,7 @@ bool lwf_world_is_running(void)
 
 void lwf_raise_refusal(const lwf_call *call)
 {
-    lwf_call_errhandler(call->comm, call->code, refusal);
+    lwgrp_comm_call_errhandler(call->comm ? call->comm : &(lwgrp_comm){0}, call->code, refusal);
 }
 
 void *lwf_convert(lwf_call *call, int n, size_t size, void *original,
@@ -99,9 +76,4 @@ void lwf_release(lwf_copy *copies)
             free(copies);
         copies = next;
     }
-}
-
-void lwf_note_error_of_library(void)
-{
-    *refusal = '\0';
 }

@@ -70,15 +70,12 @@ void *lwf_convert(lwf_call *call, int n, size_t size, void *original,
 void lwf_release(lwf_copy *copies);
 
 __attribute__((cold)) void lwf_raise_refusal(const lwf_call *call);
-__attribute__((cold)) void lwf_note_error_of_library(void);
 
 /* All that remains to do after a call that has converted nothing. */
 static inline void lwf_return(int code, int *ierror)
 {
     if (ierror)
         *ierror = code;
-    if (code != LWGRP_SUCCESS)
-        lwf_note_error_of_library();
 }
 
 static inline void lwf_close(lwf_call *call, int *ierror)
@@ -87,8 +84,6 @@ static inline void lwf_close(lwf_call *call, int *ierror)
         lwf_release(call->copies);
     if (call->refused)
         lwf_raise_refusal(call);
-    else if (call->code != LWGRP_SUCCESS)
-        lwf_note_error_of_library();
     if (ierror)
         *ierror = call->code;
 }

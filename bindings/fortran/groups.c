@@ -23,14 +23,14 @@ static void give_back_group(const lwf_copy *copy)
 {
     lwf_serial serial = 0;
     memcpy(&serial, copy->data, sizeof serial);
-    lwf_note_group(NULL, copy->original, serial);
+    lwf_note_group(copy->original, serial);
 }
 
 void lwf_expect_group(lwf_call *call, lwgrp_comm *out)
 {
     lwf_serial *serial = lwf_convert(call, 1, sizeof *serial, out, give_back_group);
     if (serial)
-        *serial = lwf_register_group(call);
+        *serial = lwf_register(call, &lwf_groups);
 }
 
 bool lwf_same_group(const lwgrp_comm *a, const lwgrp_comm *b)

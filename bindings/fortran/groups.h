@@ -2,7 +2,7 @@
 #ifndef LWF_GROUPS_H
 #define LWF_GROUPS_H
 
-#include "errhandlers.h"
+#include "registry.h"
 
 #include <string.h>
 
@@ -37,26 +37,14 @@ static inline void lwf_check_group(lwf_call *call, const char *name, const lwgrp
         lwf_refuse_group(call, name, comm);
 }
 
-/* A number for a group that the call is about to make. */
-static inline lwf_serial lwf_register_group(lwf_call *call)
-{
-    const lwf_serial serial = lwf_register(call, &lwf_groups);
-    if (lwf_has_errhandlers && call->comm)
-        lwf_inherit_errhandler(call->comm, serial);
-    return serial;
-}
-
-/* Give `out` a number from lwf_register_group(), or give the number back if no group was made. It
- * is taken before the call, since the other members cannot be told of a failure afterwards.
- * `parent` may be NULL.
+/* Give `out` a number from lwf_register(), or give the number back if no group was made. It is
+ * taken before the call, since the other members cannot be told of a failure afterwards.
  */
-static inline void lwf_note_group(const lwgrp_comm *parent, lwgrp_comm *out, lwf_serial serial)
+static inline void lwf_note_group(lwgrp_comm *out, lwf_serial serial)
 {
     if (!out->group) {
         lwf_unregister(&lwf_groups, serial);
         serial = 0;
-    } else if (parent && parent->group == out->group) {
-        lwf_share_errhandler(parent, serial);
     }
     memcpy((char *)out + LWF_SERIAL_OFFSET, &serial, sizeof serial);
 }

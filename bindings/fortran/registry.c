@@ -33,7 +33,7 @@ __attribute__((cold)) static bool grow(lwf_registry *registry)
         const lwf_serial serial = old->entries[i].serial;
         if (serial) {
             STORE(table->entries[serial & table->mask].serial, serial);
-            table->entries[serial & table->mask].kept = old->entries[i].kept;
+            table->entries[serial & table->mask].copies = old->entries[i].copies;
         }
     }
     registry->room = (lwf_serial)((size - old_size) / 2);
@@ -76,8 +76,8 @@ lwf_copy *lwf_unregister(lwf_registry *registry, lwf_serial serial)
     lwf_lock(registry);
     lwf_entry *entry = lwf_entry_of(registry, serial);
     if (entry) {
-        copies = entry->kept.copies;
-        entry->kept = (lwf_kept){0};
+        copies = entry->copies;
+        entry->copies = NULL;
         STORE(entry->serial, 0);
         registry->room++;
     }

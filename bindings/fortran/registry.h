@@ -24,19 +24,10 @@ typedef uint32_t lwf_serial;
  */
 #define LWF_FIRST_SERIAL UINT32_C(0x9d6b0000)
 
-typedef struct lwf_errhandler lwf_errhandler;
-
-/* What the binding keeps for a handle. */
-typedef struct {
-    lwf_copy *copies;                       /* the converted arguments of a request's operation */
-    lwf_errhandler *errhandler;             /* a group's own, or NULL */
-    const struct lwgrp_group *shared_group; /* NULL, unless the group has had a second handle */
-} lwf_kept;
-
 typedef struct {
     _Atomic lwf_serial serial; /* 0 if the place is free */
     int place_in_array;        /* of a request, in the latest call that took an array of them */
-    lwf_kept kept;
+    lwf_copy *copies;          /* the converted arguments of a request's operation */
 } lwf_entry;
 
 /* A table stays when a larger one replaces it, since another thread may be reading it. */

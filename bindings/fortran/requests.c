@@ -5,7 +5,7 @@ lwf_registry lwf_pending = {.mutex = PTHREAD_MUTEX_INITIALIZER};
 void lwf_keep_copies(lwf_call *call, const lwf_request *request)
 {
     lwf_lock(&lwf_pending);
-    lwf_entry_of(&lwf_pending, (lwf_serial)request->serial)->kept.copies = call->copies;
+    lwf_entry_of(&lwf_pending, (lwf_serial)request->serial)->copies = call->copies;
     lwf_unlock(&lwf_pending);
     call->copies = NULL;
 }
@@ -14,7 +14,7 @@ static lwf_copy *copies_of(const lwf_request *request)
 {
     lwf_lock(&lwf_pending);
     const lwf_entry *entry = lwf_entry_of(&lwf_pending, (lwf_serial)request->serial);
-    lwf_copy *copies = entry ? entry->kept.copies : NULL;
+    lwf_copy *copies = entry ? entry->copies : NULL;
     lwf_unlock(&lwf_pending);
     return copies;
 }

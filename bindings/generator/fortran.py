@@ -165,9 +165,8 @@ def _handle(p: Parameter) -> Argument:
     kind, name = p.type.split()[0], p.name
     if p.type == kind:
         convert = {"MPI_Datatype": "lwf_datatype", "MPI_Op": "lwf_op"}.get(kind, f"{kind}_f2c")
-        noted = f"lwf_note_errhandler(&call, c_{name});" if kind == "MPI_Errhandler" else ""
         return Argument(f"type({kind}), intent(in) :: {name}", f"const MPI_Fint *{name}",
-                        f"c_{name}", f"{kind} c_{name} = {convert}(*{name});", noted)
+                        f"c_{name}", f"{kind} c_{name} = {convert}(*{name});")
     made = kind == "MPI_Comm"
     first = "MPI_COMM_NULL" if made else f"{kind}_f2c(*{name})"
     declared = f"type({kind}), intent(out)" if made else "type(request_of_mpi), intent(inout)"
@@ -188,8 +187,8 @@ def _group(call: Call, p: Parameter, kept: str) -> Argument:
     if call.starts:
         return Argument(declared, c, name, f"lwf_expect_group(&call, {name});", cleared)
     return Argument(declared, c, name,
-                    f"const lwf_serial {name}_serial = lwf_register_group(&call);",
-                    f"{cleared}\n    lwf_note_group(call.comm, {name}, {name}_serial);")
+                    f"const lwf_serial {name}_serial = lwf_register(&call, &lwf_groups);",
+                    f"{cleared}\n    lwf_note_group({name}, {name}_serial);")
 
 
 def _request(call: Call, name: str) -> Argument:

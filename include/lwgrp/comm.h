@@ -74,6 +74,14 @@ LWGRP_API int lwgrp_comm_free(lwgrp_comm *comm);
  */
 LWGRP_API int lwgrp_comm_set_errhandler(lwgrp_comm *comm, MPI_Errhandler errhandler);
 
+/** Raise an error of the caller's own, as the library raises its errors on this group.
+ *
+ * Local. It is for libraries that are built on lwgrp. @p text becomes lwgrp_last_error(), and is
+ * printed if the handler stops the job. If the handler returns, so does this call, with
+ * @p errorcode.
+ */
+LWGRP_API int lwgrp_comm_call_errhandler(const lwgrp_comm *comm, int errorcode, const char *text);
+
 /** The caller's rank, or -1 in the null group. Local. */
 LWGRP_API int lwgrp_comm_rank(const lwgrp_comm *comm, int *rank);
 

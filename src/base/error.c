@@ -66,5 +66,6 @@ void lw_at_finalize(MPI_Comm comm, MPI_Comm_delete_attr_function *function)
 
 void lw_remember(const lw_error *error, const char *function)
 {
-    snprintf(last_error, sizeof last_error, "%s: %s", function, error->text);
+    snprintf(last_error, sizeof last_error, "%s%s%s", function ? function : "",
+             function ? ": " : "", error->text);
 }

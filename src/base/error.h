@@ -49,7 +49,7 @@ static inline bool lw_mpi_on_comm(lw_error *error, int result, const char *what)
 /* malloc that records its failure. */
 void *lw_malloc(lw_error *error, size_t bytes);
 
-/* Keep an error's message for lwgrp_last_error(). */
+/* Keep an error's message for lwgrp_last_error(). The function may be NULL. */
 void lw_remember(const lw_error *error, const char *function);
 
 /* Whether MPI_Init has been called and MPI_Finalize has not, so that MPI_COMM_WORLD exists. */

@@ -65,6 +65,17 @@ int lwgrp_comm_set_errhandler(lwgrp_comm *comm, MPI_Errhandler errhandler)
     return lw_close(&call);
 }
 
+int lwgrp_comm_call_errhandler(const lwgrp_comm *comm, int errorcode, const char *text)
+{
+    lw_call call;
+    if (lw_ok(lw_on_comm(&call, __func__, comm)) && lw_given(&call, "text", text) &&
+        (errorcode != MPI_SUCCESS || LW_REFUSE(&call, MPI_ERR_ARG, "errorcode is MPI_SUCCESS"))) {
+        call.task.function = NULL;
+        lw_record(&call.task.error, errorcode, "%s", text);
+    }
+    return lw_close(&call);
+}
+
 int lwgrp_comm_rank(const lwgrp_comm *comm, int *rank)
 {
     lw_call call;

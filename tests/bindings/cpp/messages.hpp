@@ -110,6 +110,8 @@ inline void a_group_has_its_own_error_handler(const lwgrp::comm &world)
     CHECK_ERROR(MPI_ERR_ROOT, "root is", group.dup().bcast(value, P));
     CHECK_ERROR(MPI_ERR_ROOT, "root is", world.bcast(value, P));
     CHECK(errors_handled == 1);
+    CHECK_ERROR(MPI_ERR_DIMS, "no grid", group.call_errhandler(MPI_ERR_DIMS, "no grid"));
+    CHECK(errors_handled == 2);
 }
 
 /// It calls MPI_Finalize.

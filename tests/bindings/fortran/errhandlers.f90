@@ -39,6 +39,8 @@ contains
         call check_calls(copy, 2, "the program may free its handler")
         call check_calls(after, 0, "a later child inherits the handler")
         call check_calls(pending, 0, "idup inherits the handler that its parent had at the call")
+        call lwgrp_comm_call_errhandler(after, MPI_ERR_DIMS, "no grid", ierror)
+        call check(ierror == MPI_ERR_DIMS .and. lwgrp_last_error() == "no grid", "a caller's error")
         call lwgrp_comm_free(copy)
         call lwgrp_comm_free(before)
         call lwgrp_comm_free(after)

@@ -124,6 +124,8 @@ def test_errors_are_mpi_exceptions_that_name_the_cause(world):
     again = pickle.loads(pickle.dumps(caught.value))
     assert isinstance(again, lwgrp.Error) and again.error_class == MPI.ERR_ROOT
     assert again.error_string == str(caught.value)
+    with mpi_error(MPI.ERR_DIMS, "no grid"):
+        world.Call_errhandler(MPI.ERR_DIMS, "no grid")
     with mpi_error(MPI.ERR_ARG, "-5"):
         world.Isplit(-5)[1].Wait()
     with mpi_error(MPI.ERR_RANK, "repeated"):
