@@ -41,4 +41,5 @@ if(lwgrp_has_sessions)
 endif()
 
 lwgrp_add_job(NAME lwgrp-bench.messages RANKS 3 COMMAND lwgrp-bench --threads
-  --calls messages,sparse,overlap,idle_receive --groups permuted --sizes 8,64K --repetitions 1 --quiet)
+  --calls messages,pending,sparse,overlap,idle_receive --groups permuted --sizes 8,64K
+  --repetitions 1 --quiet)

@@ -148,7 +148,7 @@ END_TEST
 
 START_TEST(many_long_parcels_are_not_all_in_flight_at_once)
 {
-    enum { EACH = 300, WINDOW = 4 };
+    enum { EACH = 300, WINDOW = 4, MARKERS = 2 };
     static lwgrp_parcel send[EACH];
     tune("shared=0");
     Shape shape = make_shape("create shuffle", 4);
@@ -160,8 +160,8 @@ START_TEST(many_long_parcels_are_not_all_in_flight_at_once)
         send[i] = (lwgrp_parcel){(shape.rank + i) % shape.size, 1, &shape.rank};
     OK(lwgrp_comm_isparse_alltoall(EACH, send, MPI_INT, &n, &received, &shape.comm, &request));
     for (int done = 0; !done; sched_yield()) {
-        /* Where collectives travel by envelope, the transport has requests of its own. */
-        expect(ledger.requests <= 2L * WINDOW || getenv("LWGRP_TEST_TAG_UB"),
+        /* The guard against floods has requests of its own, and so have envelopes. */
+        expect(ledger.requests <= 2L * WINDOW + MARKERS || getenv("LWGRP_TEST_TAG_UB"),
                "%ld requests are in flight", (long)ledger.requests);
         OK(lwgrp_test(&request, &done));
     }
