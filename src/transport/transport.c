@@ -51,15 +51,19 @@ static inline bool finishes_at_once(lw_transfer *t)
     return t->receives && t->attention == LW_WAITS_ONLY && finishes_over_wire(t);
 }
 
-/* In a long run of receives the ring would fill up, and its writer would take detours. An error
- * here is met again by a later poll. */
-static void read_ahead(lw_pipe *pipe)
+/* In a long run of receives the ring would fill up, and its writer would take detours. But short
+ * messages must not be read sooner than they are received, since nothing limits how many are
+ * stored. An error here is met again by a later poll. */
+static void read_ahead(const lw_transfer *receive)
 {
     enum { RECORDS = 2 };
+    lw_pipe *pipe = receive->event.pipe;
     lw_error ignored;
     lw_clear_error(&ignored);
-    for (int i = 0; pipe && i < RECORDS && lw_read_pipe(&ignored, pipe); i++)
-        continue;
+    for (int i = 0; pipe && i < RECORDS; i++)
+        if ((lw_transfer_done(receive) && receive->payload.bytes <= LW_EAGER_BYTES) ||
+            !lw_read_pipe(&ignored, pipe))
+            break;
 }
 
 bool lw_transfer_post(lw_error *error, lw_transfer *transfer)
@@ -75,7 +79,7 @@ bool lw_transfer_post(lw_error *error, lw_transfer *transfer)
         posted =
             transfer->receives ? lw_post_receive(error, transfer) : lw_post_send(error, transfer);
     if (!finished && transfer->receives && transfer->attention == LW_LEAVES)
-        read_ahead(transfer->event.pipe);
+        read_ahead(transfer);
     lw_unlock(&lw_transport_mutex);
     return posted;
 }
