@@ -35,7 +35,7 @@ END_TEST
 START_TEST(a_short_nonblocking_call_allocates_nothing_in_the_steady_state)
 {
     /* A message that comes early is stored, and those of different calls may pile up. */
-    enum { CALLS = 200 };
+    enum { CALLS = 200, LESS_THAN_A_RING = 32 };
     Shape shape = make_shape("create shuffle", 1);
     for (const Entry *entry = entries; entry->name; entry++) {
         if (entry->style != NONBLOCKING)
@@ -45,6 +45,8 @@ START_TEST(a_short_nonblocking_call_allocates_nothing_in_the_steady_state)
         for (int i = 0; i < CALLS; i++) {
             run(trial, entry);
             allocations += i > 0 ? ledger.allocations : 0;
+            if (i % LESS_THAN_A_RING == 0)
+                OK(MPI_Barrier(MPI_COMM_WORLD));
         }
         expect(allocations <= (job_size > 2 ? job_size : 0), "%ld allocations", allocations);
         free_trial(trial);

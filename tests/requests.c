@@ -211,9 +211,14 @@ START_TEST(an_error_in_a_pending_operation_comes_back_from_its_wait_or_test)
     for (int testing = 0; testing < 2; testing++) {
         lwgrp_comm pair;
         int values[2] = {0};
-        lwgrp_request requests[3];
+        lwgrp_request requests[3] = {LWGRP_REQUEST_NULL};
         OK(lwgrp_comm_split(&world.comm, job_rank / 2, 0, &pair));
-        start_overflow(&pair, values, requests);
+        /* Rank 1 starts first, so that its operations are pending when one of them fails. */
+        for (int rank = 1; rank >= 0; rank--) {
+            if (pair.ring.group_rank == rank)
+                start_overflow(&pair, values, requests);
+            OK(MPI_Barrier(MPI_COMM_WORLD));
+        }
         int error = testing ? LWGRP_SUCCESS : lwgrp_wait(&requests[1]);
         for (int flag = !testing; !flag;)
             error = lwgrp_test(&requests[1], &flag);
