@@ -115,7 +115,9 @@ START_TEST(when_nobody_sends_it_costs_a_barriers_messages_and_no_heap)
     ledger.allocations = 0;
     OK(lwgrp_comm_sparse_alltoall(0, NULL, MPI_INT, &n, &received, &shape.comm));
     expect_eq(ledger.messages, of_a_barrier);
-    expect(ledger.allocations == 0 || getenv("LWGRP_CHECK"), "it has allocated memory");
+    /* A message that travels by envelope is stored if it comes early. */
+    expect(ledger.allocations == 0 || getenv("LWGRP_CHECK") || getenv("LWGRP_TEST_TAG_UB"),
+           "it has allocated memory");
     expect_eq(n, 0);
     expect(!received, "there is an array of no parcels");
     free_shape(&shape);
