@@ -82,18 +82,11 @@ static void close_messages(void *state)
     free(s);
 }
 
-static double value_at(const struct state *s, int rank, size_t place)
-{
-    return s->serial + 0.5 * rank + (double)place;
-}
-
 static void prepare(void *state, uint32_t repetition)
 {
     (void)repetition;
     struct state *s = state;
-    s->serial++;
-    for (size_t i = 0; i < (size_t)s->count * (size_t)s->batch; i++)
-        s->out[i] = value_at(s, s->team->rank, i);
+    fill_message(s->out, (size_t)s->count * (size_t)s->batch, ++s->serial, s->team->rank);
 }
 
 static void send_one(const struct state *s, enum side side, const double *out)
@@ -153,10 +146,8 @@ static bool check(const void *state, enum side side)
 {
     (void)side;
     const struct state *s = state;
-    for (size_t i = 0; i < (size_t)s->count * (size_t)s->batch && s->partner != MPI_PROC_NULL; i++)
-        if (s->in[i] != value_at(s, s->partner, i))
-            return false;
-    return !s->backlog_was_wrong;
+    const size_t count = s->partner == MPI_PROC_NULL ? 0 : (size_t)s->count * (size_t)s->batch;
+    return is_message(s->in, count, s->serial, s->partner) && !s->backlog_was_wrong;
 }
 
 const struct family messages = {

@@ -99,18 +99,11 @@ static void close_pending(void *state)
     free(s);
 }
 
-static double value_at(const struct state *s, int rank, size_t place)
-{
-    return s->serial + 0.5 * rank + (double)place;
-}
-
 static void prepare(void *state, uint32_t repetition)
 {
     (void)repetition;
     struct state *s = state;
-    s->serial++;
-    for (size_t i = 0; i < (size_t)s->count * (size_t)s->messages; i++)
-        s->out[i] = value_at(s, s->team->rank, i);
+    fill_message(s->out, (size_t)s->count * (size_t)s->messages, ++s->serial, s->team->rank);
 }
 
 static void run_many(struct state *s, enum side side)
@@ -161,10 +154,7 @@ static bool check(const void *state, enum side side)
 {
     (void)side;
     const struct state *s = state;
-    for (size_t i = 0; i < (size_t)s->count * (size_t)s->messages; i++)
-        if (s->in[i] != value_at(s, s->partner, i))
-            return false;
-    return true;
+    return is_message(s->in, (size_t)s->count * (size_t)s->messages, s->serial, s->partner);
 }
 
 const struct family pending = {

@@ -44,3 +44,22 @@ uint32_t draw(uint32_t seed, uint32_t index)
         bits = (bits ^ bits >> 32) * golden_ratio;
     return (uint32_t)(bits >> 32);
 }
+
+static double value_at(double serial, int rank, size_t place)
+{
+    return serial + 0.5 * rank + (double)place;
+}
+
+void fill_message(double *data, size_t count, double serial, int rank)
+{
+    for (size_t i = 0; i < count; i++)
+        data[i] = value_at(serial, rank, i);
+}
+
+bool is_message(const double *data, size_t count, double serial, int rank)
+{
+    for (size_t i = 0; i < count; i++)
+        if (data[i] != value_at(serial, rank, i))
+            return false;
+    return true;
+}

@@ -30,4 +30,8 @@ void *allocate(size_t count, size_t size);
 /* A random number that any process can compute for any other. */
 uint32_t draw(uint32_t seed, uint32_t index);
 
+/* Write, or recognise, the data that a rank sends in a repetition with that serial number. */
+void fill_message(double *data, size_t count, double serial, int rank);
+bool is_message(const double *data, size_t count, double serial, int rank);
+
 #endif

@@ -111,15 +111,12 @@ static void run_before_finalize(void)
 }
 
 #ifdef HAS_SESSIONS
+#include "session.h"
+
 static void run_in_session(void)
 {
     MPI_Session session;
-    MPI_Group all;
-    MPI_Comm comm;
-    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
-    MPI_Group_from_session_pset(session, "mpi://WORLD", &all);
-    MPI_Comm_create_from_group(all, "lwgrp.test", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
-    MPI_Group_free(&all);
+    MPI_Comm comm = open_session(&session);
     lwgrp_comm_create(comm, &group);
     pass_messages(INTS, 0);
     lwgrp_comm_free(&group);

@@ -4,6 +4,8 @@
 #include <lwgrp.h>
 #include <stdio.h>
 
+#include "session.h"
+
 static int use(MPI_Comm comm, int root)
 {
     lwgrp_comm all;
@@ -41,12 +43,7 @@ int main(int argc, char **argv)
 {
     (void)argv;
     MPI_Session session;
-    MPI_Group group;
-    MPI_Comm comm;
-    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
-    MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
-    MPI_Comm_create_from_group(group, "lwgrp.test", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
-    MPI_Group_free(&group);
+    MPI_Comm comm = open_session(&session);
     const int right = use(comm, argc > 1 ? 77 : 0);
     puts("the program ran to its end");
     MPI_Comm_free(&comm);
