@@ -26,6 +26,7 @@ static inline void lw_step_phase(lw_task *task, lw_phase *phase)
 /* After each round of steps. A wait in MPI must hold up nothing else that is under way. */
 static inline void lw_end_round(lw_task *task)
 {
+    task->poster.has_received = false;
     if (task->poster.held)
         lw_release_held(&task->error, &task->poster, task->lag == 0 && lw_transport_is_idle());
 }

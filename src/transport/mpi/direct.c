@@ -134,7 +134,10 @@ bool lw_post_direct(lw_error *error, lw_poster *poster, lw_transfer *transfer)
     transfer->length = transfer->payload.bytes;
     transfer->mpi.staging = NULL;
     transfer->mpi.holds_tag = false;
+    bool may_hold = poster->may_block && transfer->payload.bytes <= LW_LONGEST_SHORT_DIRECT;
     if (transfer->receives) {
+        may_hold &= !poster->has_received;
+        poster->has_received = true;
         if (poster->mode == LW_NOT_ASKED)
             poster->mode = must_probe(transfer->mpi.comm, poster) ? LW_PROBES : LW_RECEIVES_AT_ONCE;
         if (poster->mode == LW_PROBES) {
@@ -146,7 +149,7 @@ bool lw_post_direct(lw_error *error, lw_poster *poster, lw_transfer *transfer)
         return can_be_marker(transfer) ? send_as_marker(error, transfer)
                                        : lw_mpi_start(error, transfer, transfer->channel, true);
     }
-    if (!poster->may_block || transfer->payload.bytes > LW_LONGEST_SHORT_DIRECT)
+    if (!may_hold)
         return lw_mpi_start(error, transfer, transfer->channel, false);
     poster->held = transfer;
     return true;

@@ -13,6 +13,7 @@ enum { LW_LONGEST_SHORT_DIRECT = 8 << 10 };
 typedef struct {
     lw_handler *_Atomic const *handler; /* the place of the group's own, or NULL */
     bool may_block;                     /* in MPI, since it waits and has nothing else to advance */
+    bool has_received;                  /* in this round */
     enum { LW_NOT_ASKED, LW_RECEIVES_AT_ONCE, LW_PROBES } mode;
     lw_transfer *last_probe;
     lw_transfer *held; /* its newest transfer, if that has not been started yet */
@@ -21,7 +22,8 @@ typedef struct {
 /* It takes the lock if it needs it. On false it has recorded an error, and nothing is in flight.
  *
  * MPI's blocking calls are quicker than a request and its wait. So a poster that may block *holds*
- * its newest short transfer, in case that is the last of its round. */
+ * its newest short transfer, in case that is the last of its round. A receive is held only if it is
+ * the round's first, since the earlier ones should be finished while it is on its way. */
 bool lw_post_direct(lw_error *error, lw_poster *poster, lw_transfer *transfer);
 
 /* Start the transfer that is held. If the poster has to wait for it anyway, it is run to its end.
