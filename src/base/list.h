@@ -64,7 +64,7 @@ static inline lw_list_link *lw_list_after(const lw_list *list, const lw_list_lin
 static inline lw_list_link *lw_list_rotate(lw_list *list)
 {
     lw_list_link *first = list->first;
-    list->first = first->next;
+    list->first = first->next; /* NOLINT(clang-analyzer-core.NullDereference): it is not empty */
     return first;
 }
 

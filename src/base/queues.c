@@ -82,6 +82,7 @@ void lw_remove_entry(lw_queues *table, lw_queued *entry)
         return;
     }
     entry->previous->next = entry->next;
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the entry is in this queue */
     (entry->next ? entry->next : *queue)->previous = entry->previous;
 }
 

@@ -189,11 +189,11 @@ static bool open_to_receive(lw_call *call, const char *function, const lwgrp_mes
 /* The message keeps the group alive until the call's error has been raised. */
 static int close_receive(lw_call *call, lwgrp_message *message, bool is_used_up)
 {
-    lwgrp_message used = is_used_up ? *message : LWGRP_MESSAGE_NO_PROC;
+    lwgrp_message used = is_used_up ? *message : LWGRP_MESSAGE_NULL;
     if (is_used_up)
         *message = LWGRP_MESSAGE_NULL;
     const int code = lw_close(call);
-    if (used != LWGRP_MESSAGE_NO_PROC) {
+    if (used && used != LWGRP_MESSAGE_NO_PROC) {
         lw_group *group = used->group;
         lw_count_alive(LW_MATCHED_MESSAGES, -1);
         lw_pool_give(used, sizeof *used);
