@@ -145,6 +145,19 @@ START_TEST(errors_that_come_with_a_message_go_to_the_groups_handler_alone)
 }
 END_TEST
 
+START_TEST(a_communicator_inherits_its_groups_handler)
+{
+    lwgrp_comm root = family_with(NULL);
+    MPI_Comm real;
+    give_handler(&root, first);
+    OK(lwgrp_comm_to_mpicomm(&root, &real));
+    OK(lwgrp_comm_free(&root));
+    OK(MPI_Comm_call_errhandler(real, MPI_ERR_DIMS));
+    expect_heard(FIRST, MPI_ERR_DIMS);
+    OK(MPI_Comm_free(&real));
+}
+END_TEST
+
 START_TEST(a_caller_can_raise_its_own_error)
 {
     lwgrp_comm root = family_with(NULL);
@@ -183,4 +196,5 @@ END_TEST
 
 SUITE(MPI_THREAD_SINGLE, a_handler_serves_its_group_and_those_made_from_it_afterwards,
       errors_that_come_with_a_message_go_to_the_groups_handler_alone,
-      a_caller_can_raise_its_own_error, groups_that_share_a_handler_take_one_communicator_for_it)
+      a_communicator_inherits_its_groups_handler, a_caller_can_raise_its_own_error,
+      groups_that_share_a_handler_take_one_communicator_for_it)

@@ -173,6 +173,7 @@ LWGRP_API int lwgrp_comm_rank_of(const lwgrp_comm *comm, int address, int *rank)
 /** Make an MPI communicator of the members, in rank order, for libraries that need one.
  *
  * Collective over the group only. The caller frees the result; the null group gives MPI_COMM_NULL.
+ * It inherits a handler from lwgrp_comm_set_errhandler().
  */
 LWGRP_API int lwgrp_comm_to_mpicomm(const lwgrp_comm *comm, MPI_Comm *out);
 

@@ -128,6 +128,14 @@ lw_handler_kind lw_kind_in(lw_handler *_Atomic const *place)
     return kind;
 }
 
+void lw_pass_handler(lw_handler *_Atomic const *place, MPI_Comm comm)
+{
+    lw_handler *handler = lw_handler_in(place);
+    if (handler)
+        MPI_Comm_set_errhandler(comm, handler->errhandler);
+    lw_handler_release(handler);
+}
+
 void lw_handler_release(lw_handler *handler)
 {
     if (!handler)

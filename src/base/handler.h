@@ -20,6 +20,9 @@ lw_handler *lw_handler_in(lw_handler *_Atomic const *place);
 void lw_put_handler(lw_handler *_Atomic *place, lw_handler *handler);
 lw_handler_kind lw_kind_in(lw_handler *_Atomic const *place);
 
+/* Give a communicator the handler in `place`, if that has one. */
+void lw_pass_handler(lw_handler *_Atomic const *place, MPI_Comm comm);
+
 /* NULL is ignored. */
 void lw_handler_release(lw_handler *handler);
 

@@ -102,6 +102,8 @@ int lwgrp_comm_to_mpicomm(const lwgrp_comm *comm, MPI_Comm *out)
     if (s.addresses &&
         lw_launch(&call, &(lw_call_signature){.call = "to_mpicomm"}, begin, &s, sizeof s))
         lw_communicator_of(error, view->comm, view->size, s.addresses, s.tag, out);
+    if (lw_ok(&call))
+        lw_pass_handler(&call.task.group->handler, *out);
     release_tag(&s);
     free(s.addresses);
     return lw_close(&call);
