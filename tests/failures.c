@@ -58,6 +58,17 @@ static void throw_out_messages(MPI_Comm comm)
             OK(MPI_Recv(bin, sizeof bin, MPI_PACKED, address, MPI_ANY_TAG, comm, &status));
 }
 
+/* A marker of the guard against floods allocates, so its sender would fail at another step than the
+ * others. After a long message through MPI, the next marker is far away. */
+static void put_off_markers(void)
+{
+    enum { BYTES = 512 << 10 };
+    char *blocks = allocate(2 * (size_t)job_size, BYTES);
+    OK(lwgrp_comm_alltoall(blocks, blocks + (size_t)job_size * BYTES, BYTES, MPI_BYTE,
+                           &shape.comm));
+    free(blocks);
+}
+
 /* Returns the call's error. It runs on a group of the shape's members, and frees what it makes. */
 typedef int Attempt(lwgrp_comm *comm, void *context);
 
@@ -71,6 +82,8 @@ static bool fail_nth(Attempt *attempt, void *context, int fault, int victim, lon
     OK(lwgrp_comm_split(&indexed, 0, shape.rank, &comm));
     wire = comm.ring.comm;
     MPI_Comm second = latest_idup; /* where tags are few, a family has two communicators */
+    if (victim == EVERYONE)
+        put_off_markers();
     OK(MPI_Barrier(MPI_COMM_WORLD));
     const bool armed = victim == EVERYONE || victim == job_rank;
     *faults[fault].fuse = armed ? n : 0;
