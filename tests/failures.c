@@ -286,7 +286,8 @@ START_TEST(a_constructor_fails_cleanly_and_leaves_null)
             tune("split=%s", path);
             if (which != CREATE)
                 fail_everywhere(run_constructor, &which);
-            else
+            /* By envelope, a member's allocations depend on which messages come early. */
+            else if (!getenv("LWGRP_TEST_TAG_UB"))
                 fail_each(run_constructor, &which, 0, EVERYONE);
         }
     }

@@ -4,7 +4,7 @@ target_sources(test-support PRIVATE support/post.c)
 set(few_tags LWGRP_TEST_TAG_UB=32767 ${mpi})
 set(few_tags_dealt LWGRP_TEST_TAG_UB=32767 ${dealt})
 set(few_tags_synchronous LWGRP_TEST_TAG_UB=32767 ${synchronous})
-# Just enough tags for a family's own, so that it has one communicator and no channel for a split.
+# Some private tags, but so few that a family takes two communicators and sends by envelope.
 set(spent_tags LWGRP_TEST_TAG_UB=32838 ${mpi})
 set(checked_mpi LWGRP_CHECK=1 ${mpi})
 
