@@ -461,6 +461,14 @@ inline void tune(const std::string &settings)
     detail::check(lwgrp_tune(detail::c_string("tune", settings)));
 }
 
+/// One of the calling process's totals, as lwgrp_counter() gives it.
+inline MPI_Count counter(const std::string &name)
+{
+    MPI_Count value = 0;
+    detail::check(lwgrp_counter(detail::c_string("counter", name), &value));
+    return value;
+}
+
 } // namespace lwgrp
 
 #endif

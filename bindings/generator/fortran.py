@@ -271,6 +271,7 @@ def _argument(procedure: Procedure, p: Parameter) -> Argument:
         "int": value,
         "MPI_Count": value,
         "int *": output(f"{INTEGER}, intent(out){kept} :: {name}", "0"),
+        "MPI_Count *": output(f"{WIDE_KINDS['MPI_Count']}, intent(out) :: {name}", "0"),
         "int * index": Argument(f"{INTEGER}, intent(out) :: index", "int *index", "index",
                                 "*index = MPI_UNDEFINED;",
                                 "lwf_count_from_one(*index != MPI_UNDEFINED, index);"),

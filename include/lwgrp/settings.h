@@ -8,9 +8,11 @@
  *
  * LWGRP_PROGRESS=thread starts the thread of lwgrp_progress_thread(). It may differ among members.
  *
- * lwgrp_comm_create() reads two more, each time. Members are on one node when their host names and
- * their LWGRP_NODE are equal. With LWGRP_VERBOSE=1, rank 0 prints the nodes that were found, and
- * whether they share memory. The setting "shared=0" turns shared memory off for later families.
+ * lwgrp_comm_create() reads three more, each time. Members are on one node when their host names
+ * and their LWGRP_NODE are equal. Members of a node are in one domain, near the same memory, when
+ * their LWGRP_DOMAIN are equal; without it, when they are bound within the same NUMA node. With
+ * LWGRP_VERBOSE=1, rank 0 prints the nodes and domains that were found, and whether they share
+ * memory. The setting "shared=0" turns shared memory off for later families.
  */
 #ifndef LWGRP_SETTINGS_H
 #define LWGRP_SETTINGS_H
@@ -43,5 +45,17 @@ LWGRP_API int lwgrp_tune(const char *settings);
  * @param name   that algorithm's name, or NULL past the last
  */
 LWGRP_API int lwgrp_algorithm_name(const char *call, int index, const char **name);
+
+/** Read one of the calling process's totals since it started. Local.
+ *
+ * - "shared.written": bytes of data that it wrote to shared memory
+ * - "shared.read": bytes of data that it read from shared memory, or pulled from another process
+ * - "shared.read_far": those of them that came from a member of another domain
+ * - "shared.records": records of any kind that it put into other members' rings
+ * - "mpi.messages" and "mpi.bytes": what the library sent through MPI, its own headers included
+ *
+ * Any other name is MPI_ERR_ARG.
+ */
+LWGRP_API int lwgrp_counter(const char *name, MPI_Count *value);
 
 #endif

@@ -26,6 +26,8 @@ const lw_threshold_entry lw_thresholds[LW_THRESHOLDS] = {
     /* Allgather and reduce-scatter do the same from this size, in up to this many members. */
     [LW_DIRECT_LONG] = {"direct.long", 4 * KIB, 0, 1 << 30, NULL},
     [LW_DIRECT_MEMBERS] = {"direct.members", 128, 0, LARGEST, NULL},
+    /* From this size, data for several members of a node is written once for all of them. */
+    [LW_MULTICAST_LEAST] = {"multicast", 512, 1, LARGEST, NULL},
     /* Steps in flight, where every member sends to every other. */
     [LW_WINDOW] = {"window", 32, 1, 60, NULL},
     /* A split of up to this many members is one allgather. */
@@ -101,6 +103,7 @@ const char *const lw_algorithm_names[LW_ALGORITHMS] = {
     [LW_HALVING] = "halving",
     [LW_LINEAR] = "linear",
     [LW_MAILBOX] = "mailbox",
+    [LW_MULTICAST] = "multicast",
     [LW_ONE_ALLGATHER] = "allgather",
     [LW_PAIRWISE] = "pairwise",
     [LW_RADIX4] = "radix4",

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 bool lw_in_session;
 atomic_bool lw_finalizing;
@@ -24,6 +25,12 @@ void lw_record(lw_error *error, int code, const char *format, ...)
     va_end(values);
     error->code = code;
     error->raised = false;
+}
+
+void lw_suggest(lw_error *error, const char *name)
+{
+    const size_t used = strlen(error->text);
+    snprintf(error->text + used, sizeof error->text - used, " %s", name);
 }
 
 void lw_record_mpi(lw_error *error, int result, const char *what, bool raised)

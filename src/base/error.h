@@ -27,6 +27,9 @@ __attribute__((cold, format(printf, 3, 4))) void lw_record(lw_error *error, int 
 /* Record an error, unless there is one already. Its value is false, to end a chain of checks. */
 #define LW_FAIL(error, ...) (lw_record(error, __VA_ARGS__), false)
 
+/* Add one of the valid names to the text of a recorded error. */
+void lw_suggest(lw_error *error, const char *name);
+
 __attribute__((cold)) void lw_record_mpi(lw_error *error, int result, const char *what,
                                          bool raised);
 

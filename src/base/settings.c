@@ -36,12 +36,6 @@ static bool spells(word w, const char *name)
     return strncmp(w.text, name, (size_t)w.length) == 0 && name[w.length] == '\0';
 }
 
-static void suggest(lw_error *error, const char *name)
-{
-    const size_t used = strlen(error->text);
-    snprintf(error->text + used, sizeof error->text - used, " %s", name);
-}
-
 static lw_kind find_kind(word name)
 {
     lw_kind kind = 0;
@@ -53,7 +47,7 @@ static lw_kind find_kind(word name)
 static void suggest_kinds(lw_error *error)
 {
     for (lw_kind kind = 0; kind < LW_KINDS; kind++)
-        suggest(error, lw_kinds[kind].name);
+        lw_suggest(error, lw_kinds[kind].name);
 }
 
 static bool force(lw_error *error, const char *source, lw_tuning *tuning, lw_kind kind, word value)
@@ -68,7 +62,7 @@ static bool force(lw_error *error, const char *source, lw_tuning *tuning, lw_kin
     lw_record(error, MPI_ERR_ARG, "%s: %s has no algorithm \"%.*s\"; it has:", source,
               lw_kinds[kind].name, value.length, value.text);
     for (int i = 0; i == 0 || valid[i - 1] != LW_AUTO; i++)
-        suggest(error, lw_algorithm_names[valid[i]]);
+        lw_suggest(error, lw_algorithm_names[valid[i]]);
     return false;
 }
 
@@ -120,7 +114,7 @@ static bool apply_one(lw_error *error, const char *source, lw_tuning *tuning, wo
               name.text);
     suggest_kinds(error);
     for (lw_threshold t = 0; t < LW_THRESHOLDS; t++)
-        suggest(error, lw_thresholds[t].name);
+        lw_suggest(error, lw_thresholds[t].name);
     return false;
 }
 

@@ -8,9 +8,10 @@ lw_node_summary lw_summary_of_node(int members, const lw_node *node, int obstacl
                              .sharing = node != NULL,
                              .fewest = members,
                              .most = members,
+                             .domains = node ? node->domains : 1,
                              .obstacle = obstacle,
                              .address = address,
-                             .most_bytes = node ? lw_node_part_bytes(node) : 0};
+                             .most_bytes = node ? node->part_bytes : 0};
 }
 
 static lw_node_summary add(lw_node_summary a, lw_node_summary b)
@@ -24,6 +25,7 @@ static lw_node_summary add(lw_node_summary a, lw_node_summary b)
                              a.sharing + b.sharing,
                              a.fewest < b.fewest ? a.fewest : b.fewest,
                              a.most > b.most ? a.most : b.most,
+                             a.domains + b.domains,
                              b_says_more ? b.obstacle : a.obstacle,
                              b_says_more ? b.address : a.address,
                              a.most_bytes > b.most_bytes ? a.most_bytes : b.most_bytes};
@@ -68,7 +70,10 @@ void lw_print_node_summary(const lw_node_summary *summary, int members)
         snprintf(obstacle, sizeof obstacle, ": process %d %s%s", summary->address,
                  reason(summary->obstacle),
                  summary->obstacle > 0 ? strerror(summary->obstacle) : "");
-    fprintf(stderr, "lwgrp: a family of %d on %d node%s, %s member%s a node; shared memory %s%s\n",
-            members, summary->nodes, summary->nodes == 1 ? "" : "s", sizes,
-            summary->most == 1 ? "" : "s", use, obstacle);
+    fprintf(
+        stderr,
+        "lwgrp: a family of %d on %d node%s, %s member%s a node; shared memory %s%s; %d domain%s\n",
+        members, summary->nodes, summary->nodes == 1 ? "" : "s", sizes,
+        summary->most == 1 ? "" : "s", use, obstacle, summary->domains,
+        summary->domains == 1 ? "" : "s");
 }

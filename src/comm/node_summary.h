@@ -11,6 +11,7 @@ enum { LW_SIMULATED = LW_TOO_MANY_FAMILIES - 4, LW_ALONE, LW_TURNED_OFF, LW_BUDG
 typedef struct {
     int nodes, sharing;
     int fewest, most;      /* members a node */
+    int domains;           /* on all nodes together */
     int obstacle, address; /* on the first node that does not share, and the member that met it */
     size_t most_bytes;     /* of shared memory that a process has reserved */
 } lw_node_summary;

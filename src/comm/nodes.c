@@ -11,6 +11,7 @@
 
 #include "coll/allgather/allgather.h"
 #include "coll/allreduce/allreduce.h"
+#include "comm/domain.h"
 #include "comm/node_summary.h"
 #include "levels/find.h"
 #include "split/split.h"
@@ -25,6 +26,7 @@ typedef struct {
     int address;
     int obstacle; /* to sharing, as in lw_node_summary */
     size_t budget;
+    uint64_t domain;
     lw_segment_name name;
     lw_pull_source first_bits; /* where the member keeps those of its name */
     bool can_pull;             /* from the members before and after it */
@@ -69,15 +71,17 @@ static void propose(lw_task *task, set_up *s)
         s->own.obstacle = LW_SIMULATED;
     else if (size == 1)
         s->own.obstacle = LW_ALONE;
-    else if (lw_node_ring_bytes(s->own.budget, size) == 0)
+    else if (!lw_is_enough_to_share(s->own.budget, size))
         s->own.obstacle = s->own.budget == 0 ? LW_TURNED_OFF : LW_BUDGET_TOO_SMALL;
     else
         s->node = lw_node_new(&s->late, size, s->members.rank);
     if (s->late.code != LWGRP_SUCCESS)
         s->own.obstacle = ENOMEM;
-    if (s->node)
-        s->own.obstacle = s->members.rank == 0 ? lw_segment_create(&s->segment, &s->own.name)
-                                               : lw_segment_listen(&s->segment, &s->own.name);
+    if (!s->node)
+        return;
+    s->own.domain = lw_own_domain();
+    s->own.obstacle = s->members.rank == 0 ? lw_segment_create(&s->segment, &s->own.name)
+                                           : lw_segment_listen(&s->segment, &s->own.name);
 }
 
 /* The first member that cannot share, or NULL. */
@@ -103,6 +107,20 @@ static bool can_pull_from(const set_up *s, int offset)
     return lw_pull(&bits, sizeof bits, other->first_bits, other->name.bits[0]) == LW_PULLED;
 }
 
+/* If any member has no domain, the whole node is one. */
+static void assign_domains(const set_up *s)
+{
+    bool all_have_one = true;
+    for (int member = 0; member < s->members.size; member++)
+        all_have_one &= s->all[member].domain != LW_NO_DOMAIN;
+    for (int member = 0; member < s->members.size; member++) {
+        const proposal *first = s->all;
+        while (all_have_one && first->domain != s->all[member].domain)
+            first++;
+        s->node->pipes[member].domain = first->address;
+    }
+}
+
 static void attach(set_up *s)
 {
     if (s->members.rank > 0)
@@ -116,11 +134,11 @@ static void attach(set_up *s)
         if (s->all[member].budget < budget)
             budget = s->all[member].budget;
     }
+    assign_domains(s);
     s->node->secret = s->all[1].name.bits[1];
     s->own.can_pull =
         lw_limit(LW_SHARED_PULL) != LW_NEVER_PULL && can_pull_from(s, -1) && can_pull_from(s, 1);
-    s->own.obstacle = lw_node_attach(s->node, &s->segment,
-                                     lw_node_ring_bytes(budget, s->members.size), s->own.budget);
+    s->own.obstacle = lw_node_attach(s->node, &s->segment, budget, s->own.budget);
 }
 
 static bool all_can_pull(const set_up *s)

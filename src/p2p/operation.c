@@ -198,6 +198,7 @@ static inline bool prepare(lw_error *error, lw_operation *operation, const char 
     t->channel = LW_NO_CHANNEL;
     t->address = args->address;
     t->synchronous = args->action == LW_SENDS_SYNCHRONOUSLY;
+    t->multicast = NULL;
     return args->data.type.dense || t->payload.bytes == 0 || make_packed(error, operation);
 }
 

@@ -1,5 +1,7 @@
 #include "sched/message.h"
 
+#include "base/settings.h"
+
 /* Messages come from the far end of the arena, where no rewind reaches them. */
 static inline lw_message *new_message(lw_task *task)
 {
@@ -93,7 +95,8 @@ static void put_in_envelope(const lw_task *task, lw_transfer *t)
 /* In a direct transfer, `typed` may give the data in the caller's own datatype. Returns the
  * message, to which the caller may add what follows its arrival, or NULL after an error. */
 static inline lw_message *post(lw_task *task, bool receives, lw_pipe *pipe, lw_peer peer,
-                               const lw_payload *payload, const lw_data *typed)
+                               const lw_payload *payload, const lw_data *typed,
+                               lw_multicast *multicast)
 {
     lw_message *m = lw_failed(task) ? NULL : new_message(task);
     if (!m)
@@ -107,6 +110,7 @@ static inline lw_message *post(lw_task *task, bool receives, lw_pipe *pipe, lw_p
     bool posted = false;
     if (pipe || !can_be_direct(task, peer.channel)) {
         put_in_envelope(task, t);
+        t->multicast = multicast;
         posted = lw_transfer_post(&task->error, t);
     } else {
         t->endpoint = NULL;
@@ -137,13 +141,13 @@ static inline lw_peer source(const lw_task *task, lw_peer from)
 static inline void post_send(lw_task *task, lw_pipe *pipe, lw_peer to, const void *packed,
                              size_t bytes)
 {
-    post(task, false, pipe, to, &(lw_payload){.buf = (char *)packed, .bytes = bytes}, NULL);
+    post(task, false, pipe, to, &(lw_payload){.buf = (char *)packed, .bytes = bytes}, NULL, NULL);
 }
 
 __attribute__((noinline)) static lw_message *post_receive(lw_task *task, lw_pipe *pipe,
                                                           lw_peer from, const lw_payload *room)
 {
-    return post(task, true, pipe, source(task, from), room, NULL);
+    return post(task, true, pipe, source(task, from), room, NULL, NULL);
 }
 
 /* A post starts with the attempt to finish at once. Where that needs no lock and no envelope, it is
@@ -179,6 +183,34 @@ void lw_send(lw_task *task, lw_peer to, const void *packed, size_t bytes)
         task->posted++;
     else
         send_any(task, to, packed, bytes);
+}
+
+/* NULL where separate copies are no worse. */
+static lw_multicast *new_multicast(lw_task *task, const lw_peer to[], int count, const void *packed,
+                                   size_t bytes)
+{
+    unsigned readers = 0;
+    for (int i = 0; i < count && bytes >= lw_limit(LW_MULTICAST_LEAST); i++)
+        readers += pipe_to(task, to[i].address) != NULL;
+    if (readers < 2 || task->whole.endpoint->node->pool.count == 0)
+        return NULL;
+    const lw_multicast multicast = lw_multicast_of(packed, bytes, readers);
+    return lw_keep(task, &multicast, sizeof multicast);
+}
+
+void lw_send_to_many(lw_task *task, const lw_peer to[], int count, const void *packed, size_t bytes)
+{
+    const lw_payload data = {.buf = (char *)packed, .bytes = bytes};
+    lw_multicast *multicast = new_multicast(task, to, count, packed, bytes);
+    for (int i = 0; i < count; i++) {
+        lw_pipe *pipe = multicast ? pipe_to(task, to[i].address) : NULL;
+        if (pipe)
+            post(task, false, pipe, to[i], &data, NULL, multicast);
+        else
+            lw_send(task, to[i], packed, bytes);
+    }
+    if (multicast)
+        lw_close_multicast(task->whole.endpoint->node, multicast);
 }
 
 static inline void receive(lw_task *task, lw_pipe *pipe, lw_peer from, lw_payload *room)
@@ -221,7 +253,7 @@ void lw_send_to_mailbox(lw_task *task, int address, const void *packed, size_t b
 void lw_recv_from_mailbox(lw_task *task, void *packed, size_t bytes)
 {
     post(task, true, NULL, (lw_peer){MPI_ANY_SOURCE, LW_MAILBOX_CHANNEL},
-         &(lw_payload){.buf = packed, .bytes = bytes}, NULL);
+         &(lw_payload){.buf = packed, .bytes = bytes}, NULL, NULL);
 }
 
 /* MPI takes the caller's datatype as it is. Shared memory and envelopes need a packed copy. */
@@ -231,7 +263,7 @@ void lw_send_with_holes(lw_task *task, lw_peer to, lw_data data)
     if (pipe_to(task, to.address) || !can_be_direct(task, to.channel))
         lw_send(task, to, lw_packed_copy(task, &data), bytes);
     else
-        post(task, false, NULL, to, &(lw_payload){.buf = data.buf, .bytes = bytes}, &data);
+        post(task, false, NULL, to, &(lw_payload){.buf = data.buf, .bytes = bytes}, &data, NULL);
 }
 
 void lw_recv_with_holes(lw_task *task, lw_peer from, lw_data data, bool takes_less)
@@ -239,7 +271,7 @@ void lw_recv_with_holes(lw_task *task, lw_peer from, lw_data data, bool takes_le
     lw_payload room = {.buf = data.buf, .bytes = lw_bytes(&data), .takes_less = takes_less};
     lw_pipe *pipe = pipe_to(task, from.address);
     if (!pipe && can_be_direct(task, task->view->self.channel)) {
-        post(task, true, NULL, source(task, from), &room, &data);
+        post(task, true, NULL, source(task, from), &room, &data, NULL);
         return;
     }
     const lw_data *target = lw_keep(task, &data, sizeof data);

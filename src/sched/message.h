@@ -16,6 +16,12 @@
 void lw_send(lw_task *task, lw_peer to, const void *packed, size_t bytes);
 void lw_recv(lw_task *task, lw_peer from, void *packed, size_t bytes);
 
+/* Send the same data to several members, each of which receives it as any other message. Those on
+ * the node read one copy of it, so none of them may wait for another before it posts its receive.
+ */
+void lw_send_to_many(lw_task *task, const lw_peer to[], int count, const void *packed,
+                     size_t bytes);
+
 /* A receive that accepts a shorter message too. */
 void lw_recv_up_to(lw_task *task, lw_peer from, void *packed, size_t room);
 

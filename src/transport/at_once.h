@@ -8,16 +8,20 @@
 
 #include "transport/endpoint.h"
 
-static inline bool lw_is_whole_size(const lw_pipe *pipe, size_t bytes)
+static inline bool lw_fits_in_ring(const lw_pipe *pipe, size_t bytes)
 {
-    return bytes <= LW_SLOT_BYTES || bytes <= pipe->longest_whole;
+    return bytes <= LW_SLOT_BYTES || bytes <= pipe->longest_in_ring;
 }
 
 static inline bool lw_send_at_once(lw_pipe *pipe, int channel, const lw_envelope *envelope,
                                    const void *data, size_t bytes)
 {
-    return lw_is_whole_size(pipe, bytes) && !pipe->out.hold_back && pipe->marked == pipe->detours &&
-           lw_pipe_put(pipe, LW_WHOLE, envelope, (uint32_t)channel, data, bytes);
+    const lw_label label = {LW_WHOLE, envelope, (uint32_t)channel};
+    if (pipe->out.hold_back || pipe->marked != pipe->detours)
+        return false;
+    if (lw_fits_in_ring(pipe, bytes))
+        return lw_pipe_put(pipe, label, data, bytes);
+    return bytes <= LW_LONGEST_WHOLE && lw_pipe_put_in_cell(pipe, label, data, bytes, LW_UNASKED);
 }
 
 /* Take the next record if it is just the message for this receive. On success the pattern and the
@@ -27,12 +31,19 @@ static inline bool lw_receive_at_once(lw_pipe *pipe, int channel, lw_envelope *p
 {
     const lw_header header = lw_ring_peek(&pipe->in);
     const size_t front = pattern ? sizeof *pattern : 0;
-    const size_t length = room->takes_less ? lw_header_bytes(header) - front : room->bytes;
-    const lw_header wanted = lw_header_of(pattern ? LW_WHOLE + LW_WITH_ENVELOPE : LW_WHOLE,
-                                          front + length, (uint32_t)channel);
-    if (header != wanted || length > room->bytes || !lw_is_whole_size(pipe, length))
+    const bool in_cell = room->bytes > LW_SLOT_BYTES && lw_header_kind(header) & LW_IN_CELL;
+    const size_t body = in_cell || room->takes_less ? lw_header_bytes(header) - front : room->bytes;
+    const unsigned kind =
+        LW_WHOLE + (pattern ? LW_WITH_ENVELOPE : 0U) + (in_cell ? LW_IN_CELL : 0U);
+    if (header != lw_header_of(kind, front + body, (uint32_t)channel) || body > LW_LONGEST_WHOLE)
         return false;
-    const char *record = lw_ring_data(&pipe->in, front + length);
+    const char *record = lw_ring_data(&pipe->in, front + body);
+    lw_cell_part part = {.bytes = (uint16_t)body, .is_cached = true};
+    if (in_cell)
+        memcpy(&part, record + front, sizeof part);
+    const size_t length = in_cell ? part.bytes : body;
+    if (!lw_room_takes(room, length))
+        return false;
     if (pattern) {
         lw_matcher *matcher = &pipe->node->endpoint->matcher;
         lw_envelope envelope;
@@ -45,8 +56,12 @@ static inline bool lw_receive_at_once(lw_pipe *pipe, int channel, lw_envelope *p
         return false;
     }
     room->bytes = length;
-    lw_payload_fill(room, 0, record + front, length, true);
-    lw_ring_finish(&pipe->in, front + length);
+    lw_payload_fill(room, 0, in_cell ? lw_data_in_cell(pipe->cells, &part) : record + front, length,
+                    part.is_cached);
+    lw_count_as_read(pipe, length);
+    if (in_cell)
+        lw_finish_in_cell(pipe->cells, &part);
+    lw_ring_finish(&pipe->in, front + body);
     return true;
 }
 

@@ -38,7 +38,12 @@ static inline bool poll_pipe(lw_error *error, lw_pipe *pipe)
         moved |= lw_write_next_piece(pipe);
     if (pipe->needs == 0)
         return moved;
-    return lw_read_pipe(error, pipe) || (pipe->pullable.first && lw_pull_if_quiet(pipe)) || moved;
+    if (lw_read_pipe(error, pipe))
+        return true;
+    if (!pipe->pullable.first || !lw_pull_if_quiet(pipe))
+        return moved;
+    lw_read_stray_pieces(error, pipe);
+    return true;
 }
 
 /* Returns whether any pipe is left that needs polls. */

@@ -30,22 +30,31 @@ static bool read_ring(lw_error *error, lw_pipe *pipe, lw_header header)
     lw_endpoint *e = pipe->node->endpoint;
     const uint32_t number = lw_header_number(header);
     const size_t bytes = lw_header_bytes(header);
-    lw_record_parts record = {.kind = (lw_record_kind)(lw_header_kind(header) % LW_WITH_ENVELOPE),
+    const unsigned kind = lw_header_kind(header);
+    lw_record_parts record = {.kind = (lw_record_kind)(kind % LW_WITH_ENVELOPE),
                               .body = lw_ring_data(&pipe->in, bytes),
                               .bytes = bytes};
-    if (record.kind == LW_PIECE || record.kind == LW_UNCACHED_PIECE) {
-        lw_read_piece(pipe, number, record.body, bytes, record.kind == LW_PIECE);
-    } else if (record.kind != LW_DETOURS) {
-        if (lw_header_kind(header) & LW_WITH_ENVELOPE) {
-            memcpy(&record.envelope, record.body, sizeof record.envelope);
-            record.body += sizeof record.envelope;
-            record.bytes -= sizeof record.envelope;
-        } else {
-            record.envelope = lw_envelope_of_channel(e->root, (int)number, pipe->address);
-        }
-        if (!act_on(error, e, pipe, pipe->address, &record))
-            return false;
+    if (kind & LW_WITH_ENVELOPE) {
+        memcpy(&record.envelope, record.body, sizeof record.envelope);
+        record.body += sizeof record.envelope;
+        record.bytes -= sizeof record.envelope;
+    } else {
+        record.envelope = lw_envelope_of_channel(e->root, (int)number, pipe->address);
     }
+    lw_cell_part part = {.is_cached = true};
+    if (kind & LW_IN_CELL) {
+        memcpy(&part, record.body, sizeof part);
+        record.body = lw_data_in_cell(pipe->cells, &part);
+        record.bytes = part.bytes;
+    }
+    if (record.kind == LW_PIECE)
+        lw_read_piece(pipe, number, record.body, record.bytes, part.is_cached);
+    else if (record.kind != LW_DETOURS && !act_on(error, e, pipe, pipe->address, &record))
+        return false;
+    if (record.kind == LW_WHOLE)
+        lw_count_as_read(pipe, record.bytes);
+    if (kind & LW_IN_CELL)
+        lw_finish_in_cell(pipe->cells, &part);
     lw_ring_finish(&pipe->in, bytes);
     return true;
 }
@@ -62,11 +71,41 @@ bool lw_read_pipe(lw_error *error, lw_pipe *pipe)
     return false;
 }
 
+void lw_read_stray_pieces(lw_error *error, lw_pipe *pipe)
+{
+    for (int left = LW_CELLS_OF_A_USER + 1; left > 0; left--)
+        if (lw_header_kind(lw_ring_peek(&pipe->in)) != LW_PIECE + LW_IN_CELL ||
+            !lw_read_pipe(error, pipe))
+            return;
+}
+
+static bool has_record(const lw_node *node, int member)
+{
+    const lw_pipe *pipe = &node->pipes[member];
+    return member != node->own && (lw_ring_peek(&pipe->in) || lw_detour_is_due(pipe));
+}
+
+static void move_watch(lw_node *node)
+{
+    const int next = lw_next_watched(&node->doorbell);
+    lw_pipe *pipe = &node->pipes[next];
+    const uint64_t read = pipe->in.slots_used + pipe->detours_read;
+    lw_move_watch(&node->doorbell, has_record(node, node->doorbell.watched),
+                  read == pipe->watched && !has_record(node, next));
+    pipe->watched = read;
+}
+
 bool lw_read_node(lw_error *error, lw_node *node)
 {
     bool moved = false;
-    for (int member = 0; member < node->members; member++)
-        moved |= member != node->own && lw_read_pipe(error, &node->pipes[member]);
+    for (int first = 0; first < node->members; first += LW_BUTTONS_A_WORD) {
+        for (uint64_t rung = lw_who_has_rung(&node->doorbell, first); rung != 0; rung &= rung - 1) {
+            const int member = first + __builtin_ctzll(rung);
+            moved |= member != node->own && lw_read_pipe(error, &node->pipes[member]);
+        }
+    }
+    if (lw_watch_is_over(&node->doorbell))
+        move_watch(node);
     return moved;
 }
 

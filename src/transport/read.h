@@ -11,7 +11,10 @@
 /* The next record of a ring. If a detour is due, the endpoint starts to listen to its wire. */
 bool lw_read_pipe(lw_error *error, lw_pipe *pipe);
 
-/* The same for each pipe of a node. */
+/* The pieces that are next in a ring. After a pull they are not needed, but they hold cells. */
+void lw_read_stray_pieces(lw_error *error, lw_pipe *pipe);
+
+/* The next record of each pipe of a node that has one. */
 bool lw_read_node(lw_error *error, lw_node *node);
 
 /* The record in the inbox, if there is one. */

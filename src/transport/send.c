@@ -2,7 +2,7 @@
  * can pull it, or MPI has it. Only a poster that waits may leave pieces to write later.
  *
  *     To           Size      Way                    If that does not hand it over
- *     the node     short     WHOLE in the ring      a detour
+ *     the node     short     WHOLE                  a detour
  *                  medium    START and pieces       as a long one
  *                  long      OFFER                  IN_MPI
  *     elsewhere    short     WHOLE over the wire
@@ -104,13 +104,12 @@ static bool send_short_through_mpi(lw_error *error, lw_transfer *send)
     return sent;
 }
 
-/* A send that is not short needs room only for the record that opens it. In a small ring, even an
- * eager one is a stream. */
+/* A send that is not short needs room only for the record that opens it. Beside a small ring,
+ * even an eager one needs a cell. */
 static bool has_room_for(lw_pipe *pipe, const lw_transfer *send, bool is_short)
 {
     const size_t bytes = is_short ? send->payload.bytes : sizeof(lw_announcement);
-    return lw_is_whole_size(pipe, bytes) ? lw_pipe_has_room(pipe, bytes)
-                                         : lw_stream_fits(pipe, bytes);
+    return lw_fits_in_ring(pipe, bytes) ? lw_pipe_has_room(pipe, bytes) : lw_stream_fits(send);
 }
 
 /* A detour is slow, so a full ring gets a moment while its reader is at work. That member may be in
@@ -135,10 +134,10 @@ static bool wait_for_room(lw_pipe *pipe, const lw_transfer *send, bool is_short)
     return true;
 }
 
-static void write_unasked(lw_pipe *pipe, lw_transfer *send)
+static void write_short(lw_pipe *pipe, lw_transfer *send)
 {
     const lw_record_parts record = lw_whole_record(send);
-    if (lw_is_whole_size(pipe, record.bytes)) {
+    if (lw_fits_in_ring(pipe, record.bytes)) {
         lw_pipe_try_ring(pipe, &record, send->channel);
         lw_transfer_complete(send);
     } else {
@@ -150,8 +149,8 @@ static bool send_through_pipe(lw_error *error, lw_pipe *pipe, lw_transfer *send)
 {
     const size_t bytes = send->payload.bytes;
     const bool waits = send->attention != LW_LEAVES;
-    const bool is_short =
-        !send->synchronous && (lw_is_whole_size(pipe, bytes) || lw_is_eager(send));
+    const bool is_short = !send->synchronous && !send->multicast &&
+                          (lw_fits_in_ring(pipe, bytes) || lw_is_eager(send));
     const bool is_medium = bytes <= lw_limit(LW_SHARED_EAGER);
     const bool has_room = wait_for_room(pipe, send, is_short);
     if (pipe->out.hold_back)
@@ -160,8 +159,12 @@ static bool send_through_pipe(lw_error *error, lw_pipe *pipe, lw_transfer *send)
         has_room && !send->synchronous && (!pipe->out.hold_back || lw_is_eager(send));
     if (is_short && !goes_unasked)
         return send_short_through_mpi(error, send);
-    if (is_short || (is_medium && goes_unasked && (waits || lw_stream_fits(pipe, bytes)))) {
-        write_unasked(pipe, send);
+    if (is_short) {
+        write_short(pipe, send);
+        return true;
+    }
+    if (is_medium && goes_unasked && (waits ? lw_stream_may_start(send) : lw_stream_fits(send))) {
+        lw_stream_start(send);
         return true;
     }
     if (waits)

@@ -13,7 +13,7 @@ static inline bool finishes_through_pipe(lw_pipe *pipe, lw_transfer *t)
 {
     lw_envelope *envelope = t->channel == LW_NO_CHANNEL ? &t->envelope : NULL;
     if (!t->receives)
-        return !t->synchronous &&
+        return !t->synchronous && !t->multicast &&
                lw_send_at_once(pipe, t->channel, envelope, t->payload.buf, t->payload.bytes);
     if (t->attention == LW_WAITS_ONLY && pipe->needs == 0 &&
         !lw_find_unexpected(&t->endpoint->matcher, &t->envelope))
@@ -82,6 +82,14 @@ bool lw_transfer_post(lw_error *error, lw_transfer *transfer)
         read_ahead(transfer);
     lw_unlock(&lw_transport_mutex);
     return posted;
+}
+
+void lw_close_multicast(lw_node *node, lw_multicast *multicast)
+{
+    lw_lock(&lw_transport_mutex);
+    for (; multicast->absent > 0; multicast->absent--)
+        lw_leave_multicast(&node->pool, multicast, 0);
+    lw_unlock(&lw_transport_mutex);
 }
 
 bool lw_transfer_post_claimed(lw_error *error, lw_transfer *receive, lw_unexpected *message)

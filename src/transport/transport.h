@@ -8,6 +8,7 @@
 
 #include "transport/at_once.h"
 #include "transport/mpi/direct.h"
+#include "transport/shared/multicast.h"
 
 /* Start a transfer that has an endpoint; lw_post_direct() starts the others. On false it has
  * recorded an error, and no message has been sent or taken. */
@@ -15,6 +16,9 @@ bool lw_transfer_post(lw_error *error, lw_transfer *transfer);
 
 /* The same for a receive of a message that a probe has claimed, which is then freed. */
 bool lw_transfer_post_claimed(lw_error *error, lw_transfer *receive, lw_unexpected *message);
+
+/* Call this once no more sends of a multicast will be posted. */
+void lw_close_multicast(lw_node *node, lw_multicast *multicast);
 
 /* Complete a transfer now, without its partner, and with this result. A send that MPI has cannot be
  * taken back, so it goes on. */

@@ -39,6 +39,18 @@ static PyObject *tune(PyObject *Py_UNUSED(module), PyObject *argument)
     return none_unless_failed(thread, lwgrp_tune(settings));
 }
 
+static PyObject *counter(PyObject *Py_UNUSED(module), PyObject *argument)
+{
+    const char *name = NULL;
+    MPI_Count value = 0;
+    if (!PyArg_Parse(argument, "s:counter", &name))
+        return NULL;
+    PyThreadState *thread = PyEval_SaveThread();
+    PyObject *none = none_unless_failed(thread, lwgrp_counter(name, &value));
+    Py_XDECREF(none);
+    return none ? PyLong_FromLongLong(value) : NULL;
+}
+
 static PyObject *wait_mpi(PyObject *Py_UNUSED(module), PyObject *args)
 {
     PyObject *request = NULL, *status_object = NULL;
@@ -60,6 +72,8 @@ static PyMethodDef functions[] = {
      "Start or stop a thread of the library's that advances pending operations."},
     {"tune", tune, METH_O,
      "tune($module, settings, /)\n--\n\nForce algorithms or move thresholds, as LWGRP_TUNE does."},
+    {"counter", counter, METH_O,
+     "counter($module, name, /)\n--\n\nOne of this process's totals, such as 'shared.written'."},
     {"before_exit", lwpy_before_exit, METH_NOARGS, NULL},
     {"wait_mpi", wait_mpi, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL}};

@@ -8,10 +8,10 @@
 # mpi4py comes first, so that the MPI library that it loads is the one that _core finds.
 from ._error import Error
 from ._comm import Comm
-from ._core import MAX_ID, progress, progress_thread, tune, version
+from ._core import MAX_ID, counter, progress, progress_thread, tune, version
 from ._message import Message
 from ._request import Request, wait_mpi
 
-__all__ = ["Comm", "Error", "MAX_ID", "Message", "Request", "progress", "progress_thread", "tune",
-           "wait_mpi"]
+__all__ = ["Comm", "Error", "MAX_ID", "Message", "Request", "counter", "progress",
+           "progress_thread", "tune", "wait_mpi"]
 __version__ = version

@@ -5,7 +5,7 @@
  *     Opens with   Its data
  *     WHOLE        is in the record
  *     IN_MPI       has been handed to MPI, on the tag that the record names
- *     START        follows through the ring, in pieces                  (shared/stream.h)
+ *     START        follows through shared memory, in pieces             (shared/stream.h)
  *     OFFER        stays with its sender until the receive is posted    (shared/stream.h)
  */
 #ifndef LW_TRANSPORT_COMMON_RECORD_H
@@ -22,9 +22,8 @@ typedef enum {
     LW_ACCEPT,
     LW_TAKEN,
     LW_GIVEN_UP,
-    /* These three never go over the wire. */
+    /* These two never go over the wire. */
     LW_PIECE,
-    LW_UNCACHED_PIECE,
     LW_DETOURS
 } lw_record_kind;
 

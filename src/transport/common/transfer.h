@@ -62,7 +62,8 @@ typedef struct lw_transfer {
     int address;                  /* of the other member, or MPI_ANY_SOURCE */
     lw_attention attention;
     bool receives;
-    bool synchronous; /* a send that waits for its receive */
+    bool synchronous;               /* a send that waits for its receive */
+    struct lw_multicast *multicast; /* that a send through a pipe belongs to, or NULL */
 
     /* The rest of the outcome. */
     bool withdrawn;
@@ -75,7 +76,7 @@ typedef struct lw_transfer {
         uint64_t post; /* LW_MATCHING: its place in the order of receives */
         lw_inflow inflow;
         struct {
-            size_t streamed;
+            size_t streamed, piece;
             uint32_t number;
             bool offered;
             _Atomic uint64_t ticket; /* not 0 while the receiver may pull */

@@ -2,6 +2,7 @@
 
 #include "base/pool.h"
 #include "data/narrow.h"
+#include "transport/common/counters.h"
 #include "transport/mpi/data_tags.h"
 
 size_t lw_length_of(const MPI_Status *status)
@@ -62,6 +63,9 @@ bool lw_mpi_start(lw_error *error, lw_transfer *transfer, int tag, bool synchron
         release(transfer);
         return false;
     }
+    if (!transfer->receives)
+        lw_count_mpi_send(transfer->mpi.staging ? (size_t)transfer->mpi.count
+                                                : transfer->payload.bytes);
     lw_mpi_request *request = &transfer->mpi.request;
     request->end = end;
     request->probe = NULL;
@@ -78,13 +82,15 @@ void lw_mpi_run(lw_transfer *transfer, int tag)
     const int count = (int)transfer->mpi.count;
     MPI_Datatype type = transfer->mpi.type;
     MPI_Status status;
-    if (transfer->receives)
+    if (transfer->receives) {
         end(&transfer->mpi.request,
             MPI_Recv(buf, count, type, transfer->address, tag, transfer->mpi.comm, &status),
             &status);
-    else
-        lw_event_complete(&transfer->event,
-                          MPI_Send(buf, count, type, transfer->address, tag, transfer->mpi.comm));
+        return;
+    }
+    const int result = MPI_Send(buf, count, type, transfer->address, tag, transfer->mpi.comm);
+    lw_count_mpi_send(transfer->payload.bytes);
+    lw_event_complete(&transfer->event, result);
 }
 
 void lw_mpi_cancel(lw_transfer *receive)

@@ -1,6 +1,7 @@
 #include "transport/mpi/outbox.h"
 
 #include "base/pool.h"
+#include "transport/common/counters.h"
 #include "transport/mpi/data_tags.h"
 
 enum { SENDS_BETWEEN_TESTS = 16 };
@@ -72,6 +73,7 @@ bool lw_outbox_send(lw_error *error, lw_letter *letter, lw_destination to, bool 
         lw_discard_letter(letter);
         return false;
     }
+    lw_count_mpi_send(letter->bytes);
     lw_list_append(&in_flight, &letter->link);
     if (++sends % SENDS_BETWEEN_TESTS == 0)
         lw_outbox_test_oldest();

@@ -77,6 +77,7 @@ static lw_pull_result pull_some(const lw_pipe *pipe, lw_inflow *inflow)
         lw_pull(to, bytes, from, lw_ticket_for(pipe->node, pipe->address, inflow->about.number));
     if (result == LW_PULLED) {
         lw_payload_fill(room, inflow->filled, to, room->kernel ? bytes : 0, false);
+        lw_count_as_read(pipe, bytes);
         inflow->filled += bytes;
     }
     return result;
@@ -152,6 +153,7 @@ void lw_read_piece(lw_pipe *pipe, uint32_t number, const char *data, size_t byte
     const size_t fresh = inflow->streamed - inflow->filled;
     if (inflow->room)
         lw_payload_fill(inflow->room, inflow->filled, data + bytes - fresh, fresh, cached);
+    lw_count_as_read(pipe, fresh);
     inflow->filled += fresh;
     if (inflow->filled < inflow->about.length)
         return;

@@ -1,12 +1,12 @@
-/* A segment has one part for each member, which holds the rings that this member reads. */
+/* A segment has one part for each member:
+ *
+ *     | its doorbell | the rings that it reads | the cells that it writes |
+ */
 #include "transport/shared/node.h"
 
 #include "base/choices.h"
 
 #include <stdlib.h>
-
-/* Longer rings only push the program's data out of the cache. */
-enum { LARGEST_RING = 128 << 10 };
 
 /* A process may hold BUDGETS times one family's shared memory, for at most MOST_NODES families. */
 enum { BUDGETS = 8, MOST_NODES = 64 };
@@ -14,23 +14,73 @@ enum { BUDGETS = 8, MOST_NODES = 64 };
 static int nodes_in_use;
 static size_t bytes_in_use;
 
-size_t lw_node_ring_bytes(size_t budget, int members)
+bool lw_is_enough_to_share(size_t budget, int members)
 {
-    const size_t share = budget / (size_t)(members - 1) / LW_LINE * LW_LINE;
-    if (share < LW_SMALLEST_RING)
-        return 0;
-    return share < LARGEST_RING ? share : LARGEST_RING;
+    return budget / (size_t)(members - 1) >= LW_SMALLEST_RING + LW_LINE;
 }
 
-size_t lw_node_part_bytes(const lw_node *node)
+typedef struct {
+    size_t doorbell, ring, rings; /* in bytes */
+    size_t cells;
+} part_layout;
+
+static size_t least(size_t a, size_t b)
 {
-    return (size_t)(node->members - 1) * node->ring_bytes;
+    return a < b ? a : b;
 }
 
-static char *ring_between(const lw_node *node, int writer, int reader)
+/* The rings get one half of the budget, and the cells the rest. Without cells, they get all. */
+static part_layout lay_out(size_t budget, int members)
 {
-    return node->memory + (size_t)reader * lw_node_part_bytes(node) +
-           (size_t)(writer - (writer > reader)) * node->ring_bytes;
+    enum { LARGEST_RING = 64 << 10, FEWEST_CELLS = 2 };
+    const size_t others = (size_t)members - 1;
+    const size_t doorbell = lw_doorbell_bytes(members);
+    const size_t room = budget - doorbell;
+    size_t ring = least(room / 2 / others / LW_LINE * LW_LINE, LARGEST_RING);
+    if (ring < LW_SMALLEST_RING)
+        ring = LW_SMALLEST_RING;
+    size_t cells = least((room - others * ring) / sizeof(lw_cell),
+                         least(others * 2 * LW_CELLS_OF_A_USER, LW_MOST_CELLS));
+    if (cells < FEWEST_CELLS) {
+        cells = 0;
+        ring = least(room / others / LW_LINE * LW_LINE, LARGEST_RING);
+    }
+    return (part_layout){doorbell, ring, others * ring, cells};
+}
+
+static char *part_of(const lw_node *node, int member)
+{
+    return node->memory + (size_t)member * node->part_bytes;
+}
+
+static char *ring_between(const lw_node *node, const part_layout *layout, int writer, int reader)
+{
+    return part_of(node, reader) + layout->doorbell +
+           (size_t)(writer - (writer > reader)) * layout->ring;
+}
+
+static lw_cell *cells_of(const lw_node *node, const part_layout *layout, int member)
+{
+    return (lw_cell *)(part_of(node, member) + layout->doorbell + layout->rings);
+}
+
+static void open_pipes(lw_node *node, const part_layout *layout)
+{
+    const int own = node->own;
+    node->doorbell =
+        (lw_doorbell){.words = (atomic_ullong *)part_of(node, own), .writers = node->members};
+    node->pool = lw_cell_pool_at(cells_of(node, layout, own), (unsigned)layout->cells);
+    for (int member = 0; member < node->members; member++) {
+        lw_pipe *pipe = &node->pipes[member];
+        node->domains += pipe->domain == pipe->address;
+        if (member == own)
+            continue;
+        lw_pipe_open(pipe, ring_between(node, layout, own, member),
+                     ring_between(node, layout, member, own), layout->ring);
+        pipe->button = lw_button_of((atomic_ullong *)part_of(node, member), own);
+        pipe->cells = cells_of(node, layout, member);
+        pipe->is_far = pipe->domain != node->pipes[own].domain;
+    }
 }
 
 lw_node *lw_node_new(lw_error *error, int members, int own)
@@ -48,22 +98,23 @@ static int map(lw_node *node, const lw_segment *segment, size_t budget)
 {
     const size_t standard = lw_thresholds[LW_SHARED].standard;
     if (nodes_in_use == MOST_NODES ||
-        bytes_in_use + lw_node_part_bytes(node) > BUDGETS * (budget > standard ? budget : standard))
+        bytes_in_use + node->part_bytes > BUDGETS * (budget > standard ? budget : standard))
         return LW_TOO_MANY_FAMILIES;
     const int result =
-        lw_segment_map(segment, lw_node_part_bytes(node), node->members, node->own, &node->memory);
+        lw_segment_map(segment, node->part_bytes, node->members, node->own, &node->memory);
     if (result == 0) {
         nodes_in_use++;
-        bytes_in_use += lw_node_part_bytes(node);
+        bytes_in_use += node->part_bytes;
     }
     return result;
 }
 
-int lw_node_attach(lw_node *node, const lw_segment *segment, size_t ring_bytes, size_t budget)
+int lw_node_attach(lw_node *node, const lw_segment *segment, size_t budget, size_t own_budget)
 {
-    node->ring_bytes = ring_bytes;
+    const part_layout layout = lay_out(budget, node->members);
+    node->part_bytes = layout.doorbell + layout.rings + layout.cells * sizeof(lw_cell);
     lw_lock(&lw_transport_mutex);
-    const int result = map(node, segment, budget);
+    const int result = map(node, segment, own_budget);
     lw_unlock(&lw_transport_mutex);
     if (result != 0)
         return result;
@@ -71,10 +122,7 @@ int lw_node_attach(lw_node *node, const lw_segment *segment, size_t ring_bytes, 
     node->first_address = node->pipes[0].address;
     if (node->pipes[node->members - 1].address - node->first_address == node->members - 1)
         node->consecutive = (unsigned)node->members;
-    for (int member = 0; member < node->members; member++)
-        if (member != node->own)
-            lw_pipe_open(&node->pipes[member], ring_between(node, node->own, member),
-                         ring_between(node, member, node->own), ring_bytes);
+    open_pipes(node, &layout);
     return 0;
 }
 
@@ -85,9 +133,9 @@ void lw_node_free(lw_node *node)
         for (int member = 0; member < node->members; member++)
             lw_pipe_stop_polling(&node->pipes[member]);
         nodes_in_use--;
-        bytes_in_use -= lw_node_part_bytes(node);
+        bytes_in_use -= node->part_bytes;
         lw_unlock(&lw_transport_mutex);
-        lw_segment_unmap(node->memory, (size_t)node->members * lw_node_part_bytes(node));
+        lw_segment_unmap(node->memory, (size_t)node->members * node->part_bytes);
     }
     free(node);
 }

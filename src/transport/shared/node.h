@@ -5,22 +5,19 @@
 #include "transport/shared/pipe.h"
 #include "transport/shared/segment.h"
 
-/* The size of each ring, if each of `members` processes may take `budget` bytes. 0 if that is
- * too little. */
-size_t lw_node_ring_bytes(size_t budget, int members);
+/* Whether each of `members` processes can have its rings in `budget` bytes. */
+bool lw_is_enough_to_share(size_t budget, int members);
 
-/* A node with no memory yet. The caller writes each pipe's address and process, and then attaches
- * it. */
+/* A node with no memory yet. The caller writes each pipe's address, domain and process, and then
+ * attaches it. */
 lw_node *lw_node_new(lw_error *error, int members, int own);
 
 /* What lw_node_attach() returns when this process's families already hold their share. */
 enum { LW_TOO_MANY_FAMILIES = -1 };
 
-/* Map the segment, and reserve the caller's part. Returns 0, an errno, or the value above. */
-int lw_node_attach(lw_node *node, const lw_segment *segment, size_t ring_bytes, size_t budget);
-
-/* The shared memory that each member of an attached node has reserved. */
-size_t lw_node_part_bytes(const lw_node *node);
+/* Map the segment, and reserve the caller's part. `budget` is the least of all members'. Returns 0,
+ * an errno, or the value above. */
+int lw_node_attach(lw_node *node, const lw_segment *segment, size_t budget, size_t own_budget);
 
 /* Local. NULL is ignored. */
 void lw_node_free(lw_node *node);
@@ -42,6 +39,13 @@ static inline lw_pipe *lw_pipe_to(lw_node *node, int address)
 {
     return node && !node->consecutive ? lw_node_search(node, address)
                                       : lw_pipe_by_arithmetic(node, address);
+}
+
+/* The first address in the domain of a member of the node. */
+static inline int lw_domain_at(lw_node *node, int address)
+{
+    const lw_pipe *pipe = lw_pipe_to(node, address);
+    return (pipe ? pipe : &node->pipes[node->own])->domain;
 }
 
 #endif

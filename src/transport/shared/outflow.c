@@ -2,20 +2,62 @@
  */
 #include "transport/shared/outflow.h"
 
-/* The receiver is idle during the first piece and the sender during the last, so even a short
- * stream has several. */
-static size_t piece_bytes(const lw_pipe *pipe, size_t length)
+#include "base/clock.h"
+#include "transport/shared/multicast.h"
+
+/* After this many seconds, a stream stops waiting for other members' readers. It then leaves its
+ * multicast, or goes through its small ring without a cell. Both are slow, so it waits for longer
+ * than a crowded core keeps a process away. */
+static const double patience_with_others = 0.25;
+
+static size_t least(size_t a, size_t b)
 {
-    enum { FEWEST_PIECES = 4 };
-    const size_t share = (length / FEWEST_PIECES / LW_PIECE_UNIT + 1) * LW_PIECE_UNIT;
-    return share < pipe->longest_piece ? share : pipe->longest_piece;
+    return a < b ? a : b;
 }
 
-/* One piece's worth may be lost at the end of the ring. DETOURS and START need slots too. */
-bool lw_stream_fits(lw_pipe *pipe, size_t bytes)
+static size_t longest_piece_in_ring(const lw_pipe *pipe)
 {
-    const size_t piece = piece_bytes(pipe, bytes);
-    return lw_ring_has_room(&pipe->out, bytes / piece + 3, bytes + piece);
+    return lw_ring_longest(&pipe->out) / LW_PIECE_UNIT * LW_PIECE_UNIT;
+}
+
+/* The receiver is idle during the first piece and the sender during the last, so even a short
+ * stream has several. That is not so while the sender has work with other members too. */
+static size_t piece_bytes(const lw_transfer *send)
+{
+    enum { FEWEST_PIECES = 4, FEW_PARTNERS = 2 };
+    const lw_pipe *pipe = send->event.pipe;
+    const size_t length = send->payload.bytes;
+    const size_t share = (length / FEWEST_PIECES / LW_PIECE_UNIT + 1) * LW_PIECE_UNIT;
+    if (pipe->node->pool.count == 0)
+        return least(share, longest_piece_in_ring(pipe));
+    if (send->multicast || length <= LW_LONGEST_WHOLE || lw_polled_pipes.length > FEW_PARTNERS)
+        return LW_CELL_BYTES;
+    return least(share, LW_CELL_BYTES);
+}
+
+/* DETOURS and START need slots too. In a ring, one piece's worth may be lost at the end. */
+bool lw_stream_fits(const lw_transfer *send)
+{
+    lw_pipe *pipe = send->event.pipe;
+    lw_cell_pool *pool = &pipe->node->pool;
+    const size_t piece = piece_bytes(send);
+    const size_t pieces = (send->payload.bytes + piece - 1) / piece;
+    if (pool->count == 0)
+        return lw_ring_has_room(&pipe->out, pieces + 2, send->payload.bytes + piece);
+    if (!lw_ring_has_room(&pipe->out, pieces > 1 ? pieces + 2 : 2, 0))
+        return false;
+    const size_t in_a_cell = LW_CELL_BYTES / piece;
+    return send->multicast ? lw_multicast_fits(pool, send->multicast)
+                           : lw_can_take_cells(pool, &pipe->user,
+                                               (pieces + in_a_cell - 1) / in_a_cell, LW_UNASKED);
+}
+
+/* The pipe's own reader may hold its cells. But if others hold them, it must not add to that. */
+bool lw_stream_may_start(const lw_transfer *send)
+{
+    lw_cell_pool *pool = &send->event.pipe->node->pool;
+    return pool->count == 0 || lw_stream_fits(send) ||
+           (!send->multicast && lw_can_take_cells(pool, &(lw_cell_user){0}, 1, LW_UNASKED));
 }
 
 static lw_announcement begin_outflow(lw_transfer *send)
@@ -25,9 +67,24 @@ static lw_announcement begin_outflow(lw_transfer *send)
         continue;
     send->outflow.number = node->streams;
     send->outflow.streamed = 0;
+    send->outflow.piece = piece_bytes(send);
     send->outflow.offered = false;
     atomic_init(&send->outflow.ticket, 0);
     return (lw_announcement){.length = send->payload.bytes, .number = node->streams};
+}
+
+/* For a send whose opening record is written. */
+static void join_multicast(const lw_transfer *send)
+{
+    if (send->multicast)
+        send->multicast->absent--;
+}
+
+static void leave_multicast(lw_transfer *send)
+{
+    if (send->multicast)
+        lw_leave_multicast(&send->event.pipe->node->pool, send->multicast, send->outflow.streamed);
+    send->multicast = NULL;
 }
 
 static void set_stage(lw_transfer *send, lw_stage stage)
@@ -44,28 +101,63 @@ static void end_outflow(lw_transfer *send)
 {
     lw_pipe *pipe = send->event.pipe;
     set_stage(send, LW_UNPOSTED);
+    leave_multicast(send);
     if (send->outflow.offered)
         lw_remove_entry(&pipe->node->offers, &send->entry);
     pipe->needs--;
     lw_transfer_complete(send);
 }
 
-/* Returns whether the piece has fitted. */
-static bool write_piece(lw_transfer *send)
+static const char *next_data(const lw_transfer *send)
+{
+    return send->payload.buf + send->outflow.streamed;
+}
+
+static size_t next_bytes(const lw_transfer *send, size_t most)
+{
+    return least(send->payload.bytes - send->outflow.streamed, most);
+}
+
+/* These three write the next piece, and return whether it has fitted. */
+static bool write_to_cell(lw_transfer *send, lw_label label)
 {
     lw_pipe *pipe = send->event.pipe;
-    const size_t piece = piece_bytes(pipe, send->payload.bytes);
-    const size_t left = send->payload.bytes - send->outflow.streamed;
-    const size_t bytes = left < piece ? left : piece;
-    char *room = lw_ring_reserve(&pipe->out, bytes);
-    if (!room)
-        return false;
-    const bool uncached = lw_pipe_fill(
-        pipe, room, lw_displace(send->payload.buf, (MPI_Aint)send->outflow.streamed), bytes);
-    lw_ring_publish(&pipe->out, uncached ? LW_UNCACHED_PIECE : LW_PIECE, bytes,
-                    send->outflow.number);
-    send->outflow.streamed += bytes;
-    return true;
+    const size_t bytes = next_bytes(send, send->outflow.piece);
+    lw_cell_part part;
+    const bool has_fitted =
+        send->multicast ? lw_pipe_has_slot(pipe) &&
+                              lw_multicast_piece(&pipe->node->pool, send->multicast,
+                                                 send->outflow.streamed, &part) &&
+                              lw_pipe_put_as(pipe, LW_IN_CELL, label, &part, sizeof part)
+                        : lw_pipe_put_in_cell(pipe, label, next_data(send), bytes, LW_ASKED_FOR);
+    send->outflow.streamed += has_fitted ? bytes : 0;
+    return has_fitted;
+}
+
+static bool write_to_ring(lw_transfer *send, lw_label label)
+{
+    lw_pipe *pipe = send->event.pipe;
+    const size_t bytes = next_bytes(send, least(send->outflow.piece, longest_piece_in_ring(pipe)));
+    const bool has_fitted = lw_pipe_put(pipe, label, next_data(send), bytes);
+    send->outflow.streamed += has_fitted ? bytes : 0;
+    return has_fitted;
+}
+
+static bool write_piece(lw_transfer *send)
+{
+    const lw_pipe *pipe = send->event.pipe;
+    lw_cell_pool *pool = &pipe->node->pool;
+    const lw_label label = {LW_PIECE, NULL, send->outflow.number};
+    if (pool->count == 0)
+        return write_to_ring(send, label);
+    if (write_to_cell(send, label))
+        return true;
+    if (!send->multicast)
+        return pipe->user.held == 0 && lw_has_lasted(&pool->dry_since, patience_with_others) &&
+               write_to_ring(send, label);
+    if (lw_has_lasted(&send->multicast->stalled_since, patience_with_others))
+        leave_multicast(send);
+    return false;
 }
 
 static void end_if_streamed(lw_transfer *send)
@@ -80,10 +172,19 @@ static void end_if_streamed(lw_transfer *send)
 
 void lw_stream_start(lw_transfer *send)
 {
+    lw_pipe *pipe = send->event.pipe;
     const lw_announcement about = begin_outflow(send);
-    const lw_record_parts record = lw_record_about(LW_START, send->envelope, &about);
-    lw_pipe_try_ring(send->event.pipe, &record, send->channel);
-    lw_pipe_add_need(send->event.pipe);
+    const lw_record_parts whole = lw_whole_record(send);
+    const lw_record_parts start = lw_record_about(LW_START, send->envelope, &about);
+    join_multicast(send);
+    lw_mark_detours(pipe);
+    if (pipe->node->pool.count > 0 && about.length <= send->outflow.piece &&
+        write_to_cell(send, lw_label_of(&whole, send->channel))) {
+        lw_transfer_complete(send);
+        return;
+    }
+    lw_pipe_try_ring(pipe, &start, send->channel);
+    lw_pipe_add_need(pipe);
     set_stage(send, LW_STREAMING);
     while (send->outflow.streamed < send->payload.bytes && write_piece(send))
         continue;
@@ -110,6 +211,7 @@ bool lw_stream_offer(lw_error *error, lw_transfer *send, bool may_be_pulled)
     if (!lw_pipe_write(error, pipe, &record, send->channel))
         return false;
     lw_enqueue(&node->offers, lw_queue_of(&node->offers, about.number), about.number, &send->entry);
+    join_multicast(send);
     send->outflow.offered = true;
     send->stage = LW_OFFERED;
     lw_pipe_add_need(pipe);
@@ -127,11 +229,18 @@ void lw_read_answer(lw_pipe *pipe, lw_record_kind kind, uint32_t number)
 
 bool lw_write_next_piece(lw_pipe *pipe)
 {
-    lw_transfer *send = lw_first_transfer(&pipe->outflows);
-    if (!write_piece(send))
+    /* An answer may end the stream, and a piece after that would keep its cell for a long time. */
+    const unsigned next = lw_header_kind(lw_ring_peek(&pipe->in));
+    if (next == LW_ACCEPT || next == LW_TAKEN)
         return false;
-    end_if_streamed(send);
-    return true;
+    lw_transfer *send = lw_first_transfer(&pipe->outflows);
+    if (write_piece(send)) {
+        end_if_streamed(send);
+        return true;
+    }
+    if (send->multicast) /* it may be waiting for another reader */
+        lw_list_rotate(&pipe->outflows);
+    return false;
 }
 
 void lw_give_up_outflow(lw_transfer *send)

@@ -4,10 +4,14 @@
 
 #include "transport/shared/stream.h"
 
-/* Whether the ring has room now for all of a stream of this length. */
-bool lw_stream_fits(lw_pipe *pipe, size_t bytes);
+/* Whether there is room now for all of a send, which is not empty. */
+bool lw_stream_fits(const lw_transfer *send);
 
-/* Write a send's START, which the ring has room for, and as many pieces as fit. */
+/* Whether a send whose poster waits may start before its receiver has asked for it. */
+bool lw_stream_may_start(const lw_transfer *send);
+
+/* Write a send's START, which the ring has room for, and as many pieces as fit. A single piece goes
+ * as a WHOLE instead. */
 void lw_stream_start(lw_transfer *send);
 
 /* Whether the other member can take an offer with no help from the caller. */

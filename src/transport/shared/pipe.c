@@ -6,16 +6,25 @@ lw_list lw_polled_pipes;
 
 void lw_pipe_open(lw_pipe *pipe, char *out, char *in, size_t ring_bytes)
 {
-    enum { LONGEST_WHOLE = 4096, LONGEST_PIECE = 16 << 10 };
     pipe->out = lw_ring_at(out, ring_bytes);
     pipe->in = lw_ring_at(in, ring_bytes);
-    const size_t longest = lw_ring_longest(&pipe->out);
-    assert(longest >= LW_PIECE_UNIT);
-    pipe->longest_whole = longest - sizeof(lw_envelope) < LONGEST_WHOLE
-                              ? longest - sizeof(lw_envelope)
-                              : LONGEST_WHOLE;
-    pipe->longest_piece =
-        (longest < LONGEST_PIECE ? longest : LONGEST_PIECE) / LW_PIECE_UNIT * LW_PIECE_UNIT;
+    assert(lw_ring_longest(&pipe->out) >= LW_PIECE_UNIT);
+    const size_t longest = lw_ring_longest(&pipe->out) - sizeof(lw_envelope);
+    pipe->longest_in_ring = longest < LW_LONGEST_WHOLE ? longest : LW_LONGEST_WHOLE;
+}
+
+bool lw_pipe_put_in_cell(lw_pipe *pipe, lw_label label, const void *data, size_t bytes,
+                         lw_demand demand)
+{
+    lw_cell_part part;
+    char *room = lw_pipe_has_slot(pipe)
+                     ? lw_cell_room(&pipe->node->pool, &pipe->user, bytes, demand, &part)
+                     : NULL;
+    if (!room)
+        return false;
+    part.is_cached = lw_pipe_fill(pipe, room, data, bytes);
+    lw_counters.written += bytes;
+    return lw_pipe_put_as(pipe, LW_IN_CELL, label, &part, sizeof part);
 }
 
 bool lw_reader_has_stopped(lw_pipe *pipe)
@@ -30,17 +39,19 @@ bool lw_reader_has_stopped(lw_pipe *pipe)
     return lw_has_lasted(&pipe->full_since, patience);
 }
 
+void lw_mark_detours(lw_pipe *pipe)
+{
+    if (pipe->marked != pipe->detours)
+        lw_pipe_put(pipe, (lw_label){LW_DETOURS, NULL, pipe->detours}, NULL, 0);
+    pipe->marked = pipe->detours;
+}
+
 bool lw_pipe_try_ring(lw_pipe *pipe, const lw_record_parts *record, int channel)
 {
-    const bool needs_envelope = lw_opens_message(record->kind) && channel == LW_NO_CHANNEL;
-    if (pipe->marked != pipe->detours) {
-        if (!lw_pipe_has_room(pipe, record->bytes))
-            return false;
-        lw_pipe_put(pipe, LW_DETOURS, NULL, pipe->detours, NULL, 0);
-        pipe->marked = pipe->detours;
-    }
-    return lw_pipe_put(pipe, record->kind, needs_envelope ? &record->envelope : NULL,
-                       (uint32_t)channel, record->body, record->bytes);
+    if (pipe->marked != pipe->detours && !lw_pipe_has_room(pipe, record->bytes))
+        return false;
+    lw_mark_detours(pipe);
+    return lw_pipe_put(pipe, lw_label_of(record, channel), record->body, record->bytes);
 }
 
 bool lw_pipe_detour(lw_error *error, lw_pipe *pipe, const lw_record_parts *record)
@@ -48,6 +59,7 @@ bool lw_pipe_detour(lw_error *error, lw_pipe *pipe, const lw_record_parts *recor
     if (!lw_wire_write(error, pipe->node->wire, pipe->address, record, lw_stamp_of(pipe)))
         return false;
     atomic_store_explicit(&pipe->out.notes->detours, ++pipe->detours, memory_order_release);
+    lw_press(pipe->button);
     return true;
 }
 

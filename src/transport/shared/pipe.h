@@ -14,9 +14,11 @@
 #define LW_TRANSPORT_SHARED_PIPE_H
 
 #include "base/settings.h"
+#include "transport/common/counters.h"
 #include "transport/mpi/wire.h"
 #include "transport/shared/bypass.h"
-#include "transport/shared/ring_buffer.h"
+#include "transport/shared/cells.h"
+#include "transport/shared/doorbell.h"
 
 #include <sys/types.h>
 
@@ -24,7 +26,9 @@ typedef struct lw_node lw_node;
 
 typedef struct lw_pipe {
     lw_ring_end out, in;
-    size_t longest_whole, longest_piece;
+    lw_button button;         /* the caller's, on the other member's doorbell */
+    size_t longest_in_ring;   /* of a message's data */
+    bool is_far;              /* the other member is in another domain */
     uint32_t detours, marked; /* that the caller has made, and has counted in the ring */
     uint32_t detours_read;    /* of the other member's */
     int address;              /* of the other member */
@@ -34,6 +38,10 @@ typedef struct lw_pipe {
     bool polled;
     lw_list_link link;
     lw_node *node;
+    lw_cell *cells;    /* the other member's */
+    lw_cell_user user; /* of the caller's cells */
+    uint64_t watched;  /* how many records had been read at the doorbell's last watch */
+    int domain;        /* the first address in the other member's */
 
     lw_list outflows, pullable, answers; /* see outflow.c and inflow.c */
     double full_since, quiet_since;      /* of the ring out and the ring in, or 0 */
@@ -52,15 +60,22 @@ struct lw_node {
     struct lw_endpoint *endpoint;
     const lw_wire *wire;
     char *memory;
-    size_t ring_bytes;
+    size_t part_bytes; /* of that, for each member */
+    int domains;
+    lw_doorbell doorbell;
+    lw_cell_pool pool;
     size_t stored_bytes; /* of all pipes' `stored` */
     bool can_pull;
     uint64_t secret; /* that all members know; see pull.h */
     uint32_t streams;
     lw_queues offers;  /* the caller's that are not done, by number */
     lw_queues inflows; /* that have not ended, by sender and number */
-    lw_pipe pipes[];   /* in the order of addresses; the caller's own has only its address */
+    lw_pipe
+        pipes[]; /* in the order of addresses; the caller's own has only its address and domain */
 };
+
+/* Longer data goes in pieces, which both members copy at once. */
+enum { LW_LONGEST_WHOLE = 4096 };
 
 /* Give a pipe its two new rings, of ring_bytes each. */
 void lw_pipe_open(lw_pipe *pipe, char *out, char *in, size_t ring_bytes);
@@ -83,33 +98,72 @@ static inline void lw_pipe_stop_polling(lw_pipe *pipe)
     pipe->polled = false;
 }
 
-/* In a ring, a channel stands in the header as the record's number, and so saves the envelope. This
- * is added to the kind of a record that has its envelope before its body. */
-enum { LW_WITH_ENVELOPE = 16 };
+/* These are added to the kind of a record. The first says that it has its envelope before its body;
+ * otherwise a channel stands in the header as the record's number, and so saves the envelope. The
+ * second says that its body is an lw_cell_part. */
+enum { LW_WITH_ENVELOPE = 16, LW_IN_CELL = 32 };
 
-/* Copy data into room that the outgoing ring has given. Returns whether it bypassed the caches. */
+/* What a record in a ring says of itself. The envelope is NULL if the number is all it needs. */
+typedef struct {
+    lw_record_kind kind;
+    const lw_envelope *envelope;
+    uint32_t number;
+} lw_label;
+
+static inline lw_label lw_label_of(const lw_record_parts *record, int channel)
+{
+    const bool needs_envelope = lw_opens_message(record->kind) && channel == LW_NO_CHANNEL;
+    return (lw_label){record->kind, needs_envelope ? &record->envelope : NULL, (uint32_t)channel};
+}
+
+/* Copy data into a ring or a cell. Returns whether it is in the caches. */
 static inline bool lw_pipe_fill(lw_pipe *pipe, char *room, const void *data, size_t bytes)
 {
     if (bytes > LW_FEW_BYTES && bytes >= lw_limit(LW_SHARED_BYPASS))
-        return lw_copy_into_ring(&pipe->bypass, room, data, bytes);
+        return !lw_copy_into_ring(&pipe->bypass, room, data, bytes);
     lw_copy_shared(room, data, bytes);
-    return false;
+    return true;
 }
 
-/* Put a record in the ring, unless that is full. All detours must have been counted there. The
- * envelope is NULL if `number` is all that the record needs. */
-static inline bool lw_pipe_put(lw_pipe *pipe, lw_record_kind kind, const lw_envelope *envelope,
-                               uint32_t number, const void *body, size_t bytes)
+/* Put a record in the ring, unless that is full. All detours must have been counted there. `form`
+ * is LW_IN_CELL or 0. */
+static inline bool lw_pipe_put_as(lw_pipe *pipe, unsigned form, lw_label label, const void *body,
+                                  size_t bytes)
 {
-    const size_t front = envelope ? sizeof *envelope : 0;
+    const size_t front = label.envelope ? sizeof *label.envelope : 0;
     char *room = lw_ring_reserve(&pipe->out, front + bytes);
     if (!room)
         return false;
-    if (envelope)
-        memcpy(room, envelope, sizeof *envelope);
+    if (label.envelope)
+        memcpy(room, label.envelope, sizeof *label.envelope);
     lw_pipe_fill(pipe, room + front, body, bytes);
-    lw_ring_publish(&pipe->out, envelope ? kind + LW_WITH_ENVELOPE : kind, front + bytes, number);
+    lw_ring_publish(&pipe->out, label.kind + form + (label.envelope ? LW_WITH_ENVELOPE : 0),
+                    front + bytes, label.number);
+    lw_press(pipe->button);
+    lw_counters.records++;
+    if (form != LW_IN_CELL && (label.kind == LW_WHOLE || label.kind == LW_PIECE))
+        lw_counters.written += bytes;
     return true;
+}
+
+static inline bool lw_pipe_put(lw_pipe *pipe, lw_label label, const void *body, size_t bytes)
+{
+    return lw_pipe_put_as(pipe, 0, label, body, bytes);
+}
+
+/* The same with the data in one of the pipe's cells, unless it can get none. */
+bool lw_pipe_put_in_cell(lw_pipe *pipe, lw_label label, const void *data, size_t bytes,
+                         lw_demand demand);
+
+/* Whether the ring has room for a record that names a cell. */
+static inline bool lw_pipe_has_slot(lw_pipe *pipe)
+{
+    return lw_ring_reserve(&pipe->out, 0);
+}
+
+static inline void lw_count_as_read(const lw_pipe *pipe, size_t bytes)
+{
+    lw_counters.read[pipe->is_far] += bytes;
 }
 
 /* Whether the ring has room for a record with this body, and for a count of detours before it. As
@@ -121,6 +175,9 @@ static inline bool lw_pipe_has_room(lw_pipe *pipe, size_t bytes)
 
 /* For a writer that has found no room: whether its reader has read nothing for a while. */
 bool lw_reader_has_stopped(lw_pipe *pipe);
+
+/* Put the count of detours in the ring, if there are new ones. The ring has room for it. */
+void lw_mark_detours(lw_pipe *pipe);
 
 /* Write a record through the ring, or by a detour, or by the first if it has room and else by the
  * second. The channel may be LW_NO_CHANNEL. */

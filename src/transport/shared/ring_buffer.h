@@ -3,8 +3,9 @@
  *     | slot | slot | ... | data area ............ | notes |
  *
  * A record takes one slot, which is a cache line: a header, and up to 56 bytes of data. Longer
- * data lies in the data area, in one piece. The header holds the number of the writer's lap round
- * the slots, so the reader sees that a record has come from the very line that holds it.
+ * data lies in the data area, in one piece, or else in a cell (cells.h). The header holds the
+ * number of the writer's lap round the slots, so the reader sees that a record has come from the
+ * very line that holds it.
  *
  * The reader says what it has finished only after each quarter of the ring, and the writer looks
  * at that only when it has run out of room. So a short record moves one cache line.
@@ -19,7 +20,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { LW_LINE = 64, LW_SLOT_BYTES = 56, LW_SMALLEST_RING = 1024, LW_LONGEST_RECORD = UINT16_MAX };
+enum { LW_LINE = 64, LW_SLOT_BYTES = 56, LW_SMALLEST_RING = 960, LW_LONGEST_RECORD = UINT16_MAX };
 
 static_assert(ATOMIC_LLONG_LOCK_FREE == 2 && ATOMIC_INT_LOCK_FREE == 2 &&
                   ATOMIC_BOOL_LOCK_FREE == 2,
@@ -83,7 +84,10 @@ static inline uint32_t lw_header_number(lw_header header)
 static inline lw_ring_end lw_ring_at(char *memory, size_t bytes)
 {
     assert(bytes >= LW_SMALLEST_RING && bytes <= UINT32_MAX && bytes % LW_LINE == 0);
-    const size_t slots = bytes / 8 / LW_LINE;
+    /* Of what a ring has above the smallest, the slots get one half, until there are enough. */
+    enum { FEWEST_SLOTS = 2, MOST_SLOTS = 256 };
+    const size_t share = FEWEST_SLOTS + (bytes - LW_SMALLEST_RING) / 2 / LW_LINE;
+    const size_t slots = share < MOST_SLOTS ? share : MOST_SLOTS;
     return (lw_ring_end){.slot = (lw_slot *)memory,
                          .lap = 1,
                          .first_slot = (lw_slot *)memory,

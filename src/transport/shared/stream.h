@@ -1,6 +1,7 @@
-/* Streams: messages that are too long for one record of a ring.
+/* Streams: messages that are too long for one record.
  *
  * A stream has a number, which all its records carry. Both members copy its pieces at once.
+ * They lie in cells, or in the ring if there are none to be had.
  *
  *     sender                              receiver
  *     START, PIECE, PIECE, ...     -->    stores them if the receive has not been posted

@@ -392,6 +392,8 @@ void errors_become_exceptions(const lwgrp::comm &world)
     CHECK_ERROR(MPI_ERR_RANK, "repeated", world.incl({0, 0}));
     CHECK_ERROR(MPI_ERR_ARG, "null character", world.split_str(std::string("a\0b", 3)));
     CHECK_ERROR(MPI_ERR_ARG, "guess", lwgrp::tune("allreduce=guess"));
+    CHECK_ERROR(MPI_ERR_ARG, "shared.written", lwgrp::counter("guess"));
+    CHECK((lwgrp::counter("shared.records") + lwgrp::counter("mpi.messages") > 0) == (P > 1));
     CHECK_ERROR(MPI_ERR_OTHER, "MPI_THREAD_MULTIPLE", lwgrp::progress_thread(true));
     CHECK_ERROR(MPI_ERR_BUFFER, "needs a count", world.bcast(static_cast<void *>(&me), 0));
 

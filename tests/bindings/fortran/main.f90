@@ -79,6 +79,14 @@ contains
         call check_error(ierror, MPI_ERR_COUNT, "n is -1")
         call lwgrp_tune("allreduce=guess", ierror)
         call check_error(ierror, MPI_ERR_ARG, "guess")
+        block
+            integer(MPI_COUNT_KIND) :: total
+            call lwgrp_counter("guess", total, ierror)
+            call check_error(ierror, MPI_ERR_ARG, "shared.written")
+            total = -1
+            call lwgrp_counter("shared.read_far  ", total)
+            call check(total == 0, "a node of one domain reads nothing from afar")
+        end block
         call lwgrp_progress_thread(.true., ierror)
         call check_error(ierror, MPI_ERR_OTHER, "MPI_THREAD_MULTIPLE")
 

@@ -135,6 +135,17 @@ def test_errors_are_mpi_exceptions_that_name_the_cause(world):
     assert world.allreduce(1) == P
 
 
+def test_counters_follow_the_traffic(world):
+    def sent():
+        return lwgrp.counter("shared.records") + lwgrp.counter("mpi.messages")
+
+    before = sent()
+    world.Barrier()
+    assert (sent() > before) == (P > 1)
+    with mpi_error(MPI.ERR_ARG, "shared.written"):
+        lwgrp.counter("guess")
+
+
 @pytest.mark.parametrize("exception, text, call", [
     (TypeError, "missing required argument 'bin'", lambda g: g.Split_bin(2)),
     (TypeError, "takes at most 2 arguments", lambda g: g.Split(0, 0, 0)),
