@@ -27,8 +27,8 @@ double start_together(void)
  */
 double start_together(void)
 {
-    MPI_Barrier(MPI_COMM_WORLD);
-    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Barrier(job);
+    MPI_Barrier(job);
     return MPI_Wtime();
 }
 

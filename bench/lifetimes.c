@@ -69,10 +69,10 @@ static void prepare(void *state, uint32_t repetition)
 static void create(struct state *s, enum side side)
 {
     if (side == LWGRP) {
-        lwgrp_comm_create(MPI_COMM_WORLD, &s->group);
+        lwgrp_comm_create(job, &s->group);
         s->rank = s->group.ring.group_rank;
     } else {
-        MPI_Comm_dup(MPI_COMM_WORLD, &s->comm);
+        MPI_Comm_dup(job, &s->comm);
         MPI_Comm_rank(s->comm, &s->rank);
     }
 }

@@ -1,6 +1,7 @@
 /* lwgrp-bench: run every chosen combination of group, call, size, timing and algorithm. */
 #include "catalog.h"
 #include "report.h"
+#include "sleepers.h"
 #include "support.h"
 
 #include <stdlib.h>
@@ -16,7 +17,7 @@ static bool run_trial(const struct options *options, const struct trial *trial)
         return true;
     const bool right = report_verdict(trial, &figures);
     if (right)
-        report_figures(options, trial, &figures);
+        (options->counters ? report_counters : report_figures)(options, trial, &figures);
     return right;
 }
 
@@ -86,7 +87,8 @@ static bool run_family(const struct options *options, const struct team *team,
                                     .batch = 1,
                                     .colors = options->colors,
                                     .groups = family == &live_groups ? options->live : 1};
-        const bool possible = !call->needs_index || team->layout != PERMUTED;
+        const bool possible =
+            !call->needs_index || team->layout == WHOLE || team->layout == INDEXED;
         if (speaks())
             report_progress(options, &trial, possible);
         if (possible)
@@ -101,6 +103,7 @@ int main(int argc, char **argv)
     MPI_Init_thread(&argc, &argv, thread_level_wanted(argc, argv), &provided);
     struct options options;
     parse_options(argc, argv, &options);
+    choose_job(options.awake);
     if (speaks())
         report_heading(&options);
 
@@ -113,8 +116,9 @@ int main(int argc, char **argv)
         team.root = options.root;
         if (!options.cold)
             team_warm_up(&team);
-        for (int f = 0; f < FAMILIES; f++)
+        for (int f = 0; f < FAMILIES && job != MPI_COMM_NULL; f++)
             right &= run_family(&options, &team, families[f]);
+        wait_for_job();
         team_free(&team);
     }
     MPI_Finalize();

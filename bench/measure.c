@@ -11,7 +11,6 @@
 #include "measure.h"
 
 #include "clock.h"
-#include "meter.h"
 #include "support.h"
 
 #include <stdlib.h>
@@ -69,6 +68,8 @@ static void note_usage(struct measurement *s, enum side side, struct usage usage
     const double groups = s->trial->groups;
     s->figures.messages = (double)usage.messages / s->calls;
     s->figures.sent_bytes = (double)usage.sent_bytes / s->calls;
+    for (int i = 0; i < COUNTERS; i++)
+        s->figures.counters[i] = (double)usage.counters[i] / s->calls;
     s->figures.scratch_bytes = (double)(usage.peak_heap_bytes + usage.stack_bytes) / groups;
     s->figures.kept_bytes = kept / s->calls + (double)s->trial->call->handle_bytes;
 }
@@ -107,7 +108,7 @@ static int untimed_runs(const struct trial *trial, bool first_turn)
 static void keep_largest(void *doubles, int count)
 {
     MPI_Reduce(speaks() ? MPI_IN_PLACE : doubles, speaks() ? doubles : NULL, count, MPI_DOUBLE,
-               MPI_MAX, 0, MPI_COMM_WORLD);
+               MPI_MAX, 0, job);
 }
 
 static int ascending(const void *a, const void *b)
@@ -147,7 +148,8 @@ struct figures measure(const struct trial *trial, int repetitions)
     trial->family->close(s.state);
 
     keep_largest(seconds, sides * repetitions);
-    keep_largest(&s.figures, sizeof s.figures / sizeof(double));
+    MPI_Reduce(s.figures.counters, s.figures.totals, COUNTERS, MPI_DOUBLE, MPI_SUM, 0, job);
+    keep_largest(&s.figures, offsetof(struct figures, totals) / sizeof(double));
     for (int side = 0; side < sides; side++)
         s.figures.seconds[side] = median(of_side[side], repetitions);
     free(seconds);

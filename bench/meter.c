@@ -1,13 +1,15 @@
 /* The linker's --wrap routes the library's MPI sends and its allocations through here.
  *
  * The MPI library is not relinked, so its own traffic and memory are not counted, and its
- * collectives do not come this way. Nor does lwgrp's traffic through shared memory. While the meter
- * is off, as it is in every run timed on a real clock, a wrapper only tests a flag and passes the
- * call on.
+ * collectives do not come this way. Nor does lwgrp's traffic through shared memory, which its own
+ * counters show. While the meter is off, as it is in every run timed on a real clock, a wrapper
+ * only tests a flag and passes the call on.
  */
 #include "meter.h"
 
 #include "support.h"
+
+#include <lwgrp.h>
 
 /* From <malloc.h>, which smpicc's macros do not let through. */
 size_t malloc_usable_size(void *block);
@@ -16,9 +18,25 @@ static bool running;
 static struct usage usage;
 static const char *stack_top;
 
+const char *const counter_names[COUNTERS] = {"shared.written", "shared.read",  "shared.read_far",
+                                             "shared.records", "mpi.messages", "mpi.bytes"};
+
+/* The benchmark is also built against release 2.2, which has no counters. */
+static void add_counters(int sign)
+{
+    for (int i = 0; i < COUNTERS; i++) {
+        MPI_Count value = 0;
+#if LWGRP_VERSION >= 20300
+        lwgrp_counter(counter_names[i], &value);
+#endif
+        usage.counters[i] += sign * value;
+    }
+}
+
 void meter_start(void)
 {
     usage = (struct usage){0};
+    add_counters(-1);
     stack_top = __builtin_frame_address(0);
     running = true;
 }
@@ -26,6 +44,7 @@ void meter_start(void)
 struct usage meter_stop(void)
 {
     running = false;
+    add_counters(1);
     return usage;
 }
 

@@ -26,13 +26,17 @@ static const char usage[] =
     "                     applies to barrier, split_allreduce and sizes up to 16 KiB. All other\n"
     "                     cases are timed singly\n"
     "  --groups LIST      whole: the private root of the job (the default)\n"
-    "                     permuted: split from it, in random order and with no index\n"
+    "                     split: split from it, in the same order and with no index\n"
+    "                     permuted: the same, in random order\n"
     "                     indexed: the same, after lwgrp_comm_index\n"
     "  --colors N         how many colours or strings a split draws from (default: 2)\n"
     "  --live N           how many groups the live calls keep at once (default: 1000000)\n"
     "  --repetitions N    default: 10 to 400, by size; 30 back to back; 1 for live calls and\n"
     "                     under SimGrid\n"
     "  --root RANK        of the calls that have one (default: 0)\n"
+    "  --awake N          time only the first N ranks, while the others of their family sleep\n"
+    "  --counters         print lwgrp_counter's figures for one call in place of the times: each\n"
+    "                     over all members, and then for the member with the most\n"
     "  --no-peer          time lwgrp alone\n"
     "  --flat             also time each collective with levels=1, as the algorithm \"flat\"\n"
     "  --cold             leave out the one long call that a group makes before any is timed\n"
@@ -47,7 +51,7 @@ static const char usage[] =
     "gets newly written input, and its result is read and checked; neither is timed. A single\n"
     "call starts after a barrier. Back to back, 8 to 64 calls run between two readings of the\n"
     "clock, each on its own buffers. The ratio is lwgrp's time over the peer's. The peer of\n"
-    "iallreduce is lwgrp's own blocking call, and create always works on MPI_COMM_WORLD.\n"
+    "iallreduce is lwgrp's own blocking call, and create always works on all ranks awake.\n"
     "\n"
     "Messages go between ranks 0 and 1, 2 and 3, and so on, and a pingpong is a round trip. The\n"
     "backlog is a pingpong behind 100,000 unreceived messages of other groups. In the sparse\n"
@@ -60,8 +64,8 @@ static const char usage[] =
     "The other columns are lwgrp's, for the member with the most: messages and bytes sent, the\n"
     "peak of heap and stack in the call, and the bytes that stay after it, with a new group's\n"
     "handle. The live calls give all figures per group. Only MPI sends are counted, and the\n"
-    "stack is measured only at those sends. Shared memory and the traffic through it are not\n"
-    "counted. With LWGRP_TUNE=shared=0 all traffic goes through MPI, so all of it is counted.\n"
+    "stack is measured only at those sends. For traffic through shared memory use --counters,\n"
+    "or send it all through MPI with LWGRP_TUNE=shared=0.\n"
     "\n"
     "LWGRP_TUNE moves the library's thresholds. The exit status is 1 if a result was wrong.\n";
 
@@ -81,11 +85,11 @@ static int parse_number(const char *option, const char *text)
     return parse_between(option, text, 1, LARGEST_NUMBER);
 }
 
-static int parse_root(const char *text)
+static int all_ranks(void)
 {
     int ranks;
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    return parse_between("root", text, 0, ranks - 1);
+    return ranks;
 }
 
 static const char *parse_label(const char *option, const char *text)
@@ -234,7 +238,13 @@ static void apply(int letter, const char *word, struct options *options)
         options->placement = parse_label("placement", optarg);
         break;
     case 'o':
-        options->root = parse_root(optarg);
+        options->root = parse_between("root", optarg, 0, all_ranks() - 1);
+        break;
+    case 'w':
+        options->awake = parse_between("awake", optarg, 1, all_ranks());
+        break;
+    case 'u':
+        options->counters = true;
         break;
     case 'f':
         options->with_flat = true;
@@ -294,7 +304,8 @@ void parse_options(int argc, char **argv, struct options *options)
         {"cold", no_argument, NULL, 'd'},         {"no-peer", no_argument, NULL, 'n'},
         {"threads", no_argument, NULL, 'm'},      {"csv", no_argument, NULL, 'x'},
         {"quiet", no_argument, NULL, 'q'},        {"list", no_argument, NULL, 'l'},
-        {"help", no_argument, NULL, 'h'},         {0},
+        {"help", no_argument, NULL, 'h'},         {"awake", required_argument, NULL, 'w'},
+        {"counters", no_argument, NULL, 'u'},     {0},
     };
     *options = (struct options){.calls = "splits,collectives",
                                 .algorithms = "auto",
@@ -302,6 +313,7 @@ void parse_options(int argc, char **argv, struct options *options)
                                 .placement = "",
                                 .colors = 2,
                                 .live = 1000000,
+                                .awake = all_ranks(),
                                 .timings = {[SINGLE] = true, [BACK_TO_BACK] = !SIMULATED},
                                 .with_peer = true};
     parse_sizes("8:4M", options);
@@ -313,9 +325,18 @@ void parse_options(int argc, char **argv, struct options *options)
     if (optind < argc)
         apply('?', argv[optind], options);
 
-    check_list(options->groups, is_group, options, "in --groups is not whole, permuted or indexed");
+    if (options->root >= options->awake)
+        refuse("--root is %d, but only the first %d ranks are awake", options->root,
+               options->awake);
+    check_list(options->groups, is_group, options,
+               "in --groups is not whole, split, permuted or indexed");
     check_list(options->calls, is_call, options, "in --calls is no call or family; see --list");
     check_list(options->algorithms, is_algorithm, options,
                "in --algorithms belongs to none of the chosen calls; see --list");
     check_thread_level(options->calls);
+    if (options->counters) {
+        parse_timing("single", options);
+        options->with_peer = false;
+        options->repetitions = 1;
+    }
 }

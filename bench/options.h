@@ -16,9 +16,9 @@ struct options {
     size_t sizes[MOST_SIZES];
     int size_count;
     int repetitions; /* 0 to choose by the size */
-    int colors, live, root;
+    int colors, live, root, awake;
     bool timings[TIMINGS]; /* of the calls that have both */
-    bool with_peer, with_flat, cold, csv, quiet;
+    bool with_peer, with_flat, cold, counters, csv, quiet;
 };
 
 /* What to ask of MPI_Init_thread, which comes before the other options are read. */

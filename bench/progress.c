@@ -43,7 +43,7 @@ static double time_of_allreduce(const struct state *s)
         const double seconds = MPI_Wtime() - start;
         shortest = i == 0 || seconds < shortest ? seconds : shortest;
     }
-    MPI_Allreduce(MPI_IN_PLACE, &shortest, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+    MPI_Allreduce(MPI_IN_PLACE, &shortest, 1, MPI_DOUBLE, MPI_MAX, job);
     return shortest;
 }
 
@@ -79,7 +79,7 @@ static void close_progress(void *state)
     if (s->receive)
         lwgrp_cancel(&s->receive);
     lwgrp_wait(&s->receive);
-    MPI_Barrier(MPI_COMM_WORLD); /* or that receive could meet the next call's message */
+    MPI_Barrier(job); /* or that receive could meet the next call's message */
     free(s->terms);
     free(s->sums);
     free(s);

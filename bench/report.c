@@ -22,15 +22,40 @@ static const char *mpi_name(const struct options *options)
     return name;
 }
 
+static void head_counters(bool csv)
+{
+    printf(csv ? "%s,%s,%s,%s" : "%-8s %-20s %-17s %8s", "group", "call", "algorithm", "bytes");
+    for (int i = 0; i < COUNTERS; i++)
+        printf(csv ? ",%s,%s%s" : " %15s %.0s%9s", counter_names[i], counter_names[i],
+               csv ? ".most" : "most");
+    puts("");
+}
+
+void report_counters(const struct options *options, const struct trial *trial,
+                     const struct figures *figures)
+{
+    printf(options->csv ? "%s,%s,%s,%zu" : "%-8s %-20s %-17s %8zu",
+           layout_names[trial->team->layout], trial->call->name, trial->algorithm, trial->bytes);
+    for (int i = 0; i < COUNTERS; i++)
+        printf(options->csv ? ",%.0f,%.0f" : " %15.0f %9.0f", figures->totals[i],
+               figures->counters[i]);
+    puts("");
+    fflush(stdout);
+}
+
 void report_heading(const struct options *options)
 {
+    if (options->counters) {
+        head_counters(options->csv);
+        return;
+    }
     if (options->csv) {
         puts("clock,mpi,ranks,group,call,algorithm,bytes,lwgrp_us,peer_us,ratio,messages,"
              "sent_bytes,scratch_bytes,kept_bytes,peer,timing,placement,root");
         return;
     }
     int ranks;
-    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    MPI_Comm_size(job, &ranks);
     printf("%d ranks%s%s, %s, %s time\n", ranks, *options->placement ? " as " : "",
            options->placement, mpi_name(options), clock_name);
     printf("%-8s %-20s %-17s %8s %10s %10s %7s %5s %9s %9s %6s  %-12s  %s\n", "group", "call",

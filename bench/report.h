@@ -10,6 +10,9 @@ void report_progress(const struct options *options, const struct trial *trial, b
 void report_figures(const struct options *options, const struct trial *trial,
                     const struct figures *figures);
 
+void report_counters(const struct options *options, const struct trial *trial,
+                     const struct figures *figures);
+
 /* Name each side whose result was wrong, and return whether both were right. */
 bool report_verdict(const struct trial *trial, const struct figures *figures);
 

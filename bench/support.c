@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+MPI_Comm job;
+
 bool speaks(void)
 {
     int address;

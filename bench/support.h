@@ -18,6 +18,9 @@
 
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 
+/* The processes that are awake: the first ones of MPI_COMM_WORLD, in its order. */
+extern MPI_Comm job;
+
 /* Whether this is the process that prints. */
 bool speaks(void);
 

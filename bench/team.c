@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-const char *const layout_names[LAYOUTS] = {"whole", "permuted", "indexed"};
+const char *const layout_names[LAYOUTS] = {"whole", "split", "permuted", "indexed"};
 
 static int *shuffled(int size)
 {
@@ -29,7 +29,7 @@ static MPI_Comm warmed(MPI_Comm comm)
 MPI_Comm communicator_of(MPI_Group members)
 {
     MPI_Comm comm;
-    MPI_Comm_create(MPI_COMM_WORLD, members, &comm);
+    MPI_Comm_create(job, members, &comm);
     return warmed(comm);
 }
 
@@ -40,18 +40,27 @@ static void permute(struct team *team)
     for (int rank = 0; rank < team->size; rank++)
         if (team->addresses[rank] == address)
             team->rank = rank;
+}
 
-    lwgrp_comm root = team->group;
-    lwgrp_comm_split(&root, 0, team->rank, &team->group);
+static void make_group(struct team *team)
+{
+    lwgrp_comm root;
+    lwgrp_comm_create(MPI_COMM_WORLD, &root);
+    if (team->layout != WHOLE)
+        lwgrp_comm_split(&root, job == MPI_COMM_NULL ? MPI_UNDEFINED : 0, team->rank, &team->group);
+    else if (job != MPI_COMM_WORLD)
+        lwgrp_comm_range(&root, 0, team->size - 1, 1, 0, &team->group);
+    else
+        lwgrp_comm_copy(&root, &team->group);
     lwgrp_comm_free(&root);
 }
 
 static MPI_Comm matching_communicator(const struct team *team)
 {
-    if (team->layout == WHOLE)
-        return warmed(MPI_COMM_WORLD);
+    if (!team->addresses)
+        return warmed(job);
     MPI_Group world, members;
-    MPI_Comm_group(MPI_COMM_WORLD, &world);
+    MPI_Comm_group(job, &world);
     MPI_Group_incl(world, team->size, team->addresses, &members);
     MPI_Comm comm = communicator_of(members);
     MPI_Group_free(&members);
@@ -61,15 +70,18 @@ static MPI_Comm matching_communicator(const struct team *team)
 
 void team_create(enum layout layout, bool with_peer, struct team *team)
 {
-    *team = (struct team){.layout = layout};
-    MPI_Comm_rank(MPI_COMM_WORLD, &team->rank);
-    MPI_Comm_size(MPI_COMM_WORLD, &team->size);
-    lwgrp_comm_create(MPI_COMM_WORLD, &team->group);
-    if (layout != WHOLE)
+    *team = (struct team){.layout = layout, .comm = MPI_COMM_NULL};
+    if (job != MPI_COMM_NULL) {
+        MPI_Comm_rank(job, &team->rank);
+        MPI_Comm_size(job, &team->size);
+    }
+    if (layout == PERMUTED || layout == INDEXED)
         permute(team);
+    make_group(team);
     if (layout == INDEXED)
         lwgrp_comm_index(&team->group);
-    team->comm = with_peer ? matching_communicator(team) : MPI_COMM_NULL;
+    if (with_peer && job != MPI_COMM_NULL)
+        team->comm = matching_communicator(team);
 }
 
 void team_warm_up(const struct team *team)
@@ -82,7 +94,7 @@ void team_warm_up(const struct team *team)
 
 void team_free(struct team *team)
 {
-    if (team->comm != MPI_COMM_NULL && team->comm != MPI_COMM_WORLD)
+    if (team->comm != MPI_COMM_NULL && team->comm != job)
         MPI_Comm_free(&team->comm);
     lwgrp_comm_free(&team->group);
     free(team->addresses);

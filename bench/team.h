@@ -6,18 +6,19 @@
 #include <stdbool.h>
 
 /* Every layout has all the job's processes, so that their times can be compared. */
-enum layout { WHOLE, PERMUTED, INDEXED, LAYOUTS };
+enum layout { WHOLE, IN_ORDER, PERMUTED, INDEXED, LAYOUTS };
 extern const char *const layout_names[LAYOUTS];
 
 struct team {
     enum layout layout;
     int rank, size;
     int root;       /* of the calls that have one */
-    int *addresses; /* by rank; NULL for the whole job */
+    int *addresses; /* by rank; NULL if they are in order */
     lwgrp_comm group;
     MPI_Comm comm; /* MPI_COMM_NULL if no peer runs */
 };
 
+/* Collective over MPI_COMM_WORLD, so that the family has the sleepers too. They get no group. */
 void team_create(enum layout layout, bool with_peer, struct team *team);
 /* Make one long call, in which the group finds its levels if it has yet to. */
 void team_warm_up(const struct team *team);
