@@ -5,7 +5,7 @@ include(MpiJob.cmake)
 # The library with its calls to the system renamed, so that the tests count those and no others.
 set(counted ${CMAKE_CURRENT_BINARY_DIR}/liblwgrp-counted.a)
 foreach(function malloc calloc realloc free pthread_mutex_lock socket posix_fallocate mmap
-    process_vm_readv getpid)
+    process_vm_readv getpid access)
   list(APPEND renames --redefine-sym ${function}=counted_${function})
 endforeach()
 add_custom_command(OUTPUT ${counted} DEPENDS lwgrp::lwgrp
@@ -13,9 +13,9 @@ add_custom_command(OUTPUT ${counted} DEPENDS lwgrp::lwgrp
 add_custom_target(test-library DEPENDS ${counted})
 
 add_library(test-support OBJECT
-  support/affine.c support/entries.c support/harness.c support/layers.c support/layouts.c
-  support/ledger.c support/members.c support/oracle.c support/overlap.c support/random.c
-  support/shapes.c support/system.c support/trial.c)
+  support/affine.c support/counts.c support/entries.c support/harness.c support/layers.c
+  support/layouts.c support/ledger.c support/members.c support/oracle.c support/overlap.c
+  support/random.c support/shapes.c support/system.c support/trial.c)
 add_dependencies(test-support test-library)
 target_compile_definitions(test-support PUBLIC _GNU_SOURCE)
 # The tests spend their time in the library and in MPI, so a lighter optimiser only saves build time.
@@ -79,6 +79,12 @@ suite(shared_memory SIZES 3)
 suite(shared_memory SIZES 2 8 LABELS slow)
 suite(segments SIZES 4)
 suite(ring_buffer SIZES 1 LABELS threads)
+suite(cells SIZES 1 LABELS threads)
+target_sources(test-cells PRIVATE ../src/transport/shared/cells.c ../src/transport/shared/multicast.c
+  ../src/transport/common/prefetching.c)
+target_include_directories(test-cells PRIVATE ../src)
+suite(counters SIZES 8)
+suite(multicast SIZES 16 LABELS slow)
 suite(bypass SIZES 1)
 target_sources(test-bypass PRIVATE ../src/transport/shared/bypass.c ../src/transport/common/prefetching.c)
 target_include_directories(test-bypass PRIVATE ../src)
@@ -105,6 +111,11 @@ set(dealt LWGRP_TEST_NODES=aba LWGRP_TEST_LAYER=delayed)
 set(lanes LWGRP_TEST_NODES=aaabbb LWGRP_TUNE=levels=2 LWGRP_TEST_LAYER=synchronous)
 set(searched LWGRP_TEST_NODES=abbacb LWGRP_TUNE=levels=2,split.small=0)
 set(tiny LWGRP_TUNE=shared=6K,shared.eager=1K)
+set(two_cells LWGRP_TUNE=shared=68K,multicast=1,bcast.short=64,segment=1K LWGRP_TEST_DOMAINS=aaab)
+set(domains LWGRP_TEST_DOMAINS=abbbbbcc LWGRP_TUNE=levels=2,shared.pull=off)
+set(dealt_domains LWGRP_TEST_DOMAINS=ab LWGRP_TUNE=levels=2,lanes.long=64,multicast=1,shared.pull=on)
+set(tiers LWGRP_TEST_NODES=aaaabbbb LWGRP_TEST_DOMAINS=aabb LWGRP_TUNE=levels=2,lanes.long=64)
+set(searched_tiers LWGRP_TEST_NODES=abaabaab LWGRP_TEST_DOMAINS=aabbb LWGRP_TUNE=levels=2,split.small=0)
 set(no_pull LWGRP_TUNE=shared=6K,shared.eager=1K,shared.pull=off)
 set(pull LWGRP_TUNE=shared.eager=1K,shared.pull=on)
 set(synchronous ${mpi} LWGRP_TEST_LAYER=synchronous)
@@ -129,6 +140,12 @@ variants(FILES ${core} cases differential IN uneven SIZES 8)
 variants(FILES ${core} cases differential IN dealt mpi SIZES 5)
 variants(FILES collectives stress cases IN lanes SIZES 6)
 variants(FILES stress groups IN searched SIZES 6)
+variants(FILES collectives splits stress cases differential IN domains tiers SIZES 8)
+variants(FILES collectives groups stress differential IN dealt_domains SIZES 6)
+variants(FILES groups stress differential IN searched_tiers SIZES 8)
+variants(FILES collectives stress differential IN two_cells SIZES 5)
+set(two_cells_unpulled LWGRP_TUNE=shared=68K,shared.pull=off)
+variants(FILES multicast IN two_cells two_cells_unpulled SIZES 9 LABELS slow)
 variants(FILES collectives splits stress IN probing SIZES 3)
 variants(FILES collectives IN synchronous delayed tiny SIZES 2)
 variants(FILES differential IN tiny pull no_pull SIZES 3)
@@ -151,7 +168,7 @@ suite(growth AS growth.pending.mpi SIZES 2
   ENVIRONMENT ${mpi} CK_RUN_CASE=pending_messages_add_a_bounded_number_of_tests_to_each)
 variants(FILES threads IN synchronous delayed checked tiny SIZES 2 LABELS threads)
 variants(FILES thread_stress IN dealt tiny no_pull probing SIZES 3 LABELS threads)
-variants(FILES thread_stress IN searched SIZES 4 LABELS threads)
+variants(FILES thread_stress IN searched two_cells dealt_domains SIZES 4 LABELS threads)
 suite(checking SIZES 3 6 ENVIRONMENT LWGRP_CHECK=1)
 
 set(mixed LWGRP_TEST_NODES=aab)
@@ -159,7 +176,7 @@ suite(failures SIZES 3 ENVIRONMENT ${leaks})
 variants(FILES failures IN mpi mixed tiny no_pull SIZES 3 ENVIRONMENT ${leaks})
 
 set(two_nodes LWGRP_TEST_NODES=abba LWGRP_TUNE=levels=2)
-variants(FILES failures IN two_nodes SIZES 4 LABELS slow ENVIRONMENT ${leaks})
+variants(FILES failures IN two_nodes two_cells dealt_domains SIZES 4 LABELS slow ENVIRONMENT ${leaks})
 suite(costs AS costs.nodes SIZES 9 LABELS slow ENVIRONMENT LWGRP_TEST_NODES=aaaabbccc
   CK_RUN_CASE=scratch_for_a_long_message_is_within_twice_the_callers_buffers)
 
@@ -178,6 +195,9 @@ check_symbol_exists(MPI_Session_init mpi.h lwgrp_has_sessions)
 
 # Nodes as large as real ones, where the rings are small and a split counts in place of gathering.
 suite(splits SIZES 65 130 LABELS slow)
+suite(full_node SIZES 128 LABELS slow)
+suite(differential AS differential.tiers SIZES 40 LABELS slow ENVIRONMENT LWGRP_TEST_ROUNDS=30
+  LWGRP_TEST_NODES=aaaaaaaaaaaaaaaaaaaabbbbbbbbbbbbbbbbbbbb LWGRP_TEST_DOMAINS=aaaaabbbbb)
 suite(groups SIZES 65 LABELS slow)
 suite(differential SIZES 65 130 LABELS slow ENVIRONMENT LWGRP_TEST_ROUNDS=12)
 suite(traffic SIZES 130 LABELS slow ENVIRONMENT LWGRP_TEST_ROUNDS=1)

@@ -1,5 +1,5 @@
-/* Collectives on pretend nodes give the right result wherever the members are. Needs 8 ranks or
- * more. */
+/* Collectives on pretend nodes and domains give the right result wherever the members are. Needs 8
+ * ranks or more. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,7 +27,7 @@ static void run(Trial *trial, Collective collective, const char *letters, uint64
     const Entry *entry = entry_of(collective, seed % 2 ? BLOCKING : NONBLOCKING);
     const char *thresholds = seed / 2 % 3 ? tiny_thresholds(seed) : "";
     const char *levels = seed / 6 % 3 ? "2" : "auto";
-    trying("%s on nodes %s with levels=%s%s: %s", entry->name, letters, levels, thresholds,
+    trying("%s on %s with levels=%s%s: %s", entry->name, letters, levels, thresholds,
            describe(trial));
     tune("levels=%s%s", levels, thresholds);
     const Arguments a = arm(trial);
@@ -45,19 +45,28 @@ static void run_random_case(const Shape *shape, Collective collective, const cha
     free_trial(trial);
 }
 
+/* Past the last placement, each serves again for the domains of one node. */
+static const char *place(int p)
+{
+    const char *letters = placements[p % LENGTH(placements)];
+    place_on_nodes(p < LENGTH(placements) ? letters : "a");
+    place_in_domains(p < LENGTH(placements) ? "aab" : letters);
+    return letters;
+}
+
 START_TEST(every_kind_of_group_gives_the_result_of_mpi_on_every_placement)
 {
     static const char *const recipes[] = {"create", "create shuffle dup", "create incl",
                                           "create dup range"};
     const uint64_t first = (uint64_t)number_from_environment("LWGRP_TEST_SEED", 1);
-    for (int p = 0; p < LENGTH(placements); p++) {
-        place_on_nodes(placements[p]);
+    for (int p = 0; p < 2 * LENGTH(placements); p++) {
+        const char *letters = place(p);
         for (int r = 0; r < LENGTH(recipes); r++) {
             const uint64_t seed = mix(mix(first, p), r);
             OK(lwgrp_tune(seed % 3 ? "" : "split.small=0"));
             Shape shape = make_shape(recipes[r], seed);
             for (Collective collective = 0; collective < COLLECTIVES; collective++)
-                run_random_case(&shape, collective, placements[p], mix(seed, collective));
+                run_random_case(&shape, collective, letters, mix(seed, collective));
             free_shape(&shape);
         }
     }
@@ -116,13 +125,12 @@ static void expect_rooted_calls(const lwgrp_comm *comm, int root)
 
 START_TEST(every_member_can_be_the_root)
 {
-    for (int p = 0; p < LENGTH(placements); p++) {
-        place_on_nodes(placements[p]);
+    for (int p = 0; p < 2 * LENGTH(placements); p++) {
+        const char *letters = place(p);
         lwgrp_comm comm;
         OK(lwgrp_comm_create(MPI_COMM_WORLD, &comm));
         for (int i = 0; i < 2 * job_size; i++) {
-            trying("root %d on nodes %s, in %s", i / 2, placements[p],
-                   i % 2 ? "lanes" : "one lane");
+            trying("root %d on %s, in %s", i / 2, letters, i % 2 ? "lanes" : "one lane");
             tune("levels=2,lanes.long=%s", i % 2 ? "0,direct.long=0" : "1M");
             expect_rooted_calls(&comm, i / 2);
         }
@@ -144,10 +152,10 @@ static void make_as_list(const lwgrp_comm *root, int first, int last, int stride
 /* Members that disagreed on a range's levels would wait for each other, or fold out of order. */
 START_TEST(every_range_works_however_and_whenever_its_members_made_their_handles)
 {
-    static const int chosen[] = {0, 2, 3, 5};
+    static const int chosen[] = {0, 2, 3, 5, LENGTH(placements) + 3};
     static const int strides[] = {1, -1, 2, -2, 3};
     for (int p = 0; p < LENGTH(chosen); p++) {
-        place_on_nodes(placements[chosen[p]]);
+        const char *letters = place(chosen[p]);
         lwgrp_comm root;
         OK(lwgrp_comm_create(MPI_COMM_WORLD, &root));
         for (int i = 0; i < 3 * 3 * LENGTH(strides); i++) {
@@ -156,7 +164,7 @@ START_TEST(every_range_works_however_and_whenever_its_members_made_their_handles
             const int first = ends[stride < 0];
             const int last = ends[stride > 0];
             lwgrp_comm range;
-            trying("ranks %d to %d by %d on %s", first, last, stride, placements[chosen[p]]);
+            trying("ranks %d to %d by %d on %s", first, last, stride, letters);
             OK(lwgrp_comm_range(&root, first, last, stride, 0, &range));
             for (int call = 0; call < 3 && range.group; call++) {
                 OK(lwgrp_tune(call == 1 ? "" : "levels=2"));

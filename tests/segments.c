@@ -89,6 +89,21 @@ START_TEST(a_node_shares_memory_that_never_has_a_name)
 }
 END_TEST
 
+START_TEST(a_node_is_one_domain_unless_every_member_knows_its_own)
+{
+    place_in_domains("abca");
+    expect_family(true, "; 3 domains\n");
+    place_on_nodes("aabb");
+    expect_family(true, "; 4 domains\n");
+    pretend_unbound = true;
+    expect_family(true, "; 4 domains\n");
+    if (job_rank == 3)
+        unsetenv("LWGRP_DOMAIN");
+    expect_family(true, "; 3 domains\n");
+    pretend_unbound = false;
+}
+END_TEST
+
 START_TEST(the_setting_sizes_the_memory_or_turns_it_off)
 {
     tune("shared=%dK", job_rank == 2 ? 30 : 60);
@@ -137,7 +152,7 @@ START_TEST(a_limit_on_the_size_of_files_does_not_end_the_job)
     struct rlimit before;
     expect_eq(getrlimit(RLIMIT_FSIZE, &before), 0);
     expect_eq(setrlimit(RLIMIT_FSIZE, &(struct rlimit){1 << 20, before.rlim_max}), 0);
-    expect_family(false, "process 2 cannot get it from the system: File too large");
+    expect_family(false, "process 1 cannot get it from the system: File too large");
     expect_eq(setrlimit(RLIMIT_FSIZE, &before), 0);
 }
 END_TEST
@@ -176,6 +191,7 @@ START_TEST(a_bad_value_of_lwgrp_verbose_is_refused)
 END_TEST
 
 SUITE(MPI_THREAD_SINGLE, a_node_shares_memory_that_never_has_a_name,
+      a_node_is_one_domain_unless_every_member_knows_its_own,
       the_setting_sizes_the_memory_or_turns_it_off,
       members_that_are_tuned_differently_can_make_a_family,
       where_one_member_cannot_have_the_memory_its_node_runs_through_mpi,

@@ -9,7 +9,7 @@ static const char *const pulls[] = {"auto", "on", "off"};
 /* All in bytes, unless the comment gives another unit. docs/tuning.md repeats the table. */
 const lw_threshold_entry lw_thresholds[LW_THRESHOLDS] = {
     /* A bcast takes a wide tree up to the first size, and scatters and allgathers from the second.
-       Between them it takes a binomial tree. */
+       Between them it takes a binomial tree. On a node, a multicast replaces those two. */
     [LW_BCAST_SHORT] = {"bcast.short", 6 * KIB, 0, LARGEST, NULL},
     [LW_BCAST_LONG] = {"bcast.long", 8 * KIB, 0, LARGEST, NULL},
     /* A reduce chooses in the same way. */
@@ -17,7 +17,8 @@ const lw_threshold_entry lw_thresholds[LW_THRESHOLDS] = {
     [LW_REDUCE_LONG] = {"reduce.long", 8 * KIB, 0, LARGEST, NULL},
     /* From this size, an allreduce is a reduce-scatter and an allgather. */
     [LW_ALLREDUCE_LONG] = {"allreduce.long", 8 * KIB, 0, LARGEST, NULL},
-    /* Up to this much from all members, allreduce and the scans gather it and fold it locally. */
+    /* Up to this much from all members, allreduce and the scans gather it and fold it locally.
+       On a node, where a round is cheap, the limit is an eighth of this. */
     [LW_GATHERED_MOST] = {"gathered", 16 * KIB, 0, LARGEST, NULL},
     /* Blocks from this size go straight between their members. */
     [LW_GATHER_LONG] = {"gather.long", 12 * KIB, 0, LARGEST, NULL},
@@ -30,7 +31,7 @@ const lw_threshold_entry lw_thresholds[LW_THRESHOLDS] = {
     [LW_MULTICAST_LEAST] = {"multicast", 512, 1, LARGEST, NULL},
     /* Steps in flight, where every member sends to every other. */
     [LW_WINDOW] = {"window", 32, 1, 60, NULL},
-    /* A split of up to this many members is one allgather. */
+    /* A split of up to this many members is one allgather; 16 times as many if it has levels. */
     [LW_SPLIT_SMALL] = {"split.small", 128, 0, LARGEST, NULL},
     /* A ring splits into up to this many bins by one scan. */
     [LW_SPLIT_BINS] = {"split.bins", 256, 0, 1 << 24, NULL},
@@ -69,7 +70,7 @@ const lw_threshold_entry lw_thresholds[LW_THRESHOLDS] = {
 
 const lw_kind_entry lw_kinds[LW_KINDS] = {
     [LW_BARRIER] = {"barrier", {LW_DISSEMINATION, LW_RADIX4}},
-    [LW_BCAST] = {"bcast", {LW_BINOMIAL, LW_RADIX4, LW_SCATTER_ALLGATHER}},
+    [LW_BCAST] = {"bcast", {LW_BINOMIAL, LW_RADIX4, LW_SCATTER_ALLGATHER, LW_MULTICAST}},
     [LW_REDUCE] = {"reduce", {LW_BINOMIAL, LW_RADIX4, LW_SCATTER_GATHER}},
     [LW_ALLREDUCE] = {"allreduce", {LW_GATHERED, LW_RECURSIVE, LW_SCATTER_ALLGATHER}},
     [LW_SCAN] = {"scan", {LW_GATHERED, LW_RECURSIVE, LW_LINEAR, LW_TREE}},
@@ -83,8 +84,8 @@ const lw_kind_entry lw_kinds[LW_KINDS] = {
     [LW_GATHERV] = {"gatherv", {LW_DIRECT}},
     [LW_SCATTER] = {"scatter", {LW_BINOMIAL, LW_RADIX4, LW_DIRECT}},
     [LW_SCATTERV] = {"scatterv", {LW_DIRECT}},
-    [LW_ALLGATHER] = {"allgather", {LW_BRUCKS, LW_RADIX4, LW_DIRECT}},
-    [LW_ALLGATHERV] = {"allgatherv", {LW_BRUCKS, LW_RADIX4, LW_DIRECT}},
+    [LW_ALLGATHER] = {"allgather", {LW_BRUCKS, LW_RADIX4, LW_DIRECT, LW_MULTICAST}},
+    [LW_ALLGATHERV] = {"allgatherv", {LW_BRUCKS, LW_RADIX4, LW_DIRECT, LW_MULTICAST}},
     [LW_ALLTOALL] = {"alltoall", {LW_BRUCKS, LW_RADIX4, LW_WINDOWED, LW_PAIRWISE, LW_RING_BARRIER}},
     [LW_ALLTOALLV] = {"alltoallv", {LW_WINDOWED, LW_PAIRWISE, LW_RING_BARRIER}},
     [LW_ALLTOALLW] = {"alltoallw", {LW_WINDOWED, LW_PAIRWISE, LW_RING_BARRIER}},

@@ -14,6 +14,8 @@ static inline void show(lw_call *call, const lwgrp_comm *comm, lw_endpoint *endp
     view->rank = comm->ring.group_rank;
     view->self = (lw_peer){comm->ring.comm_rank, group->channel};
     view->wraps = true;
+    view->shares_memory = group->shares_memory;
+    view->subgroup = LW_NO_SUBGROUP;
     view->other_lanes = 0;
     for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++) {
         view->addresses[side] = lw_group_addresses(group, side);
@@ -91,10 +93,10 @@ bool lw_make_comm(lw_error *error, const lw_view *view, lw_group_kind kind, lw_f
     return true;
 }
 
-void lw_give_levels(lw_error *error, const lw_hierarchy *hierarchy, lwgrp_comm *out)
+void lw_give_levels(lw_error *error, const lw_tiers *tiers, lwgrp_comm *out)
 {
     lw_group *group = error->code == LWGRP_SUCCESS ? out->group : NULL;
-    if (!group || !group->may_have_levels || lw_give_hierarchy(error, group, hierarchy))
+    if (!group || !group->may_have_levels || lw_give_tiers(error, group, tiers))
         return;
     /* The other members have the group, and may send on its channel. */
     group->broken = true;

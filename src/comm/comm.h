@@ -22,7 +22,7 @@ bool lw_make_comm(lw_error *error, const lw_view *view, lw_group_kind kind, lw_f
                   int channel, const lw_place *place, lw_index *index, lwgrp_comm *out);
 
 /* Give levels to a group that has just been made, unless it is null. If that fails, it is freed. */
-void lw_give_levels(lw_error *error, const lw_hierarchy *hierarchy, lwgrp_comm *out);
+void lw_give_levels(lw_error *error, const lw_tiers *tiers, lwgrp_comm *out);
 
 /* Make `out` a second handle to `comm`, and close the call. */
 int lw_copy_comm(lw_call *call, const lwgrp_comm *comm, lwgrp_comm *out);

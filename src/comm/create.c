@@ -53,15 +53,15 @@ static void make_root(lw_call *call, lw_family *family, bool verbose, lwgrp_comm
     view->self.channel = LW_ROOT_CHANNEL;
     lw_place_by_index(&call->place, view->size, view->rank, &(lw_index){.stride = 1},
                       LW_ROOT_CHANNEL);
-    lw_hierarchy hierarchy;
+    lw_tiers tiers;
     if (lw_agree_on_context(call, &context)) {
         family->endpoint.root = context;
-        lw_set_up_nodes(call, verbose, family, &hierarchy);
+        lw_set_up_nodes(call, verbose, family, &tiers);
     }
     if (lw_make_comm(error, view, LW_ROOT, family, LW_ROOT_CHANNEL, &call->place,
                      &(lw_index){.stride = 1}, out))
         out->group->context = context;
-    lw_give_levels(error, &hierarchy, out);
+    lw_give_levels(error, &tiers, out);
     /* After an error the family's communicator is freed, so the error is raised on the parent. */
     view->comm = parent;
     view->endpoint = NULL;

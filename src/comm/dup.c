@@ -1,9 +1,9 @@
 /* A group on a new channel: each member tells its neighbours the one it has chosen, in one round.
- * If the parent has had its levels from the start, the neighbours on the node and in the lane are
- * told too.
+ * If the parent always uses its levels, the neighbours in all its subgroups are told too.
  */
 #include "comm/comm.h"
 #include "comm/naming.h"
+#include "levels/find.h"
 #include "sched/message.h"
 
 #include <lwgrp/nonblocking.h>
@@ -12,7 +12,7 @@ typedef struct {
     lw_pending_group pending;
     lw_place place;
     bool has_levels;
-    lw_hierarchy hierarchy; /* the parent's, until the new channels have come */
+    lw_tiers tiers; /* the parent's, until the new channels have come */
 } arguments;
 
 typedef struct {
@@ -30,22 +30,27 @@ static const lw_peer *among_neighbours(const lw_view *view, const arguments *a, 
     return NULL;
 }
 
-/* Visit the neighbours in both levels: first to exchange channels with those that are not told
+/* Visit the neighbours in a subgroup: first to exchange channels with those that are not told
  * anyway, and then to copy the channels of the others. */
-static void visit_levels(lw_task *task, arguments *a, bool exchanges)
+static void visit(lw_task *task, arguments *a, lw_place *place, bool exchanges)
 {
-    for (lw_place *place = a->hierarchy.places; place < a->hierarchy.places + 2; place++) {
-        for (int i = 0; i < 2 * place->known; i++) {
-            lw_peer *member = &place->far[i % 2][i / 2];
-            const lw_peer *told = among_neighbours(task->view, a, *member);
-            if (exchanges && !told) {
-                lw_send(task, *member, &a->pending.self, sizeof *member);
-                lw_recv(task, *member, member, sizeof *member);
-            } else if (!exchanges && told) {
-                *member = *told;
-            }
+    for (int i = 0; i < 2 * place->known; i++) {
+        lw_peer *member = &place->far[i % 2][i / 2];
+        const lw_peer *told = among_neighbours(task->view, a, *member);
+        if (exchanges && !told) {
+            lw_send(task, *member, &a->pending.self, sizeof *member);
+            lw_recv(task, *member, member, sizeof *member);
+        } else if (!exchanges && told) {
+            *member = *told;
         }
     }
+}
+
+static void visit_levels(lw_task *task, arguments *a, bool exchanges)
+{
+    for (lw_hierarchy *tier = a->tiers.of; tier < a->tiers.of + LW_TIERS; tier++)
+        for (lw_subgroup which = LW_ON_NODE; which <= LW_IN_LANE && lw_divides(tier); which++)
+            visit(task, a, &tier->places[which], exchanges);
 }
 
 static lw_next step(lw_task *task, void *state, int turn)
@@ -62,7 +67,7 @@ static lw_next step(lw_task *task, void *state, int turn)
     for (int level = 0; level < levels; level++)
         for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
             lw_send_to(task, side, level, &a->pending.self, sizeof(lw_peer));
-    if (!a->has_levels || a->hierarchy.placement.order == LW_ONE_LEVEL)
+    if (!a->has_levels)
         return LW_DONE;
     visit_levels(task, a, true);
     return LW_MORE;
@@ -71,7 +76,16 @@ static lw_next step(lw_task *task, void *state, int turn)
 static lw_phase *begin(lw_task *task, void *args)
 {
     arguments *a = args;
-    return lw_with_context(task, LW_PHASE(task, announcement, step, .a = a), &a->pending.context);
+    lw_phase *phase = LW_PHASE(task, announcement, step, .a = a);
+    if (a->has_levels)
+        phase = lw_sequence(task, lw_find_tiers(task, &a->tiers), phase);
+    return lw_with_context(task, phase, &a->pending.context);
+}
+
+static void inherit_flags(lw_group *group, const lw_group *parent)
+{
+    group->may_have_levels = parent->may_have_levels;
+    group->shares_memory = parent->shares_memory;
 }
 
 static void conclude(lw_error *error, const lw_view *view, void *args, bool quiet)
@@ -83,21 +97,21 @@ static void conclude(lw_error *error, const lw_view *view, void *args, bool quie
     lw_finish_group(error, view, &a->pending, &a->place, &index,
                     quiet && error->code != LWGRP_SUCCESS);
     if (a->has_levels)
-        lw_give_levels(error, &a->hierarchy, a->pending.out);
+        lw_give_levels(error, &a->tiers, a->pending.out);
+    else if (a->pending.out->group && error->code == LWGRP_SUCCESS)
+        inherit_flags(a->pending.out->group, a->pending.parent);
 }
 
 static int duplicate(lw_call *call, lwgrp_comm *out)
 {
     const lw_view *view = &call->task.whole;
-    lw_group *parent = call->task.group;
     arguments a;
     call->task.conclude = conclude;
     if (!lw_clear_output(call, "out", out) || !lw_reserve_channel(call, &a.pending, out))
         return lw_close(call);
     a.place.size = view->size;
     a.place.rank = view->rank;
-    a.hierarchy.placement.order = LW_ONE_LEVEL;
-    a.has_levels = !parent->may_have_levels || lw_hierarchy_from_birth(parent, view, &a.hierarchy);
+    a.has_levels = call->task.group->may_have_levels && lw_always_uses_levels(&call->task);
     lw_launch(call, &(lw_call_signature){.call = "dup"}, begin, &a, sizeof a);
     return lw_close(call);
 }

@@ -61,6 +61,7 @@ void lw_print_node_summary(const lw_node_summary *summary, int members)
     char sizes[32];
     char use[96] = "is not in use";
     char obstacle[256] = "";
+    char domains[32] = "";
     snprintf(sizes, sizeof sizes, summary->fewest == summary->most ? "%d" : "%d to %d",
              summary->fewest, summary->most);
     if (summary->sharing > 0)
@@ -70,10 +71,11 @@ void lw_print_node_summary(const lw_node_summary *summary, int members)
         snprintf(obstacle, sizeof obstacle, ": process %d %s%s", summary->address,
                  reason(summary->obstacle),
                  summary->obstacle > 0 ? strerror(summary->obstacle) : "");
-    fprintf(
-        stderr,
-        "lwgrp: a family of %d on %d node%s, %s member%s a node; shared memory %s%s; %d domain%s\n",
-        members, summary->nodes, summary->nodes == 1 ? "" : "s", sizes,
-        summary->most == 1 ? "" : "s", use, obstacle, summary->domains,
-        summary->domains == 1 ? "" : "s");
+    if (summary->sharing > 0)
+        snprintf(domains, sizeof domains, "; %d domain%s", summary->domains,
+                 summary->domains == 1 ? "" : "s");
+    fprintf(stderr,
+            "lwgrp: a family of %d on %d node%s, %s member%s a node; shared memory %s%s%s\n",
+            members, summary->nodes, summary->nodes == 1 ? "" : "s", sizes,
+            summary->most == 1 ? "" : "s", use, obstacle, domains);
 }

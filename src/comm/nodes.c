@@ -13,7 +13,7 @@
 #include "coll/allreduce/allreduce.h"
 #include "comm/domain.h"
 #include "comm/node_summary.h"
-#include "levels/find.h"
+#include "levels/search.h"
 #include "split/split.h"
 #include "transport/shared/pull.h"
 
@@ -42,7 +42,7 @@ typedef struct {
     int node_id;
     lw_node_summary summary;
     lw_reduce_args summing;
-    lw_hierarchy *hierarchy;
+    lw_tiers *tiers;
     lw_error late; /* is reported only at the end, so that the other members can finish */
 } set_up;
 
@@ -178,10 +178,10 @@ static lw_phase *summarise(lw_task *task, set_up *s)
 
 static lw_phase *find_levels(lw_task *task, const set_up *s)
 {
+    s->tiers->of[LW_NODES].placement = lw_one_level(s->summary.nodes);
     if (s->summary.nodes == 1 || s->summary.most == 1)
-        return NULL;
-    return lw_search_for_hierarchy(task, s->node_id, lw_thresholds[LW_SPLIT_SMALL].standard,
-                                   s->hierarchy);
+        return lw_search_for_domains(task, s->tiers);
+    return lw_search_for_tiers(task, s->node_id, lw_thresholds[LW_SPLIT_SMALL].standard, s->tiers);
 }
 
 enum {
@@ -242,10 +242,9 @@ static char *name_of_node(lw_error *error)
     return name;
 }
 
-void lw_set_up_nodes(lw_call *call, bool verbose, lw_family *family, lw_hierarchy *hierarchy)
+void lw_set_up_nodes(lw_call *call, bool verbose, lw_family *family, lw_tiers *tiers)
 {
     const lw_view *root = &call->task.whole;
-    hierarchy->placement = (lw_placement){.order = LW_ONE_LEVEL};
     char *name = name_of_node(&call->task.error);
     set_up s = {
         .input = {.record.peer = root->self,
@@ -253,7 +252,7 @@ void lw_set_up_nodes(lw_call *call, bool verbose, lw_family *family, lw_hierarch
                   .string = name,
                   .algorithm = lw_choose_split(root, lw_thresholds[LW_SPLIT_SMALL].standard)},
         .segment = LW_NO_SEGMENT,
-        .hierarchy = hierarchy};
+        .tiers = tiers};
     if (name && lw_launch(call, NULL, begin, &s, sizeof s) && verbose && root->rank == 0)
         lw_print_node_summary(&s.summary, root->size);
     if (lw_ok(call))
@@ -262,6 +261,10 @@ void lw_set_up_nodes(lw_call *call, bool verbose, lw_family *family, lw_hierarch
     free(name);
     if (!family->endpoint.node)
         lw_node_free(s.node);
+    if (!lw_ok(call))
+        return;
     family->node_id = s.node_id;
-    family->placement = hierarchy->placement;
+    family->placement = tiers->of[LW_NODES].placement;
+    family->has_levels = lw_divides(&tiers->of[LW_NODES]) || lw_divides(&tiers->of[LW_DOMAINS]);
+    family->shares_memory = s.summary.nodes == 1 && family->endpoint.node;
 }

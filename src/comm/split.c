@@ -2,6 +2,7 @@
 #include "split/split.h"
 #include "comm/comm.h"
 #include "comm/naming.h"
+#include "levels/collectives.h"
 
 #include <lwgrp/nonblocking.h>
 
@@ -17,13 +18,13 @@ typedef struct {
     lw_pending_group pending;
     lw_place place;
     bool finds_levels;
-    lw_hierarchy hierarchy;
+    lw_tiers tiers;
 } arguments;
 
 static lw_phase *begin(lw_task *task, void *args)
 {
     arguments *a = args;
-    a->input.hierarchy = a->finds_levels ? &a->hierarchy : NULL;
+    a->input.tiers = a->finds_levels ? &a->tiers : NULL;
     return lw_with_context(task, lw_split(task, &a->input, &a->place), &a->pending.context);
 }
 
@@ -40,7 +41,7 @@ static void conclude(lw_error *error, const lw_view *view, void *args, bool quie
                   a->choice);
     lw_finish_group(error, view, &a->pending, &a->place, NULL, unknown);
     if (a->finds_levels)
-        lw_give_levels(error, &a->hierarchy, a->pending.out);
+        lw_give_levels(error, &a->tiers, a->pending.out);
 }
 
 /* Records carry a string's length in an int. */
@@ -49,6 +50,21 @@ static bool check_string(lw_call *call, const char *name, const char *string)
     return !string || strlen(string) < INT_MAX ||
            LW_REFUSE(call, MPI_ERR_ARG, "%s has %zu bytes, but must have fewer than %d", name,
                      strlen(string), INT_MAX);
+}
+
+/* A split that sees every address needs no message to find the new levels. An allgather by levels
+ * is quick enough for a much larger group than a flat one. */
+static void choose_algorithm(const lw_task *task, arguments *a)
+{
+    enum { GAIN_FROM_LEVELS = 16 };
+    const bool addresses_tell =
+        task->group->may_have_levels && lw_ranks_tell_nodes(&a->pending.family->placement);
+    const bool by_levels = lw_tries_levels(task, lw_wanted(LW_SPLIT, LW_AUTO), 0, true) &&
+                           lw_has_levels_at_hand(task) && addresses_tell;
+    a->input.algorithm =
+        lw_tuned_split(&task->whole, lw_limit(LW_SPLIT_SMALL) * (by_levels ? GAIN_FROM_LEVELS : 1));
+    a->input.gather = by_levels ? lw_allgather_by_levels : NULL;
+    a->finds_levels = addresses_tell && a->input.algorithm == LW_ONE_ALLGATHER;
 }
 
 static void split(lw_call *call, criterion by, int choice, int bins, const char *string, int key,
@@ -63,14 +79,10 @@ static void split(lw_call *call, criterion by, int choice, int bins, const char 
     a.by = by;
     a.choice = choice;
     a.bins = bins;
-    a.input = (lw_split_input){{joins ? choice : LW_NO_COLOUR, key, a.pending.self},
-                               by == BY_STRING,
-                               string,
-                               lw_tuned_split(&call->task.whole),
-                               NULL};
-    /* A small split sees every address, and so it needs no message to find the levels. */
-    a.finds_levels = call->task.group->may_have_levels && a.input.algorithm == LW_ONE_ALLGATHER &&
-                     lw_is_regular(&a.pending.family->placement);
+    a.input = (lw_split_input){.record = {joins ? choice : LW_NO_COLOUR, key, a.pending.self},
+                               .by_string = by == BY_STRING,
+                               .string = string};
+    choose_algorithm(&call->task, &a);
     a.place.size = 0;
     call->task.conclude = conclude;
     lw_launch(call,

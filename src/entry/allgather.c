@@ -13,7 +13,7 @@ static lw_phase *begin(lw_task *task, void *args)
     if (blocks.total == 0)
         return NULL;
     return lw_tries_levels(task, a->algorithm, blocks.total, false)
-               ? lw_allgather_by_levels(task, a, &blocks)
+               ? lw_allgather_buffers_by_levels(task, a, &blocks)
                : lw_allgather_flat(task, a, &blocks);
 }
 

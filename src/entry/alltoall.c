@@ -27,7 +27,7 @@ static lw_phase *begin(lw_task *task, void *args)
     if (block == 0)
         return NULL;
     if (block < lw_limit(LW_ALLTOALL_LONG) &&
-        lw_tries_levels(task, a->algorithm, block * (size_t)task->view->size, false))
+        lw_tries_nodes(task, a->algorithm, block * (size_t)task->view->size))
         return lw_alltoall_by_levels(task, send, &a->recv);
     return lw_alltoall_flat(task, send, &a->recv,
                             a->algorithm == LW_AUTO ? lw_choose_alltoall(task->view, block)

@@ -14,7 +14,7 @@ static lw_phase *begin_regular(lw_task *task, void *args)
         return NULL;
     /* With longer blocks the root's link sets the time. A gather gets there sooner, since that link
      * is idle while the nodes collect their blocks. */
-    if (lw_tries_levels(task, a->algorithm, 0, false) &&
+    if (lw_tries_nodes(task, a->algorithm, 0) &&
         block <= lw_limit(LW_RELAYED_MOST) / (a->gathers ? 8 : 1))
         return lw_gather_or_scatter_by_levels(task, a);
     return lw_gather_or_scatter_flat(task, a, a->algorithm);
@@ -23,7 +23,7 @@ static lw_phase *begin_regular(lw_task *task, void *args)
 static lw_phase *begin_varied(lw_task *task, void *args)
 {
     const lw_gather_args *a = args;
-    lw_phase *phase = lw_tries_levels(task, a->algorithm, 0, false)
+    lw_phase *phase = lw_tries_nodes(task, a->algorithm, 0)
                           ? lw_gather_or_scatter_through_leaders(task, a)
                           : lw_gather_or_scatter_direct(task, a);
     if (!lw_checking)

@@ -16,6 +16,8 @@ typedef struct {
     MPI_Comm second_comm;   /* for envelopes where `comm` has no tag to spare, or else null */
     lw_placement placement; /* of the root, whose ranks are the addresses */
     int node_id;            /* the first address on the caller's node */
+    bool has_levels;        /* in either tier of the root */
+    bool shares_memory;     /* all its members do, with each other */
     size_t holders;
     int last_tag;
     size_t words;
@@ -25,10 +27,11 @@ typedef struct {
     lw_endpoint endpoint;
 } lw_family;
 
-/* A member and its node, in a family whose placement is regular. */
+/* A member and its node, in a family whose addresses tell their nodes. */
 static inline lw_resident lw_resident_in(const lw_family *family, lw_peer member)
 {
-    return (lw_resident){member, lw_position_of(&family->placement, member.address).node};
+    const lw_placement *root = &family->placement;
+    return (lw_resident){member, root->nodes == 1 ? 0 : lw_position_of(root, member.address).node};
 }
 
 /* A family with one holder, and as yet no communicator. That will be a duplicate of `parent`. */

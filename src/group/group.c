@@ -18,7 +18,8 @@ lw_group *lw_group_new(lw_error *error, lw_group_kind kind, lw_family *family, i
         return NULL;
     *group = (lw_group){
         .family = family, .holders = 1, .channel = channel, .levels = levels, .kind = kind};
-    group->may_have_levels = family && family->placement.order != LW_ONE_LEVEL && place->size > 2;
+    group->may_have_levels = family && family->has_levels && place->size > 2;
+    group->shares_memory = family && family->shares_memory;
     for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++) {
         int *addresses = lw_group_addresses(group, side);
         int *channels = lw_group_channels(group, side);
@@ -34,23 +35,28 @@ lw_group *lw_group_new(lw_error *error, lw_group_kind kind, lw_family *family, i
     return group;
 }
 
-bool lw_give_hierarchy(lw_error *error, lw_group *group, const lw_hierarchy *hierarchy)
+bool lw_give_tiers(lw_error *error, lw_group *group, const lw_tiers *tiers)
 {
-    if (hierarchy->placement.order == LW_ONE_LEVEL) {
+    group->shares_memory = tiers->of[LW_NODES].placement.nodes == 1 && group->family->endpoint.node;
+    if (!lw_divides(&tiers->of[LW_NODES]) && !lw_divides(&tiers->of[LW_DOMAINS])) {
         group->may_have_levels = false;
         return true;
     }
-    group->hierarchy = lw_store_hierarchy(error, hierarchy);
+    group->tiers = lw_store_tiers(error, tiers);
     group->born_with_levels = true;
-    return group->hierarchy;
+    return group->tiers;
 }
 
 bool lw_placement_of_subset(lw_group *group, int size, lw_placement *placement)
 {
     const lw_index *index = &group->index;
     const lw_placement *root = &group->family->placement;
-    if (!lw_is_regular(root))
+    if (!lw_ranks_tell_nodes(root))
         return false;
+    if (root->nodes == 1) {
+        *placement = *root;
+        return true;
+    }
     const int first = lw_index_address(index, 0);
     const int stride = lw_index_address(index, 1) - first;
     if (index->table && group->evenly_spaced == 0) {
@@ -61,19 +67,6 @@ bool lw_placement_of_subset(lw_group *group, int size, lw_placement *placement)
         group->evenly_spaced = rank == size ? 1 : -1;
     }
     return group->evenly_spaced >= 0 && lw_placement_of_range(root, first, stride, size, placement);
-}
-
-bool lw_hierarchy_from_birth(lw_group *group, const lw_view *view, lw_hierarchy *hierarchy)
-{
-    if (group->born_with_levels) {
-        lw_load_hierarchy(group->hierarchy, hierarchy);
-        return true;
-    }
-    if (!lw_is_made_locally(group) ||
-        !lw_placement_of_subset(group, view->size, &hierarchy->placement))
-        return false;
-    lw_hierarchy_by_arithmetic(view, hierarchy);
-    return true;
 }
 
 void lw_group_hold(lw_group *group)
@@ -97,8 +90,10 @@ void lw_group_release(lw_group *group)
     lw_index_release(&group->index);
     if (group->connections)
         free(group->connections);
-    if (group->hierarchy)
-        lw_free_hierarchy(group->hierarchy);
+    if (group->tiers)
+        free(group->tiers);
+    for (lw_kept_list *list; (list = group->kept); free(list))
+        group->kept = list->next;
     free(group);
     lw_count_alive(LW_GROUPS, -1);
 }

@@ -19,7 +19,8 @@ typedef enum {
 typedef struct lwgrp_group {
     lw_family *family;                  /* NULL in a borrowed group */
     lw_list_link *queue;                /* of its pending collectives; the engine's to touch */
-    lw_stored_hierarchy *hierarchy;     /* NULL until it is known */
+    lw_stored_tiers *tiers;             /* NULL until they are known */
+    struct lw_kept_list *kept;          /* the directories that it has kept */
     struct lw_connections *connections; /* one heap block, or NULL */
     lw_handler *_Atomic handler;        /* NULL where that of the communicator serves */
     lw_context context;                 /* of a range or list, that of its ancestor */
@@ -35,11 +36,19 @@ typedef struct lwgrp_group {
     bool broken; /* an operation failed part-way, so a stray message may be on its way */
     /* Whether a range's or list's addresses are: 1 if so, -1 if not, and 0 until that is known. */
     atomic_schar evenly_spaced;
-    /* These two never change once the group is made. */
-    bool may_have_levels;  /* false if it is known to have one node, or one member a node */
-    bool born_with_levels; /* it has had its `hierarchy` from the start */
+    /* These three never change once the group is made. */
+    bool may_have_levels;  /* false if it is known that neither tier divides it */
+    bool born_with_levels; /* it has had its `tiers` from the start */
+    bool shares_memory;    /* as in a view */
     int lists[];           /* see the accessors */
 } lw_group;
+
+/* The members of a group, or of one of its subgroups. */
+typedef struct lw_kept_list {
+    struct lw_kept_list *next;
+    lw_subgroup_kind of;
+    lw_peer members[];
+} lw_kept_list;
 
 /* A group with one holder, which holds family. A child will give back its channel. */
 lw_group *lw_group_new(lw_error *error, lw_group_kind kind, lw_family *family, int channel,
@@ -73,14 +82,11 @@ static inline lw_context lw_context_of_messages(lw_group *group, int size)
 }
 
 /* Give a new group its levels. */
-bool lw_give_hierarchy(lw_error *error, lw_group *group, const lw_hierarchy *hierarchy);
+bool lw_give_tiers(lw_error *error, lw_group *group, const lw_tiers *tiers);
 
 /* The placement of a range or list, if arithmetic gives it. That depends only on the addresses,
  * because members may have made one group in different ways. */
 bool lw_placement_of_subset(lw_group *group, int size, lw_placement *placement);
-
-/* Fill in the hierarchy of a group that may have levels, if it has had them from the start. */
-bool lw_hierarchy_from_birth(lw_group *group, const lw_view *view, lw_hierarchy *hierarchy);
 
 /* The neighbours' addresses by level, and then MPI_PROC_NULL. */
 static inline int *lw_group_addresses(lw_group *group, lw_side side)

@@ -1,20 +1,17 @@
 #include "group/hierarchy.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-struct lw_stored_hierarchy {
-    lw_peer *members[2];
+typedef struct {
     lw_placement placement;
     lw_position own;
-    int on_node;   /* members */
-    lw_peer far[]; /* by subgroup, side and level */
-};
+    int on_node; /* members */
+} stored_tier;
 
-static bool has_two_levels(const lw_hierarchy *hierarchy)
-{
-    return hierarchy->placement.order != LW_ONE_LEVEL;
-}
+struct lw_stored_tiers {
+    stored_tier of[LW_TIERS];
+    lw_peer far[]; /* by tier, subgroup, side and level */
+};
 
 /* Set all but the far neighbours of both places. */
 static void size_places(lw_hierarchy *hierarchy, int on_node)
@@ -30,50 +27,43 @@ static void size_places(lw_hierarchy *hierarchy, int on_node)
     }
 }
 
-lw_stored_hierarchy *lw_store_hierarchy(lw_error *error, const lw_hierarchy *hierarchy)
+lw_stored_tiers *lw_store_tiers(lw_error *error, const lw_tiers *tiers)
 {
-    const lw_place *places = hierarchy->places;
-    const int levels = has_two_levels(hierarchy) ? places[0].known + places[1].known : 0;
-    lw_stored_hierarchy *stored =
-        lw_malloc(error, sizeof *stored + 2 * (size_t)levels * sizeof(lw_peer));
+    size_t levels = 0;
+    for (const lw_hierarchy *h = tiers->of; h < tiers->of + LW_TIERS; h++)
+        levels += lw_divides(h) ? (size_t)(h->places[0].known + h->places[1].known) : 0;
+    lw_stored_tiers *stored = lw_malloc(error, sizeof *stored + 2 * levels * sizeof(lw_peer));
     if (!stored)
         return NULL;
-    *stored = (lw_stored_hierarchy){.placement.order = LW_ONE_LEVEL};
-    if (!has_two_levels(hierarchy))
-        return stored;
-    stored->placement = hierarchy->placement;
-    stored->own = hierarchy->own;
-    stored->on_node = places[LW_ON_NODE].size;
     lw_peer *next = stored->far;
-    for (const lw_place *place = places; place < places + 2; place++)
-        for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++, next += place->known)
-            memcpy(next, place->far[side], (size_t)place->known * sizeof *next);
+    for (lw_tier tier = LW_NODES; tier < LW_TIERS; tier++) {
+        const lw_hierarchy *h = &tiers->of[tier];
+        stored->of[tier].placement = h->placement;
+        if (!lw_divides(h))
+            continue;
+        stored->of[tier].own = h->own;
+        stored->of[tier].on_node = h->places[LW_ON_NODE].size;
+        for (const lw_place *place = h->places; place < h->places + 2; place++)
+            for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++, next += place->known)
+                memcpy(next, place->far[side], (size_t)place->known * sizeof *next);
+    }
     return stored;
 }
 
-void lw_load_hierarchy(const lw_stored_hierarchy *stored, lw_hierarchy *hierarchy)
+void lw_load_tiers(const lw_stored_tiers *stored, lw_tiers *tiers)
 {
-    hierarchy->placement = stored->placement;
-    if (!has_two_levels(hierarchy))
-        return;
-    hierarchy->own = stored->own;
-    size_places(hierarchy, stored->on_node);
     const lw_peer *next = stored->far;
-    for (lw_place *place = hierarchy->places; place < hierarchy->places + 2; place++)
-        for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++, next += place->known)
-            memcpy(place->far[side], next, (size_t)place->known * sizeof *next);
-}
-
-void lw_free_hierarchy(lw_stored_hierarchy *stored)
-{
-    free(stored->members[LW_ON_NODE]);
-    free(stored->members[LW_IN_LANE]);
-    free(stored);
-}
-
-lw_peer **lw_kept_members(lw_stored_hierarchy *stored, lw_subgroup which)
-{
-    return &stored->members[which];
+    for (lw_tier tier = LW_NODES; tier < LW_TIERS; tier++) {
+        lw_hierarchy *h = &tiers->of[tier];
+        h->placement = stored->of[tier].placement;
+        if (!lw_divides(h))
+            continue;
+        h->own = stored->of[tier].own;
+        size_places(h, stored->of[tier].on_node);
+        for (lw_place *place = h->places; place < h->places + 2; place++)
+            for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++, next += place->known)
+                memcpy(place->far[side], next, (size_t)place->known * sizeof *next);
+    }
 }
 
 /* The member of a given rank in one of the caller's subgroups. */
@@ -104,7 +94,7 @@ static lw_peer find_by_index(const void *source, const lw_hierarchy *hierarchy, 
 
 void lw_hierarchy_by_arithmetic(const lw_view *view, lw_hierarchy *hierarchy)
 {
-    if (!has_two_levels(hierarchy))
+    if (!lw_divides(hierarchy))
         return;
     hierarchy->own = lw_position_of(&hierarchy->placement, view->rank);
     size_places(hierarchy, lw_members_on(&hierarchy->placement, view->size, hierarchy->own.node));
@@ -171,9 +161,16 @@ static lw_peer find_by_census(const void *source, const lw_hierarchy *hierarchy,
     return c->members[c->ranks[which][rank]].peer;
 }
 
-void lw_hierarchy_by_list(const lw_resident members[], int size, int rank, void *scratch,
-                          lw_hierarchy *hierarchy)
+static void list_hierarchy(const lw_resident members[], int size, int rank, void *scratch,
+                           lw_hierarchy *hierarchy)
 {
+    int on_first_node = 1;
+    while (on_first_node < size && members[on_first_node].node_id == members[0].node_id)
+        on_first_node++;
+    if (on_first_node == size) {
+        hierarchy->placement = lw_one_level(1);
+        return;
+    }
     const census c = empty_census(members, size, scratch);
     const int nodes = count_nodes(&c, size);
     const lw_position own = c.positions[rank];
@@ -192,4 +189,30 @@ void lw_hierarchy_by_list(const lw_resident members[], int size, int rank, void 
     hierarchy->own = own;
     size_places(hierarchy, c.sizes[own.node]);
     find_neighbours(hierarchy, find_by_census, &c);
+}
+
+void lw_domains_by_list(lw_node *node, lw_resident members[], int size, int rank, void *scratch,
+                        lw_hierarchy *domains)
+{
+    domains->placement = lw_one_level(1);
+    if (!lw_has_domains(node))
+        return;
+    const int own_node = members[rank].node_id;
+    int on_node = 0;
+    int local = 0;
+    for (int other = 0; other < size; other++) {
+        const lw_peer peer = members[other].peer;
+        if (other == rank)
+            local = on_node;
+        if (members[other].node_id == own_node)
+            members[on_node++] = (lw_resident){peer, lw_domain_at(node, peer.address)};
+    }
+    list_hierarchy(members, on_node, local, scratch, domains);
+}
+
+void lw_tiers_by_list(lw_node *node, lw_resident members[], int size, int rank, void *scratch,
+                      lw_tiers *tiers)
+{
+    list_hierarchy(members, size, rank, scratch, &tiers->of[LW_NODES]);
+    lw_domains_by_list(node, members, size, rank, scratch, &tiers->of[LW_DOMAINS]);
 }

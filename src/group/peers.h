@@ -3,7 +3,7 @@
  * | Source      | Has                                     | Comes from                           |
  * |-------------|-----------------------------------------|--------------------------------------|
  * | index       | all addresses, and perhaps all channels | the parent, or lwgrp_comm_index()    |
- * | directory   | all peers, until a task ends            | an allgather in that task            |
+ * | directory   | all peers, until a task ends            | an allgather, or a list that is kept |
  * | neighbours  | the peers 2^d places away               | the making of the group              |
  * | connections | the peers that were asked for           | lwgrp_comm_connect()                 |
  *
@@ -33,8 +33,7 @@ static inline bool lw_knows_all(const lw_view *view)
     return view->size <= 5 || lw_index_is_full(view);
 }
 
-/* All members of a view, by rank. A task has at most three: its group's, its node's and its lane's.
- */
+/* All members of a view, by rank: of a task's group, or of one of its subgroups. */
 typedef struct lw_directory {
     const struct lw_directory *next;
     const lw_view *view;

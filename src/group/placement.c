@@ -40,7 +40,7 @@ int lw_members_on(const lw_placement *placement, int size, int node)
 static lw_placement dealt(int size, int nodes)
 {
     if (nodes == 1 || size <= nodes)
-        return (lw_placement){.order = LW_ONE_LEVEL};
+        return lw_one_level(nodes);
     return (lw_placement){LW_DEALT, nodes, size / nodes, (size - 1) / nodes + 1, 0};
 }
 
@@ -67,7 +67,6 @@ static int greatest_common_divisor(int a, int b)
 bool lw_placement_of_range(const lw_placement *root, int first, int stride, int size,
                            lw_placement *placement)
 {
-
     const int step = abs(stride);
     if (root->order == LW_DEALT) {
         *placement = dealt(size, root->nodes / greatest_common_divisor(root->nodes, step));
@@ -76,7 +75,7 @@ bool lw_placement_of_range(const lw_placement *root, int first, int stride, int 
     const int before = (int)(((int64_t)first + root->missing) % root->most);
     const int on_first = (stride > 0 ? root->most - 1 - before : before) / step + 1;
     if (size <= on_first || step >= root->most)
-        *placement = (lw_placement){.order = LW_ONE_LEVEL};
+        *placement = lw_one_level(size <= on_first ? 1 : size);
     else if (root->most % step == 0)
         *placement = blocked(size, on_first, root->most / step);
     else

@@ -20,7 +20,7 @@ typedef enum {
 
 typedef struct {
     lw_order order;
-    int nodes;
+    int nodes;        /* under LW_ONE_LEVEL, this only tells 1 from more, and the rest is not set */
     int fewest, most; /* members a node */
     int missing;      /* how many fewer than the most the first node has */
 } lw_placement;
@@ -30,9 +30,20 @@ typedef struct {
     int node, local;
 } lw_position;
 
+static inline lw_placement lw_one_level(int nodes)
+{
+    return (lw_placement){.order = LW_ONE_LEVEL, .nodes = nodes};
+}
+
 static inline bool lw_is_regular(const lw_placement *placement)
 {
     return placement->order == LW_BLOCKED || placement->order == LW_DEALT;
+}
+
+/* Whether a rank is enough to tell its node. */
+static inline bool lw_ranks_tell_nodes(const lw_placement *placement)
+{
+    return placement->nodes == 1 || lw_is_regular(placement);
 }
 
 /* Whether each node's members are consecutive in rank. */

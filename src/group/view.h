@@ -27,13 +27,24 @@ typedef struct {
     lw_peer far[2][LW_MOST_LEVELS]; /* by side and level */
 } lw_place;
 
+/* Which of a group's subgroups a view shows; see hierarchy.h. */
+typedef enum __attribute__((packed)) {
+    LW_NO_SUBGROUP,
+    LW_NODE,
+    LW_LANE,
+    LW_DOMAIN,
+    LW_LANE_OF_DOMAINS
+} lw_subgroup_kind;
+
 typedef struct {
     MPI_Comm comm;
     struct lw_endpoint *endpoint; /* NULL on a communicator that is no family's */
     const lw_context *scope; /* NULL, unless the channel means something only together with it */
     int size, rank;
     lw_peer self;
-    bool wraps;              /* false in a chain */
+    bool wraps;         /* false in a chain */
+    bool shares_memory; /* all members know that they are on one node, which has its segment */
+    lw_subgroup_kind subgroup;
     int other_lanes;         /* that carry as much at the same time, over the same links */
     const int *addresses[2]; /* by side and level */
     const int *channels[2];  /* NULL where all members have the same */

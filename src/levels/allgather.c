@@ -14,10 +14,11 @@
 
 typedef struct {
     lw_phase phase;
-    const lw_allgather_args *a;
     lw_blocks blocks;
+    const void *mine;
+    char *all; /* NULL if the blocks do not lie packed, in rank order, in the end */
+    const lw_allgather_args *a; /* which then says where they go */
     char *arranged;
-    bool in_callers_buffer;
     lw_arrangement order;
     lw_runs runs;
     lw_subgroups on;
@@ -27,21 +28,28 @@ static lw_phase *gather_own_run(lw_task *task, allgather *s)
 {
     const lw_subgroups *on = &s->on;
     s->runs = lw_runs_of(task, on, &s->order, &s->blocks);
-    char *recv = s->order.in_rank_order ? lw_packed_in_place(task, &s->a->recv, &s->blocks) : NULL;
-    s->in_callers_buffer = recv;
-    s->arranged = recv ? recv : lw_alloc(task, s->blocks.total);
+    s->arranged = s->all && s->order.in_rank_order ? s->all : lw_alloc(task, s->blocks.total);
     if (lw_failed(task))
         return NULL;
     const lw_blocks *blocks = &s->runs.own_run;
     char *run = s->arranged + s->runs.own_run_start;
     char *own = run + lw_block_start(blocks, s->order.by_lane ? on->own.node : on->own.local);
-    lw_pack(task, own, &s->a->mine);
+    if (!s->all)
+        lw_pack(task, own, &s->a->mine);
+    else
+        lw_copy_bytes(own, s->mine, lw_one_block(&s->blocks, task->view->rank).bytes);
     if (s->order.by_lane)
         return lw_allgather_best(lw_in_lane(task, &s->on, s->order.runs), blocks, own, run);
 
     const lw_block_buffer buffer = lw_whole_buffer(blocks, run);
     lw_on_node(task, on);
     return lw_tree_gather(task, lw_plan_tree(task, 0, LW_WIDE_TREE, false), &buffer);
+}
+
+static lw_phase *flat(lw_task *task, const allgather *s)
+{
+    return s->all ? lw_allgather_best(task, &s->blocks, s->mine, s->all)
+                  : lw_allgather_flat(task, s->a, &s->blocks);
 }
 
 enum { ARRANGE, GATHER_IN_LANE_OR_ON_NODE, EXCHANGE_AMONG_LEADERS, SHARE_ON_NODE, RESTORE_ORDER };
@@ -55,7 +63,7 @@ static lw_next step(lw_task *task, void *state, int stage)
     switch (stage) {
     case ARRANGE:
         if (!lw_has_two_levels(on) || !lw_can_afford_arrangement(on, bytes))
-            return lw_run(s, lw_allgather_flat(task, s->a, &s->blocks), LW_DONE);
+            return lw_run(s, flat(task, s), LW_DONE);
         return lw_run(s, lw_arrange(task, on, lw_prefers_all_lanes(on, bytes), &s->order), LW_MORE);
     case GATHER_IN_LANE_OR_ON_NODE:
         return lw_run(s, gather_own_run(task, s), LW_MORE);
@@ -70,14 +78,27 @@ static lw_next step(lw_task *task, void *state, int stage)
         return lw_run(s, lw_share_from_lanes(lw_on_node(task, on), &lanes, s->arranged), LW_MORE);
     case RESTORE_ORDER:
     default:
-        if (!s->in_callers_buffer)
+        if (!s->all)
             lw_place_blocks(task, s->a, s->arranged, s->order.ranks);
+        else if (!s->order.in_rank_order)
+            lw_copy_from_arranged(&s->order, &s->blocks, s->all, s->arranged);
         return LW_DONE;
     }
 }
 
-lw_phase *lw_allgather_by_levels(lw_task *task, const lw_allgather_args *a, const lw_blocks *blocks)
+lw_phase *lw_allgather_by_levels(lw_task *task, const lw_blocks *blocks, const void *mine,
+                                 void *all)
 {
-    allgather *s = LW_PHASE(task, allgather, step, .a = a, .blocks = *blocks);
+    allgather *s = LW_PHASE(task, allgather, step, .blocks = *blocks, .mine = mine, .all = all);
+    return s ? lw_with_subgroups(task, &s->on, blocks->total, &s->phase) : NULL;
+}
+
+lw_phase *lw_allgather_buffers_by_levels(lw_task *task, const lw_allgather_args *a,
+                                         const lw_blocks *blocks)
+{
+    char *all = lw_packed_in_place(task, &a->recv, blocks);
+    if (all)
+        return lw_allgather_by_levels(task, blocks, lw_packed_copy(task, &a->mine), all);
+    allgather *s = LW_PHASE(task, allgather, step, .blocks = *blocks, .a = a);
     return s ? lw_with_subgroups(task, &s->on, blocks->total, &s->phase) : NULL;
 }

@@ -96,6 +96,5 @@ lw_phase *lw_alltoall_by_levels(lw_task *task, const lw_layout *send, const lw_l
 {
     alltoall *s = LW_PHASE(task, alltoall, step, .send = send, .recv = recv,
                            .block = (size_t)recv->count * recv->type.size);
-    return s ? lw_with_subgroups(task, &s->on, s->block * (size_t)task->view->size, &s->phase)
-             : NULL;
+    return s ? lw_with_nodes(task, &s->on, &s->phase) : NULL;
 }

@@ -90,3 +90,13 @@ void lw_copy_to_arranged(const lw_arrangement *arrangement, const lw_blocks *blo
         arranged += block.bytes;
     }
 }
+
+void lw_copy_from_arranged(const lw_arrangement *arrangement, const lw_blocks *blocks, char *ranked,
+                           const char *arranged)
+{
+    for (int place = 0; place < blocks->count; place++) {
+        const lw_byte_range block = lw_one_block(blocks, arrangement->ranks[place]);
+        lw_copy_bytes(ranked + block.start, arranged, block.bytes);
+        arranged += block.bytes;
+    }
+}

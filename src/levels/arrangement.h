@@ -44,8 +44,10 @@ typedef struct {
 lw_runs lw_runs_of(lw_task *task, const lw_subgroups *subgroups, const lw_arrangement *arrangement,
                    const lw_blocks *blocks);
 
-/* Copy a vector of `blocks` from rank order into the arranged order. */
+/* Copy a vector of `blocks` from rank order into the arranged order, or back. */
 void lw_copy_to_arranged(const lw_arrangement *arrangement, const lw_blocks *blocks, char *arranged,
                          const char *ranked);
+void lw_copy_from_arranged(const lw_arrangement *arrangement, const lw_blocks *blocks, char *ranked,
+                           const char *arranged);
 
 #endif

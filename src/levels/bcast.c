@@ -1,5 +1,6 @@
 /* Broadcast in two levels: the root hands the vector to the lanes on its node, each lane broadcasts
- * its part, and each node puts the parts together.
+ * its part, and each node puts the parts together. Between domains, a long vector is left to the
+ * multicast, which writes it half as often.
  *
  * Cost: a bcast among N nodes, in which each node receives the vector once, and one on each node.
  */
@@ -18,11 +19,6 @@ typedef struct {
     lw_parts lanes;
     lw_subgroups on;
 } bcast;
-
-static lw_phase *flat(lw_task *task, const bcast *s, int root)
-{
-    return lw_bcast_flat(task, s->packed, s->bytes, root, LW_AUTO);
-}
 
 /* Complete a vector whose blocks the members have, without writing to the root's. */
 static lw_phase *allgather_around_root(lw_task *task, const lw_blocks *blocks, char *packed,
@@ -51,8 +47,9 @@ static lw_phase *bcast_in_lane(lw_task *task, char *part, size_t bytes, int root
 
 static lw_phase *share_on_roots_node(lw_task *task, const bcast *s)
 {
-    if (s->lanes.blocks.count == 1 || s->lanes.blocks.count < task->view->size)
-        return flat(task, s, s->root.local);
+    if (s->lanes.blocks.count == 1 || s->lanes.blocks.count < task->view->size ||
+        task->view->shares_memory)
+        return lw_bcast_on_node(task, s->packed, s->bytes, s->root.local);
     return allgather_around_root(task, &s->lanes.blocks, s->packed, s->root.local);
 }
 
@@ -63,8 +60,10 @@ static lw_next step(lw_task *task, void *state, int stage)
     bcast *s = state;
     const lw_subgroups *on = &s->on;
     if (stage == FIND_ROOT) {
-        if (!lw_has_two_levels(on) || !lw_can_afford_position(on, s->root_rank, s->bytes))
-            return lw_run(s, flat(task, s, s->root_rank), LW_DONE);
+        if (!lw_has_two_levels(on) || !lw_can_afford_position(on, s->root_rank, s->bytes) ||
+            lw_choose_bcast(task->view, s->bytes) == LW_MULTICAST)
+            return lw_run(s, lw_bcast_flat(task, s->packed, s->bytes, s->root_rank, LW_AUTO),
+                          LW_DONE);
         return lw_run(s, lw_find_position(task, on, s->root_rank, &s->root), LW_MORE);
     }
     s->lanes = lw_parts_of_lanes(on, s->bytes, 1, lw_lane_for(on, s->root));

@@ -4,30 +4,45 @@
 #include "levels/find.h"
 
 #include "coll/allgather/directory.h"
+#include "levels/search.h"
 
 typedef struct {
     lw_phase phase;
-    lw_hierarchy *hierarchy;
+    const lw_tiers *tiers;
 } storing;
 
-bool lw_has_levels(const lw_task *task, bool reduces)
+bool lw_has_levels_at_hand(const lw_task *task)
 {
     lw_group *group = task->group;
     lw_placement placement;
-    if (lw_is_made_locally(group))
-        return lw_placement_of_subset(group, task->whole.size, &placement);
-    return reduces ? group->born_with_levels : group->hierarchy != NULL;
+    return lw_is_made_locally(group) ? lw_placement_of_subset(group, task->whole.size, &placement)
+                                     : group->born_with_levels;
+}
+
+/* A smaller group would not soon earn back the search. */
+bool lw_always_uses_levels(const lw_task *task)
+{
+    enum { FEWEST_MEMBERS = 16 };
+    const lw_group *group = task->group;
+    const bool can_keep =
+        !lw_is_made_locally(group) || lw_ranks_tell_nodes(&group->family->placement);
+    return (can_keep && task->whole.size >= FEWEST_MEMBERS) || lw_has_levels_at_hand(task);
 }
 
 static lw_next store_step(lw_task *task, void *state, int turn)
 {
     (void)turn;
-    task->group->hierarchy = lw_store_hierarchy(&task->error, ((storing *)state)->hierarchy);
+    task->group->tiers = lw_store_tiers(&task->error, ((storing *)state)->tiers);
     return LW_DONE;
 }
 
+static lw_phase *then_store(lw_task *task, lw_phase *finding, const lw_tiers *tiers)
+{
+    return lw_sequence(task, finding, LW_PHASE(task, storing, store_step, .tiers = tiers));
+}
+
 /* For a group with a full index, in a family whose addresses tell their nodes. */
-static void list_members(lw_task *task, lw_hierarchy *hierarchy)
+static void list_members(lw_task *task, lw_tiers *tiers)
 {
     const lw_view *view = task->view;
     const lw_scratch mark = task->scratch;
@@ -37,26 +52,29 @@ static void list_members(lw_task *task, lw_hierarchy *hierarchy)
         return;
     for (int rank = 0; rank < view->size; rank++)
         members[rank] = lw_resident_in(task->group->family, lw_member(task, rank));
-    lw_hierarchy_by_list(members, view->size, view->rank, scratch, hierarchy);
+    lw_tiers_by_list(view->endpoint->node, members, view->size, view->rank, scratch, tiers);
     lw_rewind(task, mark);
 }
 
-lw_phase *lw_find_hierarchy(lw_task *task, lw_hierarchy *hierarchy)
+lw_phase *lw_find_tiers(lw_task *task, lw_tiers *tiers)
 {
     lw_group *group = task->group;
+    const lw_view *view = task->view;
     const lw_family *family = group->family;
-    if (group->hierarchy) {
-        lw_load_hierarchy(group->hierarchy, hierarchy);
+    lw_hierarchy *nodes = &tiers->of[LW_NODES];
+    if (group->tiers) {
+        lw_load_tiers(group->tiers, tiers);
         return NULL;
     }
-    if (lw_hierarchy_from_birth(group, task->view, hierarchy))
-        return NULL;
-    lw_phase *store = LW_PHASE(task, storing, store_step, .hierarchy = hierarchy);
-    if (lw_is_regular(&family->placement) && lw_index_is_full(task->view)) {
-        list_members(task, hierarchy);
-        return store;
+    if (lw_is_made_locally(group) && lw_placement_of_subset(group, view->size, &nodes->placement)) {
+        lw_hierarchy_by_arithmetic(view, nodes);
+        lw_phase *domains = lw_search_for_domains(task, tiers);
+        return domains ? then_store(task, domains, tiers) : NULL;
     }
-    lw_phase *search =
-        lw_search_for_hierarchy(task, family->node_id, lw_limit(LW_SPLIT_SMALL), hierarchy);
-    return lw_is_made_locally(group) ? search : lw_sequence(task, search, store);
+    if (lw_ranks_tell_nodes(&family->placement) && lw_index_is_full(view)) {
+        list_members(task, tiers);
+        return then_store(task, NULL, tiers);
+    }
+    lw_phase *search = lw_search_for_tiers(task, family->node_id, lw_limit(LW_SPLIT_SMALL), tiers);
+    return lw_is_made_locally(group) ? search : then_store(task, search, tiers);
 }

@@ -138,5 +138,5 @@ static lw_next step(lw_task *task, void *state, int turn)
 lw_phase *lw_gather_or_scatter_by_levels(lw_task *task, const lw_gather_args *a)
 {
     gather *s = LW_PHASE(task, gather, step, .a = a, .block = lw_bytes(&a->own));
-    return s ? lw_with_subgroups(task, &s->on, 0, &s->phase) : NULL;
+    return s ? lw_with_nodes(task, &s->on, &s->phase) : NULL;
 }

@@ -254,5 +254,5 @@ static lw_next step(lw_task *task, void *state, int stage)
 lw_phase *lw_gather_or_scatter_through_leaders(lw_task *task, const lw_gather_args *a)
 {
     relay *s = LW_PHASE(task, relay, NULL, .a = a, .straight = *a);
-    return s ? lw_with_subgroups(task, &s->on, 0, LW_PHASE(task, stages, step, .relay = s)) : NULL;
+    return s ? lw_with_nodes(task, &s->on, LW_PHASE(task, stages, step, .relay = s)) : NULL;
 }

@@ -10,7 +10,7 @@
 #include "coll/allgather/directory.h"
 #include "coll/bcast/bcast.h"
 #include "coll/reduce/reduce.h"
-#include "coll/reduce_scatter/reduce_scatter.h"
+#include "levels/collectives.h"
 
 typedef struct {
     lw_phase phase;
@@ -56,8 +56,28 @@ lw_phase *lw_redistribute(lw_task *task, const lw_parts *from, const char *from_
 {
     lw_phase *phase = LW_PHASE(task, redistribution, redistribution_step, .from = *from, .to = *to,
                                .from_part = from_part, .to_part = to_part);
-    const bool stays = from->blocks.count == 1 && to->blocks.count == 1 && from->first == to->first;
-    return stays ? phase : lw_with_directory(task, phase);
+    if (from->blocks.count > 1 || to->blocks.count > 1)
+        return lw_with_kept_directory(task, phase);
+    return from->first == to->first ? phase : lw_with_directory(task, phase);
+}
+
+static lw_phase *reduce_scatter(lw_task *task, const lw_reduce_scatter_args *args)
+{
+    return lw_stage_has_levels(task, args->blocks.total) ? lw_reduce_scatter_by_levels(task, args)
+                                                         : lw_reduce_scatter_best(task, args);
+}
+
+static lw_phase *allgather(lw_task *task, const lw_blocks *blocks, const char *mine, char *all)
+{
+    return lw_stage_has_levels(task, blocks->total)
+               ? lw_allgather_by_levels(task, blocks, mine, all)
+               : lw_allgather_best(task, blocks, mine, all);
+}
+
+lw_phase *lw_bcast_on_node(lw_task *task, char *packed, size_t bytes, int root)
+{
+    return lw_stage_has_levels(task, bytes) ? lw_bcast_by_levels(task, packed, bytes, root)
+                                            : lw_bcast_flat(task, packed, bytes, root, LW_AUTO);
 }
 
 lw_phase *lw_reduce_into_lanes(lw_task *task, const lw_reduce_args *vector, const lw_parts *lanes,
@@ -68,11 +88,13 @@ lw_phase *lw_reduce_into_lanes(lw_task *task, const lw_reduce_args *vector, cons
         lw_reduce_args to_one = *vector;
         to_one.root = lanes->first;
         to_one.out = view->rank == lanes->first ? part : NULL;
-        return lw_reduce_with(task, lw_reduce_flat, &to_one);
+        return lw_reduce_with(
+            task, lw_stage_has_levels(task, vector->bytes) ? lw_reduce_by_levels : lw_reduce_flat,
+            &to_one);
     }
     lw_reduce_scatter_args args = {lanes->blocks, vector->in, part, vector->out, vector->fold};
     if (lanes->blocks.count == view->size)
-        return lw_reduce_scatter_best(task, &args);
+        return reduce_scatter(task, &args);
 
     const lw_parts members = {lw_even_blocks(view->size, vector->bytes, vector->fold->type.size),
                               0};
@@ -81,7 +103,7 @@ lw_phase *lw_reduce_into_lanes(lw_task *task, const lw_reduce_args *vector, cons
     args.result = vector->out ? vector->out + own.start : lw_alloc(task, own.bytes);
     if (!args.result)
         return NULL;
-    lw_phase *reduction = lw_reduce_scatter_best(task, &args);
+    lw_phase *reduction = reduce_scatter(task, &args);
     return lw_sequence(task, reduction, lw_redistribute(task, &members, args.result, lanes, part));
 }
 
@@ -91,12 +113,12 @@ lw_phase *lw_share_from_lanes(lw_task *task, const lw_parts *lanes, char *whole)
     const size_t bytes = lanes->blocks.total;
     char *part = whole + lw_part_of(lanes, view->rank).start;
     if (lanes->blocks.count == 1)
-        return lw_bcast_flat(task, whole, bytes, lanes->first, LW_AUTO);
+        return lw_bcast_on_node(task, whole, bytes, lanes->first);
     if (lanes->blocks.count == view->size)
-        return lw_allgather_best(task, &lanes->blocks, part, whole);
+        return allgather(task, &lanes->blocks, part, whole);
 
     const lw_parts members = {lw_even_blocks(view->size, bytes, 1), 0};
     char *own = whole + lw_part_of(&members, view->rank).start;
     lw_phase *spreading = lw_redistribute(task, lanes, part, &members, own);
-    return lw_sequence(task, spreading, lw_allgather_best(task, &members.blocks, own, whole));
+    return lw_sequence(task, spreading, allgather(task, &members.blocks, own, whole));
 }

@@ -53,6 +53,8 @@ static inline lw_parts lw_parts_of_lanes(const lw_subgroups *subgroups, size_t b
 lw_phase *lw_redistribute(lw_task *task, const lw_parts *from, const char *from_part,
                           const lw_parts *to, char *to_part);
 
+lw_phase *lw_bcast_on_node(lw_task *task, char *packed, size_t bytes, int root);
+
 /* On the node: fold the members' vectors, and leave each lane's part of the result at its `part`.
  * `vector->out` is NULL, or has room for the whole vector and holds `part`. */
 lw_phase *lw_reduce_into_lanes(lw_task *task, const lw_reduce_args *vector, const lw_parts *lanes,

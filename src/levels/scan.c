@@ -90,6 +90,8 @@ static lw_phase *scan_on_node(lw_task *task, const scan *s, const direction *d)
             own.out = NULL;
         }
     }
+    if (s->count == 1 && lw_stage_has_levels(task, own.bytes))
+        return lw_reduce_with(task, lw_scan_by_levels, &own);
     /* On a node a round costs little more than its messages, and gathering sends more of those. */
     const lw_algorithm best = lw_choose_scan(&s->on.node, own.fold, own.bytes);
     return lw_reduce_with(task, best == LW_LINEAR ? lw_scan_linear : lw_scan_recursive, &own);

@@ -1,19 +1,63 @@
-/* Finding a group's levels by messages.
- *
- * A small group gathers the node of every member. A larger one splits into nodes, and then into
- * lanes, which it orders by the ranks of the nodes' leaders.
+/* A small group gathers the node of every member. A larger one splits into nodes, and then into
+ * lanes, which it orders by the ranks of the nodes' leaders. The members of a node know each
+ * other's domains, so for those they need only a directory.
  *
  * Cost: one short allgather; or two splits, two bcasts on the node and one short allreduce.
  */
+#include "levels/search.h"
+
 #include "coll/allgather/allgather.h"
+#include "coll/allgather/directory.h"
 #include "coll/allreduce/allreduce.h"
 #include "coll/bcast/bcast.h"
-#include "levels/find.h"
+#include "levels/views.h"
 #include "split/split.h"
 
 typedef struct {
     lw_phase phase;
-    lw_hierarchy *hierarchy;
+    lw_hierarchy *domains;
+    lw_view node;
+    lw_index index;
+} listing;
+
+static lw_next listing_step(lw_task *task, void *state, int turn)
+{
+    const lw_view *node = task->view;
+    lw_resident *members = lw_alloc(task, (size_t)node->size * sizeof *members);
+    void *scratch = lw_alloc(task, lw_bytes_to_list_hierarchy(node->size));
+    (void)turn;
+    if (!scratch)
+        return LW_DONE;
+    for (int rank = 0; rank < node->size; rank++)
+        members[rank] = (lw_resident){.peer = lw_member(task, rank)};
+    lw_domains_by_list(node->endpoint->node, members, node->size, node->rank, scratch,
+                       ((listing *)state)->domains);
+    return LW_DONE;
+}
+
+lw_phase *lw_search_for_domains(lw_task *task, lw_tiers *tiers)
+{
+    const lw_view *whole = task->view;
+    lw_hierarchy *nodes = &tiers->of[LW_NODES];
+    tiers->of[LW_DOMAINS].placement = lw_one_level(1);
+    if (!lw_has_domains(whole->endpoint->node) ||
+        (!lw_divides(nodes) && nodes->placement.nodes > 1))
+        return NULL;
+    listing *s = LW_PHASE(task, listing, listing_step, .domains = &tiers->of[LW_DOMAINS]);
+    if (!s)
+        return NULL;
+    if (lw_divides(nodes)) {
+        s->node = lw_view_of_subgroup(whole, nodes, LW_ON_NODE, &s->index);
+        s->phase.view = &s->node;
+    }
+    lw_phase *phase = lw_with_directory(lw_on_view(task, s->phase.view), &s->phase);
+    lw_on_view(task, whole);
+    return phase;
+}
+
+typedef struct {
+    lw_phase phase;
+    lw_tiers *tiers;
     lw_resident own, *members;
 } gathering;
 
@@ -29,13 +73,15 @@ static lw_next gathering_step(lw_task *task, void *state, int turn)
     }
     void *scratch = lw_alloc(task, lw_bytes_to_list_hierarchy(view->size));
     if (scratch)
-        lw_hierarchy_by_list(s->members, view->size, view->rank, scratch, s->hierarchy);
+        lw_tiers_by_list(view->endpoint->node, s->members, view->size, view->rank, scratch,
+                         s->tiers);
     return LW_DONE;
 }
 
 typedef struct {
     lw_phase phase;
-    lw_hierarchy *hierarchy;
+    lw_tiers *tiers;
+    lw_hierarchy *hierarchy; /* the first of them */
     int node_id;
     lw_split_input input;
     lw_view node;
@@ -108,14 +154,15 @@ static lw_next splitting_step(lw_task *task, void *state, int stage)
             lane->size = 0;
         hierarchy->places[LW_ON_NODE].known = lw_levels(s->node.size);
         lane->known = lw_levels(lane->size);
-        return LW_DONE;
+        return lw_run(s, lw_search_for_domains(task, s->tiers), LW_DONE);
     }
 }
 
-lw_phase *lw_search_for_hierarchy(lw_task *task, int node_id, size_t small, lw_hierarchy *hierarchy)
+lw_phase *lw_search_for_tiers(lw_task *task, int node_id, size_t small, lw_tiers *tiers)
 {
     if ((size_t)task->view->size <= small)
-        return LW_PHASE(task, gathering, gathering_step, .hierarchy = hierarchy,
+        return LW_PHASE(task, gathering, gathering_step, .tiers = tiers,
                         .own = {task->view->self, node_id});
-    return LW_PHASE(task, splitting, splitting_step, .hierarchy = hierarchy, .node_id = node_id);
+    return LW_PHASE(task, splitting, splitting_step, .tiers = tiers,
+                    .hierarchy = &tiers->of[LW_NODES], .node_id = node_id);
 }

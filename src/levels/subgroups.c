@@ -1,104 +1,61 @@
 #include "levels/subgroups.h"
 
-#include "coll/allgather/directory.h"
 #include "coll/bcast/bcast.h"
+#include "levels/views.h"
 
 typedef struct {
     lw_phase phase;
     lw_subgroups *subgroups;
-    lw_hierarchy *hierarchy;
+    lw_tier deepest;
     size_t bytes;
     lw_phase *then;
 } opening;
 
-/* In a regular placement, a node's ranks are equally far apart, and so are most lanes'. Such a
- * subgroup is a range of the group, and needs no directory. */
-static void index_subgroup(const lw_view *whole, lw_subgroups *subgroups, lw_view *view,
-                           lw_index *index, lw_position first, lw_position second)
+static void make_views(const lw_view *whole, lw_tier tier, lw_hierarchy *hierarchy,
+                       lw_subgroups *on)
 {
-    const int rank = lw_rank_of(&subgroups->placement, first);
-    const int stride = view->size > 1 ? lw_rank_of(&subgroups->placement, second) - rank : 1;
-    *index = (lw_index){.table = whole->index->table,
-                        .first = whole->index->first + rank * whole->index->stride,
-                        .stride = stride * whole->index->stride};
-    view->index = index;
+    on->own = hierarchy->own;
+    on->node = lw_view_of_subgroup(whole, hierarchy, LW_ON_NODE, &on->indexes[LW_ON_NODE]);
+    on->lane = lw_view_of_subgroup(whole, hierarchy, LW_IN_LANE, &on->indexes[LW_IN_LANE]);
+    on->node.subgroup = tier == LW_NODES ? LW_NODE : LW_DOMAIN;
+    on->lane.subgroup = tier == LW_NODES ? LW_LANE : LW_LANE_OF_DOMAINS;
 }
 
-static void make_views(const lw_view *whole, lw_hierarchy *hierarchy, lw_subgroups *subgroups)
+/* A stage on the node has only the domains left. So has a group that is all on one node. */
+static lw_tier choose_tier(lw_task *task, const opening *s)
 {
-    const lw_placement *placement = &hierarchy->placement;
-    const lw_position own = subgroups->own = hierarchy->own;
-    subgroups->node = lw_view_of(&hierarchy->places[LW_ON_NODE], whole, whole->self);
-    subgroups->lane = lw_view_of(&hierarchy->places[LW_IN_LANE], whole, whole->self);
-    if (!lw_is_regular(placement) || !lw_index_is_full(whole) || whole->channels[LW_LEFT])
-        return;
-    index_subgroup(whole, subgroups, &subgroups->node, &subgroups->indexes[LW_ON_NODE],
-                   (lw_position){own.node, 0}, (lw_position){own.node, 1});
-    if (subgroups->lane.size > 0 && placement->missing == 0)
-        index_subgroup(whole, subgroups, &subgroups->lane, &subgroups->indexes[LW_IN_LANE],
-                       (lw_position){0, own.local}, (lw_position){1, own.local});
+    if (task->view != &task->whole)
+        return LW_DOMAINS;
+    if (task->tiers->of[LW_NODES].placement.nodes > 1)
+        return LW_NODES;
+    task->whole.shares_memory = task->whole.endpoint->node;
+    return lw_domains_pay(task->view, s->bytes) ? s->deepest : LW_NODES;
 }
 
-/* Long calls send straight to many members of a subgroup. So the first of them gathers a list of
- * those, and the group keeps it. The bound keeps its memory in O(log P). */
-enum { MOST_KEPT_MEMBERS = 64 };
-
-static lw_peer **kept_members(const lw_task *task, lw_subgroup which)
-{
-    const lw_group *group = task->group;
-    const bool keeps = !lw_is_made_locally(group) && !lw_knows_all(task->view) &&
-                       task->view->size <= MOST_KEPT_MEMBERS;
-    return keeps ? lw_kept_members(group->hierarchy, which) : NULL;
-}
-
-typedef struct {
-    lw_phase phase;
-    lw_peer **kept;
-} keeping;
-
-static lw_next keeping_step(lw_task *task, void *state, int turn)
-{
-    lw_peer **kept = ((keeping *)state)->kept;
-    const size_t bytes = (size_t)task->view->size * sizeof **kept;
-    (void)turn;
-    *kept = lw_malloc(&task->error, bytes);
-    if (*kept)
-        memcpy(*kept, lw_directory_of(task->view, task->scratch.directories)->members, bytes);
-    return LW_DONE;
-}
-
-static lw_phase *list_members(lw_task *task, lw_subgroup which, size_t bytes)
-{
-    lw_peer **kept = kept_members(task, which);
-    if (kept && *kept)
-        lw_use_directory(task, *kept);
-    else if (kept && bytes >= lw_limit(LW_LEVELS_LONG))
-        return lw_gather_directory(task, LW_PHASE(task, keeping, keeping_step, .kept = kept));
-    return NULL;
-}
-
-enum { FIND_HIERARCHY, LIST_SUBGROUPS, RUN_COLLECTIVE };
-
-static lw_next step(lw_task *task, void *state, int stage)
+static lw_next step(lw_task *task, void *state, int turn)
 {
     opening *s = state;
-    lw_subgroups *on = s->subgroups;
-    if (stage == FIND_HIERARCHY)
-        return lw_run(s, lw_find_hierarchy(task, s->hierarchy), LW_MORE);
-    on->placement = s->hierarchy->placement;
-    if (stage == RUN_COLLECTIVE || !lw_has_two_levels(on))
-        return lw_run(s, s->then, LW_DONE);
-    make_views(task->view, s->hierarchy, on);
-    lw_phase *on_node = list_members(lw_on_node(task, on), LW_ON_NODE, s->bytes);
-    lw_phase *in_lane = list_members(lw_in_lane(task, on, 1), LW_IN_LANE, s->bytes);
-    return lw_run(s, lw_sequence(task, on_node, in_lane), LW_MORE);
+    if (turn == 0 && task->view == &task->whole) {
+        task->tiers = lw_alloc(task, sizeof *task->tiers);
+        return lw_run(s, task->tiers ? lw_find_tiers(task, task->tiers) : NULL, LW_MORE);
+    }
+    const lw_tier tier = choose_tier(task, s);
+    lw_hierarchy *hierarchy = &task->tiers->of[tier];
+    s->subgroups->placement = hierarchy->placement;
+    if (lw_divides(hierarchy))
+        make_views(task->view, tier, hierarchy, s->subgroups);
+    return lw_run(s, s->then, LW_DONE);
 }
 
 lw_phase *lw_with_subgroups(lw_task *task, lw_subgroups *subgroups, size_t bytes, lw_phase *then)
 {
-    return LW_PHASE(task, opening, step, .subgroups = subgroups,
-                    .hierarchy = lw_alloc(task, sizeof(lw_hierarchy)), .bytes = bytes,
-                    .then = then);
+    return LW_PHASE(task, opening, step, .subgroups = subgroups, .deepest = LW_DOMAINS,
+                    .bytes = bytes, .then = then);
+}
+
+lw_phase *lw_with_nodes(lw_task *task, lw_subgroups *subgroups, lw_phase *then)
+{
+    return LW_PHASE(task, opening, step, .subgroups = subgroups, .deepest = LW_NODES, .then = then);
 }
 
 lw_phase *lw_find_position(lw_task *task, const lw_subgroups *subgroups, int rank,

@@ -2,6 +2,9 @@
  *
  * Such a collective is a phase whose state has an lw_subgroups. It begins with lw_with_subgroups().
  * Its first stage asks lw_has_two_levels(), and runs the flat algorithm if the answer is no.
+ *
+ * The same collective serves both tiers. Where it runs on the members of one node, read "domain"
+ * for "node". A stage on a node runs it again in that way if lw_stage_has_levels() says so.
  */
 #ifndef LW_LEVELS_SUBGROUPS_H
 #define LW_LEVELS_SUBGROUPS_H
@@ -17,8 +20,18 @@ typedef struct {
     lw_scratch mark; /* where the scratch memory of the stages begins */
 } lw_subgroups;
 
-/* Fill in `subgroups` for the call's group, and then run a collective of that many bytes. */
+/* Fill in `subgroups` for the task's view, and then run a collective of that many bytes. */
 lw_phase *lw_with_subgroups(lw_task *task, lw_subgroups *subgroups, size_t bytes, lw_phase *then);
+
+/* The same for a collective on the call's group that gains nothing from domains. */
+lw_phase *lw_with_nodes(lw_task *task, lw_subgroups *subgroups, lw_phase *then);
+
+/* Whether a stage of this size on the task's view should itself run in two levels. */
+static inline bool lw_stage_has_levels(const lw_task *task, size_t bytes)
+{
+    return task->view->subgroup == LW_NODE && lw_divides(&task->tiers->of[LW_DOMAINS]) &&
+           lw_domains_pay(task->view, bytes);
+}
 
 /* Make the rest of this step's phases run on the caller's node, or in its lane. */
 static inline lw_task *lw_on_node(lw_task *task, const lw_subgroups *subgroups)

@@ -82,6 +82,7 @@ struct lw_task {
     const lw_view *view; /* that of the phase that is being stepped or made */
     lw_phase *phase;
     lw_scratch scratch;
+    lw_tiers *tiers; /* of the group, within a two-level collective */
     char *arena_end;
     struct lw_message *oldest, *newest; /* of the messages in flight */
     struct lw_message *spare;

@@ -28,7 +28,7 @@ static int own_colour(const split *s)
     return s->survey.window.records[s->survey.window.line.own].colour;
 }
 
-static void list_hierarchy(lw_task *task, const split *s, const lw_entry *sorted)
+static void list_tiers(lw_task *task, const split *s, const lw_entry *sorted)
 {
     const lw_place *place = s->place;
     lw_resident *members = lw_alloc(task, (size_t)place->size * sizeof *members);
@@ -38,7 +38,8 @@ static void list_hierarchy(lw_task *task, const split *s, const lw_entry *sorted
     for (int rank = 0; rank < place->size; rank++)
         members[rank] =
             lw_resident_in(task->group->family, s->survey.window.records[sorted[rank].at].peer);
-    lw_hierarchy_by_list(members, place->size, place->rank, scratch, s->input->hierarchy);
+    lw_tiers_by_list(task->view->endpoint->node, members, place->size, place->rank, scratch,
+                     s->input->tiers);
 }
 
 static void place_by_sorting(lw_task *task, const split *s)
@@ -56,8 +57,8 @@ static void place_by_sorting(lw_task *task, const split *s)
         for (int level = 0; level < place->known; level++)
             place->far[side][level] =
                 window->records[sorted[lw_rank_at(place->rank, place->size, side, level)].at].peer;
-    if (s->input->hierarchy)
-        list_hierarchy(task, s, sorted);
+    if (s->input->tiers)
+        list_tiers(task, s, sorted);
 }
 
 static lw_next small_step(lw_task *task, void *state, int turn)

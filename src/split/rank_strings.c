@@ -60,6 +60,8 @@ static lw_next counting_step(lw_task *task, void *state, int turn)
 lw_phase *lw_rank_strings(lw_task *task, const char *string, int *groups, int *id)
 {
     return LW_PHASE(task, ranking,
-                    lw_tuned_split(task->view) == LW_ONE_ALLGATHER ? small_step : counting_step,
+                    lw_tuned_split(task->view, lw_limit(LW_SPLIT_SMALL)) == LW_ONE_ALLGATHER
+                        ? small_step
+                        : counting_step,
                     .input = {.by_string = true, .string = string}, .groups = groups, .id = id);
 }

@@ -11,11 +11,11 @@ static inline lw_algorithm lw_choose_split(const lw_view *view, size_t small)
     return (size_t)view->size <= small ? LW_ONE_ALLGATHER : LW_MAILBOX;
 }
 
-/* The same under the settings in force. */
-static inline lw_algorithm lw_tuned_split(const lw_view *view)
+/* The same, unless an algorithm is forced. */
+static inline lw_algorithm lw_tuned_split(const lw_view *view, size_t small)
 {
     const lw_algorithm forced = lw_wanted(LW_SPLIT, LW_AUTO);
-    return forced != LW_AUTO ? forced : lw_choose_split(view, lw_limit(LW_SPLIT_SMALL));
+    return forced != LW_AUTO ? forced : lw_choose_split(view, small);
 }
 
 /* Find the caller's place, with all levels, in the group of its colour or string; size 0 if it

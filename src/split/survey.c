@@ -1,7 +1,5 @@
 #include "split/survey.h"
 
-#include "coll/allgather/allgather.h"
-
 #include <stdlib.h>
 
 typedef struct {
@@ -17,13 +15,20 @@ typedef struct {
     int *colour;
 } name;
 
+static lw_phase *share(lw_task *task, const lw_sample *sample, const void *mine,
+                       const lw_block_buffer *all)
+{
+    return sample->gather ? sample->gather(task, &all->blocks, mine, all->base)
+                          : lw_allgather_along(task, all, sample->line, mine, LW_NO_HOLDER);
+}
+
 lw_phase *lw_share_along(lw_task *task, const lw_sample *sample, const void *mine, void *all,
                          size_t bytes)
 {
     if (sample->count == 0)
         return NULL;
     const lw_block_buffer buffer = {lw_equal_blocks(sample->count, bytes), all, 0, false};
-    return lw_allgather_along(task, &buffer, sample->line, mine, LW_NO_HOLDER);
+    return share(task, sample, mine, &buffer);
 }
 
 /* Until the strings have come, a record's colour is the length of its string. */
@@ -39,7 +44,7 @@ static lw_phase *share_strings(lw_task *task, const lw_sample *sample, const cha
     const lw_blocks blocks = {
         .count = sample->count, .total = starts[sample->count], .starts = starts};
     *texts = lw_new_buffer(task, &blocks, 0, sample->count, false);
-    return lw_allgather_along(task, texts, sample->line, mine, LW_NO_HOLDER);
+    return share(task, sample, mine, texts);
 }
 
 static int by_text(const void *a, const void *b)
@@ -87,7 +92,8 @@ static lw_sample new_sample(lw_task *task, int count, int shift)
 {
     return (lw_sample){{lw_final_reach(count, LW_RADIX_4), shift, LW_RADIX_4},
                        count,
-                       lw_alloc(task, (size_t)count * sizeof(lw_member_record))};
+                       lw_alloc(task, (size_t)count * sizeof(lw_member_record)),
+                       NULL};
 }
 
 lw_phase *lw_take_survey(lw_task *task, lw_survey *survey, const lw_split_input *input, bool whole)
@@ -96,6 +102,10 @@ lw_phase *lw_take_survey(lw_task *task, lw_survey *survey, const lw_split_input 
     const int shift = (lw_levels(size) + 1) / 2;
     survey->window = new_sample(task, whole ? size : 1 << shift, 0);
     survey->column = whole ? (lw_sample){0} : new_sample(task, ((size - 1) >> shift) + 1, shift);
+    if (whole && input->gather) {
+        survey->window.gather = input->gather;
+        survey->window.line.own = task->view->rank;
+    }
     if (whole && !input->by_string)
         return lw_share_along(task, &survey->window, &input->record, survey->window.records,
                               sizeof input->record);

@@ -7,8 +7,7 @@
 #ifndef LW_SPLIT_SURVEY_H
 #define LW_SPLIT_SURVEY_H
 
-#include "coll/pattern/blocks.h"
-#include "coll/pattern/window.h"
+#include "coll/allgather/allgather.h"
 
 enum { LW_NO_COLOUR = -1 };
 
@@ -21,6 +20,7 @@ typedef struct {
     lw_line line;
     int count;
     lw_member_record *records;
+    lw_allgather_algorithm *gather; /* unless NULL, it has all members, in rank order */
 } lw_sample;
 
 typedef struct {
@@ -32,8 +32,10 @@ typedef struct {
     lw_member_record record;
     bool by_string;
     const char *string;
-    lw_algorithm algorithm;  /* never LW_AUTO */
-    lw_hierarchy *hierarchy; /* if not NULL, LW_ONE_ALLGATHER fills in that of the new group */
+    lw_algorithm algorithm; /* never LW_AUTO */
+    /* These two are for LW_ONE_ALLGATHER, and may be NULL. */
+    lw_allgather_algorithm *gather;
+    lw_tiers *tiers; /* of the new group, which it fills in */
 } lw_split_input;
 
 /* Fill in a survey, with a window of all members if `whole`. Strings become colours that compare

@@ -120,7 +120,7 @@ static lw_phase *begin(lw_task *task, void *args)
         task, split, step, .levels = levels, .firsts = lw_empty_bin_counts(task, bins),
         .seen = lw_empty_bin_counts(task, 2 * bins + COUNTS_FOR_CONTEXT),
         .input = {.record = {levels->bin < 0 ? LW_NO_COLOUR : levels->bin, 0, levels->self[0]},
-                  .algorithm = lw_tuned_split(task->view)});
+                  .algorithm = lw_tuned_split(task->view, lw_limit(LW_SPLIT_SMALL))});
 }
 
 bool lw_run_2level(lw_call *local, const lw_call *leaders, int bins, int bin, lw_two_levels *levels)

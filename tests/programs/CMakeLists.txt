@@ -47,7 +47,9 @@ mistake(freed-by-a-callback callback PRINTS ${end} NOT "LWGRP_CHECK|Sanitizer" E
 
 add_executable(early-exit early_exit.c)
 target_link_libraries(early-exit PRIVATE lwgrp::lwgrp)
-lwgrp_add_job(NAME early-exit RANKS 3 COMMAND early-exit)
+foreach(count 500 15000 1000000)
+  lwgrp_add_job(NAME early-exit.${count} RANKS 3 COMMAND early-exit ${count})
+endforeach()
 
 if(lwgrp_has_sessions)
   add_executable(session session.c)

@@ -126,10 +126,22 @@ void expect_unmatched(MPI_Request *wildcard)
     expect(cancelled, "the program got a message with tag %d", status.MPI_TAG);
 }
 
+static void set_own_letter(const char *variable, const char *letters)
+{
+    if (!letters || !*letters)
+        letters = "a";
+    const char name[] = {letters[(size_t)job_rank % strlen(letters)], '\0'};
+    expect_eq(setenv(variable, name, true), 0);
+}
+
 void place_on_nodes(const char *letters)
 {
-    const char name[] = {letters[(size_t)job_rank % strlen(letters)], '\0'};
-    expect_eq(setenv("LWGRP_NODE", name, true), 0);
+    set_own_letter("LWGRP_NODE", letters);
+}
+
+void place_in_domains(const char *letters)
+{
+    set_own_letter("LWGRP_DOMAIN", letters);
 }
 
 static void set_up(void)
@@ -138,8 +150,8 @@ static void set_up(void)
     expect_eq(job_size, wanted_size);
     expect(job_size <= MAX_RANKS, "the tests take up to %d ranks", MAX_RANKS);
     choose_layer();
-    const char *nodes = getenv("LWGRP_TEST_NODES");
-    place_on_nodes(nodes && *nodes ? nodes : "a");
+    place_on_nodes(getenv("LWGRP_TEST_NODES"));
+    place_in_domains(getenv("LWGRP_TEST_DOMAINS"));
     OK(lwgrp_tune(""));
 }
 

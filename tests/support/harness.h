@@ -58,6 +58,9 @@ __attribute__((format(printf, 1, 2))) void tune(const char *format, ...);
  * Each test starts from LWGRP_TEST_NODES, or with one node. */
 void place_on_nodes(const char *letters);
 
+/* The same for pretend domains, and LWGRP_TEST_DOMAINS. */
+void place_in_domains(const char *letters);
+
 /* The name of a call's algorithm, or NULL past the last. */
 const char *algorithm_of(const char *call, int index);
 

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 _Thread_local int socket_fault, fallocate_fault, mmap_fault;
+_Thread_local bool pretend_unbound;
 _Thread_local int named_segments;
 _Thread_local int pulls, refused_pulls, pull_fault, good_pulls, pretend_pid;
 
@@ -19,6 +20,7 @@ ssize_t counted_process_vm_readv(pid_t pid, const struct iovec *here, unsigned l
                                  const struct iovec *there, unsigned long parts_there,
                                  unsigned long flags);
 pid_t counted_getpid(void);
+int counted_access(const char *path, int mode);
 
 int counted_socket(int domain, int type, int protocol)
 {
@@ -57,4 +59,10 @@ ssize_t counted_process_vm_readv(pid_t pid, const struct iovec *here, unsigned l
 pid_t counted_getpid(void)
 {
     return pretend_pid ? pretend_pid : getpid();
+}
+
+int counted_access(const char *path, int mode)
+{
+    errno = ENOENT;
+    return pretend_unbound ? -1 : access(path, mode);
 }

@@ -2,8 +2,13 @@
 #ifndef TESTS_SYSTEM_H
 #define TESTS_SYSTEM_H
 
+#include <stdbool.h>
+
 /* Unless 0, the errno with which that call fails. */
 extern _Thread_local int socket_fault, fallocate_fault, mmap_fault;
+
+/* Whether the process seems to have CPUs outside its NUMA node. */
+extern _Thread_local bool pretend_unbound;
 
 /* How many files that had a name this thread has reserved pages in. */
 extern _Thread_local int named_segments;

@@ -404,7 +404,7 @@ const char *tiny_thresholds(uint64_t seed)
         "allreduce.long=32", "gathered=64",   "gather.long=32",  "alltoall.long=32",
         "direct.long=16",    "window=2",      "latency=1",       "rotate=0",
         "segment=20",        "slab=400",      "scatter.long=32", "shared.eager=300",
-        "levels.long=16",    "lanes.long=32", "relayed=24",
+        "levels.long=16",    "lanes.long=32", "relayed=24",      "multicast=1",
     };
     static char text[448];
     text[0] = '\0';

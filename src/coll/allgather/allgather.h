@@ -13,12 +13,14 @@ enum { LW_NO_HOLDER = -1 };
 lw_phase *lw_allgather_along(lw_task *task, const lw_block_buffer *buffer, lw_line line,
                              const void *mine, int holder);
 
-/* Fill `all` with the blocks of all members, in rank order. */
+/* Fill `all` with the blocks of all members, in rank order. `mine` may be its place there. */
+typedef lw_phase *lw_allgather_algorithm(lw_task *task, const lw_blocks *blocks, const void *mine,
+                                         void *all);
 lw_phase *lw_allgather_brucks(lw_task *task, const lw_blocks *blocks, const void *mine, void *all,
                               lw_radix radix);
 lw_phase *lw_allgather_direct(lw_task *task, const lw_blocks *blocks, const void *mine, void *all,
                               int holder);
-lw_phase *lw_allgather_best(lw_task *task, const lw_blocks *blocks, const void *mine, void *all);
+lw_allgather_algorithm lw_allgather_multicast, lw_allgather_best;
 
 /* The same on a chain, which may be bare, with the caller's block of `bytes` in place. */
 lw_phase *lw_allgather_chain(lw_task *task, void *all, size_t bytes);

@@ -49,6 +49,8 @@ static lw_phase *run(lw_task *task, const lw_blocks *blocks, const void *mine, v
 {
     if (algorithm == LW_AUTO)
         return lw_allgather_best(task, blocks, mine, all);
+    if (algorithm == LW_MULTICAST)
+        return lw_allgather_multicast(task, blocks, mine, all);
     if (algorithm == LW_DIRECT)
         return lw_allgather_direct(task, blocks, mine, all, LW_NO_HOLDER);
     return lw_allgather_brucks(task, blocks, mine, all,

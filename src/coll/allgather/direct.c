@@ -38,12 +38,14 @@ static lw_next step(lw_task *task, void *state, int turn)
 lw_phase *lw_allgather_direct(lw_task *task, const lw_blocks *blocks, const void *mine, void *all,
                               int holder)
 {
-    return lw_with_directory(task, LW_PHASE(task, direct, step, .blocks = *blocks, .mine = mine,
-                                            .all = all, .holder = holder));
+    return lw_with_kept_directory(task, LW_PHASE(task, direct, step, .blocks = *blocks,
+                                                 .mine = mine, .all = all, .holder = holder));
 }
 
 lw_phase *lw_allgather_best(lw_task *task, const lw_blocks *blocks, const void *mine, void *all)
 {
+    if (lw_prefers_multicast(task->view, blocks->total / (size_t)blocks->count))
+        return lw_allgather_multicast(task, blocks, mine, all);
     if (lw_prefers_direct(task->view, blocks))
         return lw_allgather_direct(task, blocks, mine, all, LW_NO_HOLDER);
     return lw_allgather_brucks(task, blocks, mine, all, LW_RADIX_4);

@@ -6,16 +6,19 @@
 #include "coll/pattern/blocks.h"
 #include "group/peers.h"
 
-/* Let the task's current view use a list of its members, which must stay in place. */
-void lw_use_directory(lw_task *task, const lw_peer members[]);
-
-lw_phase *lw_gather_directory(lw_task *task, lw_phase *then);
+lw_phase *lw_gather_directory(lw_task *task, bool keeps, lw_phase *then);
 
 /* Run a phase that calls lw_member(). First the members' addresses and channels are gathered,
  * unless the view has them or an earlier phase did that. */
 static inline lw_phase *lw_with_directory(lw_task *task, lw_phase *phase)
 {
-    return lw_knows_all(task->view) ? phase : lw_gather_directory(task, phase);
+    return lw_knows_all(task->view) ? phase : lw_gather_directory(task, false, phase);
+}
+
+/* The same in a call that is long enough to allocate, so that the group may keep the directory. */
+static inline lw_phase *lw_with_kept_directory(lw_task *task, lw_phase *phase)
+{
+    return lw_knows_all(task->view) ? phase : lw_gather_directory(task, true, phase);
 }
 
 static inline lw_peer lw_member(const lw_task *task, int rank)
@@ -27,6 +30,12 @@ static inline lw_peer lw_member(const lw_task *task, int rank)
 static inline int lw_rank_by(const lw_view *view, int offset)
 {
     return lw_wrap((int64_t)view->rank + offset, view->size);
+}
+
+/* Whether data of this size for all members should be written once. */
+static inline bool lw_prefers_multicast(const lw_view *view, size_t bytes)
+{
+    return view->shares_memory && view->size > 2 && bytes >= lw_limit(LW_MULTICAST_LEAST);
 }
 
 /* Whether blocks should go straight to their members where they could be relayed. Up to four

@@ -1,7 +1,7 @@
 /* Broadcast down a tree.
  *
  * Cost: ceil(log2 P) rounds in a binomial tree. A wide tree has half the depth, but its root sends
- * up to twice as many copies.
+ * up to twice as many copies. On a node, a parent writes one copy for all its children.
  */
 #include "coll/bcast/bcast.h"
 
@@ -13,6 +13,15 @@ typedef struct {
     int served;
 } bcast;
 
+static void write_once(lw_task *task, const bcast *s)
+{
+    const lw_tree *tree = s->tree;
+    lw_peer children[2 * LW_MOST_LEVELS];
+    for (int i = 0; i < tree->children; i++)
+        children[i] = lw_neighbour(task->view, tree->child[i].side, tree->child[i].level);
+    lw_send_to_many(task, children, tree->children, s->packed, s->bytes);
+}
+
 static lw_next step(lw_task *task, void *state, int turn)
 {
     bcast *s = state;
@@ -20,6 +29,10 @@ static lw_next step(lw_task *task, void *state, int turn)
     if (turn == 0 && !tree->is_root) {
         lw_recv_from(task, tree->parent.side, tree->parent.level, s->packed, s->bytes);
         return tree->children > 0 ? LW_MORE : LW_DONE;
+    }
+    if (lw_prefers_multicast(task->view, s->bytes)) {
+        write_once(task, s);
+        return LW_DONE;
     }
     while (s->served < tree->children) {
         const lw_branch *child = &tree->child[s->served++];

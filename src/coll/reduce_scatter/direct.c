@@ -57,7 +57,7 @@ lw_phase *lw_reduce_scatter_direct(lw_task *task, const lw_reduce_scatter_args *
         window = args->blocks.total / own.bytes;
     char *partial = args->result == args->in ? lw_alloc(task, own.bytes) : args->result;
     const size_t indirect = (size_t)task->view->size - 1 - (partial != args->in + own.start);
-    return lw_with_directory(
+    return lw_with_kept_directory(
         task, LW_PHASE(task, direct, step, .args = *args, .own = own, .window = (int)window,
                        .arrivals = lw_alloc(task, indirect > 0 ? window * own.bytes : 0),
                        .partial = partial));

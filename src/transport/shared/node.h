@@ -41,6 +41,12 @@ static inline lw_pipe *lw_pipe_to(lw_node *node, int address)
                                       : lw_pipe_by_arithmetic(node, address);
 }
 
+/* Whether there are several. The node may be NULL. */
+static inline bool lw_has_domains(const lw_node *node)
+{
+    return node && node->domains > 1;
+}
+
 /* The first address in the domain of a member of the node. */
 static inline int lw_domain_at(lw_node *node, int address)
 {

@@ -152,10 +152,12 @@ static bool write_piece(lw_transfer *send)
         return write_to_ring(send, label);
     if (write_to_cell(send, label))
         return true;
-    if (!send->multicast)
+    lw_multicast *multicast = send->multicast;
+    if (!multicast)
         return pipe->user.held == 0 && lw_has_lasted(&pool->dry_since, patience_with_others) &&
                write_to_ring(send, label);
-    if (lw_has_lasted(&send->multicast->stalled_since, patience_with_others))
+    if (lw_has_lasted(multicast->user.held > 0 ? &multicast->stalled_since : &pool->dry_since,
+                      patience_with_others))
         leave_multicast(send);
     return false;
 }
