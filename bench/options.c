@@ -27,7 +27,8 @@ static const char usage[] =
     "                     cases are timed singly\n"
     "  --groups LIST      whole: the private root of the job (the default)\n"
     "                     split: split from it, in the same order and with no index\n"
-    "                     permuted: the same, in random order\n"
+    "                     apart: the same, in a family without the sleepers of --awake\n"
+    "                     permuted: a split in random order\n"
     "                     indexed: the same, after lwgrp_comm_index\n"
     "  --colors N         how many colours or strings a split draws from (default: 2)\n"
     "  --live N           how many groups the live calls keep at once (default: 1000000)\n"
@@ -329,7 +330,7 @@ void parse_options(int argc, char **argv, struct options *options)
         refuse("--root is %d, but only the first %d ranks are awake", options->root,
                options->awake);
     check_list(options->groups, is_group, options,
-               "in --groups is not whole, split, permuted or indexed");
+               "in --groups is not whole, split, apart, permuted or indexed");
     check_list(options->calls, is_call, options, "in --calls is no call or family; see --list");
     check_list(options->algorithms, is_algorithm, options,
                "in --algorithms belongs to none of the chosen calls; see --list");

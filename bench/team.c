@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-const char *const layout_names[LAYOUTS] = {"whole", "split", "permuted", "indexed"};
+const char *const layout_names[LAYOUTS] = {"whole", "split", "apart", "permuted", "indexed"};
 
 static int *shuffled(int size)
 {
@@ -45,7 +45,7 @@ static void permute(struct team *team)
 static void make_group(struct team *team)
 {
     lwgrp_comm root;
-    lwgrp_comm_create(MPI_COMM_WORLD, &root);
+    lwgrp_comm_create(team->layout == APART ? job : MPI_COMM_WORLD, &root);
     if (team->layout != WHOLE)
         lwgrp_comm_split(&root, job == MPI_COMM_NULL ? MPI_UNDEFINED : 0, team->rank, &team->group);
     else if (job != MPI_COMM_WORLD)

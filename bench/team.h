@@ -6,7 +6,7 @@
 #include <stdbool.h>
 
 /* Every layout has all the job's processes, so that their times can be compared. */
-enum layout { WHOLE, IN_ORDER, PERMUTED, INDEXED, LAYOUTS };
+enum layout { WHOLE, IN_ORDER, APART, PERMUTED, INDEXED, LAYOUTS };
 extern const char *const layout_names[LAYOUTS];
 
 struct team {

@@ -22,7 +22,8 @@ SELECTORS = {"mpich", "ompi", "mvapich2", "impi"}
 BETTER_SELECTOR = "best selector"
 SINGLE, BACK_TO_BACK = "single", "back-to-back"
 LONGEST_SHORT = 16 << 10  # lwgrp-bench times longer calls only singly
-CHOICES = {"clock": ("real", "simulated"), "group": ("whole", "split", "permuted", "indexed"),
+CHOICES = {"clock": ("real", "simulated"),
+           "group": ("whole", "split", "apart", "permuted", "indexed"),
            "timing": (SINGLE, BACK_TO_BACK)}
 DEFAULTS = {"timing": SINGLE, "placement": "", "root": "0"}  # for the columns that older files lack
 
