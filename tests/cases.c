@@ -3,6 +3,7 @@
  * Each runs through every entry of its collective, with every algorithm forced.
  */
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "support/affine.h"
@@ -220,6 +221,44 @@ START_TEST(a_long_bcast_sends_one_vector_to_plain_ints)
 }
 END_TEST
 
+/* The root's values lie end to end, and the others' are padded. Odd ranks start from MPI_BOTTOM. */
+static void scatter_structs(const Entry *entry, const Shape *s, Arguments *a)
+{
+    enum { N = 2500, PACKED = sizeof(char) + sizeof(double) };
+    static struct {
+        char letter;
+        double number;
+    } padded[N];
+    char *packed = allocate((size_t)s->size * N, PACKED);
+    for (int i = 0; i < s->size * N; i++) {
+        packed[i * PACKED] = (char)(i % 100);
+        memcpy(packed + i * PACKED + 1, &(double){i}, sizeof(double));
+    }
+    memset(padded, 0, sizeof padded);
+    MPI_Aint base = 0;
+    if (s->rank % 2)
+        OK(MPI_Get_address(padded, &base));
+    const MPI_Aint places[] = {base, base + (s->rank == 0 ? 1 : (MPI_Aint)sizeof(double))};
+    MPI_Datatype fields, type;
+    OK(MPI_Type_create_struct(2, (const int[]){1, 1}, places,
+                              (const MPI_Datatype[]){MPI_CHAR, MPI_DOUBLE}, &fields));
+    OK(MPI_Type_create_resized(fields, base, s->rank == 0 ? PACKED : sizeof *padded, &type));
+    OK(MPI_Type_commit(&type));
+    run(entry, a, packed, s->rank % 2 ? MPI_BOTTOM : padded, N, type, MPI_OP_NULL);
+    for (int i = 0; s->rank > 0 && i < N; i++)
+        expect(padded[i].letter == (s->rank * N + i) % 100 && padded[i].number == s->rank * N + i,
+               "element %d is wrong", i);
+    OK(MPI_Type_free(&fields));
+    OK(MPI_Type_free(&type));
+    free(packed);
+}
+
+START_TEST(a_long_scatter_sends_packed_structs_to_padded_ones)
+{
+    every_way("create", SCATTER, false, scatter_structs);
+}
+END_TEST
+
 static void sum_magnitudes(const Entry *entry, const Shape *s, Arguments *a)
 {
     enum { N = 3000 };
@@ -387,6 +426,7 @@ SUITE(MPI_THREAD_SINGLE, a_scan_joins_digits_in_rank_order, a_reduce_scatter_fol
       an_allgatherv_with_descending_displacements_leaves_the_gaps,
       an_allgatherv_from_mpi_bottom_takes_addresses_as_displacements,
       a_long_bcast_sends_one_vector_to_plain_ints,
+      a_long_scatter_sends_packed_structs_to_padded_ones,
       an_allreduce_gives_all_members_the_same_bits_each_time, an_exscan_assumes_no_identity,
       a_pack_that_stops_early_is_completed_or_reported,
       a_maximum_or_minimum_with_a_nan_is_nan_in_any_order,

@@ -42,20 +42,35 @@ static void *rest_of(lw_error *error, const lw_data *data, int position)
     return NULL;
 }
 
+/* MPI_Pack may take a null MPI_BOTTOM for a missing buffer. So this describes such data from the
+ * address of its first byte. */
+static lw_narrow from_first_byte(lw_error *error, const lw_data *data)
+{
+    const int count = (int)data->count;
+    const MPI_Aint back = -data->type.true_lb;
+    lw_narrow n = {1, MPI_DATATYPE_NULL, false};
+    n.made = lw_mpi(error, MPI_Type_create_hindexed(1, &count, &back, data->type.handle, &n.type),
+                    "MPI_Type_create_hindexed");
+    if (n.made)
+        lw_mpi(error, MPI_Type_commit(&n.type), "MPI_Type_commit");
+    return n;
+}
+
 static void pack_or_unpack(lw_error *error, MPI_Comm comm, const lw_data *to, const lw_data *from)
 {
     const int bytes = (int)lw_bytes(from);
+    const lw_data *typed = to->type.dense ? from : to;
+    const bool is_absolute = typed->buf == MPI_BOTTOM;
+    void *buf = is_absolute ? lw_displace(MPI_BOTTOM, typed->type.true_lb) : typed->buf;
+    lw_narrow n = is_absolute ? from_first_byte(error, typed) : narrow(error, typed);
     int position = 0;
-    if (to->type.dense)
-        lw_mpi_on_comm(error,
-                       MPI_Pack(from->buf, (int)from->count, from->type.handle, to->buf, bytes,
-                                &position, comm),
+    if (error->code == LWGRP_SUCCESS && typed == from)
+        lw_mpi_on_comm(error, MPI_Pack(buf, n.count, n.type, to->buf, bytes, &position, comm),
                        "MPI_Pack");
-    else
-        lw_mpi_on_comm(
-            error,
-            MPI_Unpack(from->buf, bytes, &position, to->buf, (int)to->count, to->type.handle, comm),
-            "MPI_Unpack");
+    else if (error->code == LWGRP_SUCCESS)
+        lw_mpi_on_comm(error, MPI_Unpack(from->buf, bytes, &position, buf, n.count, n.type, comm),
+                       "MPI_Unpack");
+    lw_narrow_release(&n);
     if (position >= bytes || error->code != LWGRP_SUCCESS)
         return;
     void *target = rest_of(error, to, position);
@@ -69,10 +84,8 @@ void lw_copy_data(lw_error *error, lw_loopback self, const lw_data *to, const lw
     const size_t bytes = lw_bytes(from);
     if (bytes == 0 || error->code != LWGRP_SUCCESS)
         return;
-    /* MPI_Pack is several times quicker on short data, but counts in ints and may take a null
-     * MPI_BOTTOM for a missing buffer. */
-    const bool packable = bytes <= INT_MAX && to->buf != MPI_BOTTOM && from->buf != MPI_BOTTOM;
-    if (packable && (to->type.dense || from->type.dense))
+    /* MPI_Pack is several times quicker on short data, but counts in ints. */
+    if (bytes <= INT_MAX && (to->type.dense || from->type.dense))
         pack_or_unpack(error, self.comm, to, from);
     else if (to->buf != from->buf || to->type.handle != from->type.handle)
         send_to_self(error, self, to, from);

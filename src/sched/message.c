@@ -266,11 +266,19 @@ void lw_send_with_holes(lw_task *task, lw_peer to, lw_data data)
         post(task, false, NULL, to, &(lw_payload){.buf = data.buf, .bytes = bytes}, &data, NULL);
 }
 
+/* MPICH 4.0 cuts a packed message without regard to the values in it, and then takes it for too
+ * long if it is received as a struct. */
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 50000000
+enum { UNPACKS_ON_ARRIVAL = false };
+#else
+enum { UNPACKS_ON_ARRIVAL = true };
+#endif
+
 void lw_recv_with_holes(lw_task *task, lw_peer from, lw_data data, bool takes_less)
 {
     lw_payload room = {.buf = data.buf, .bytes = lw_bytes(&data), .takes_less = takes_less};
     lw_pipe *pipe = pipe_to(task, from.address);
-    if (!pipe && can_be_direct(task, task->view->self.channel)) {
+    if (UNPACKS_ON_ARRIVAL && !pipe && can_be_direct(task, task->view->self.channel)) {
         post(task, true, NULL, source(task, from), &room, &data, NULL);
         return;
     }
