@@ -68,6 +68,11 @@ public:
         return make(lwgrp_comm_split, color, key);
     }
 
+    [[nodiscard]] comm split_indexed(int color, int key = 0) const
+    {
+        return make(lwgrp_comm_split_indexed, color, key);
+    }
+
     [[nodiscard]] comm split_bin(int bins, int bin) const
     {
         return make(lwgrp_comm_split_bin, bins, bin);

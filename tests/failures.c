@@ -187,7 +187,7 @@ END_TEST
 
 /* clang-format off */
 typedef enum {
-    SPLIT, ISPLIT, SPLIT_BIN, SPLIT_STR, RANK_STR, SPLIT_LEVELS, SPLITS,
+    SPLIT, ISPLIT, SPLIT_INDEXED, SPLIT_BIN, SPLIT_STR, RANK_STR, SPLIT_LEVELS, SPLITS,
     DUP = SPLITS, IDUP, TWO_LEVELS, INDEX, RANGE, INCL, FROM_CHAIN, FROM_MPICOMM, RING_SPLIT,
     RING_TWO_LEVELS, LOGRING, LOGRING_FROM_LIST, LOGCHAIN, LOGCHAIN_FROM_LOGRING, TO_MPICOMM,
     /* The others would wait within a collective of MPI's, so this fails on all members at once. */
@@ -218,6 +218,7 @@ static int construct(Constructor which, lwgrp_comm *comm, Outputs *o)
     switch (which) {
     case SPLIT:        return lwgrp_comm_split(comm, bin, 0, o->comms);
     case ISPLIT:       return lwgrp_comm_isplit(comm, bin, 0, o->comms, &o->request);
+    case SPLIT_INDEXED: return lwgrp_comm_split_indexed(comm, 0, -job_rank, o->comms);
     case SPLIT_BIN:    return lwgrp_comm_split_bin(comm, 2, bin, o->comms);
     case SPLIT_STR:    return lwgrp_comm_split_str(comm, string, 0, o->comms);
     case RANK_STR:     return lwgrp_comm_rank_str(comm, string, n, n + 1);

@@ -133,6 +133,42 @@ START_TEST(evenly_spaced_members_keep_nothing_and_cost_one_barrier)
 }
 END_TEST
 
+static long messages_of_split(int (*split)(const lwgrp_comm *, int, int, lwgrp_comm *),
+                              const lwgrp_comm *parent, const Members *members, lwgrp_comm *out)
+{
+    const int rank = rank_among(members);
+    ledger.messages = 0;
+    OK(split(parent, rank < 0 ? MPI_UNDEFINED : 0, rank, out));
+    return ledger.messages;
+}
+
+START_TEST(a_split_can_index_its_result_and_a_small_one_sends_nothing_for_that)
+{
+    const Members orders[] = {run_of(0, job_size, 1), transposed(),
+                              exchanged(run_of(0, job_size, 1), 0, job_size / 2)};
+    for (int i = 0; i < 4 * LENGTH(orders); i++) {
+        const Members *members = &orders[i / 4];
+        lwgrp_comm parent, plain, indexed;
+        trying("order %d, %s, %s", i / 4, ways[i % 2], i / 2 % 2 ? "borrowed" : "private");
+        tune("shared=0,%s", ways[i % 2]);
+        OK((i / 2 % 2 ? lwgrp_comm_build_from_mpicomm : lwgrp_comm_create)(MPI_COMM_WORLD,
+                                                                           &parent));
+        const long alone = messages_of_split(lwgrp_comm_split, &parent, members, &plain);
+        if (job_rank % 3 == 0) /* so that the members' next channels differ */
+            OK(lwgrp_comm_free(&plain));
+        const long both = messages_of_split(lwgrp_comm_split_indexed, &parent, members, &indexed);
+        expect(i % 2 == 0 || both == alone, "%ld messages, not %ld", both, alone);
+        if (rank_among(members) >= 0) {
+            expect_index(&indexed, members);
+            expect_all_are_reached(&indexed, members);
+        }
+        OK(lwgrp_comm_free(&plain));
+        OK(lwgrp_comm_free(&indexed));
+        OK(lwgrp_comm_free(&parent));
+    }
+}
+END_TEST
+
 START_TEST(two_runs_keep_a_few_bytes_and_cost_one_barrier)
 {
     const int half = job_size / 2, rest = job_size - half;
@@ -265,6 +301,7 @@ START_TEST(channels_that_alternate_are_kept_in_a_fixed_size)
 END_TEST
 
 SUITE(MPI_THREAD_SINGLE, evenly_spaced_members_keep_nothing_and_cost_one_barrier,
+      a_split_can_index_its_result_and_a_small_one_sends_nothing_for_that,
       two_runs_keep_a_few_bytes_and_cost_one_barrier,
       a_grid_keeps_a_fixed_size_and_costs_two_barriers,
       a_group_that_only_begins_like_a_grid_is_not_taken_for_one,

@@ -97,6 +97,12 @@ LWGRP_API int lwgrp_comm_size(const lwgrp_comm *comm, int *size);
  */
 LWGRP_API int lwgrp_comm_split(const lwgrp_comm *comm, int color, int key, lwgrp_comm *out);
 
+/** lwgrp_comm_split() and then lwgrp_comm_index(), in one call.
+ *
+ * A split that gathers all records, as that of a small group does, needs no further message for it.
+ */
+LWGRP_API int lwgrp_comm_split_indexed(const lwgrp_comm *comm, int color, int key, lwgrp_comm *out);
+
 /** Split a group by bin, keeping the members' order. Collective, at the cost of a split.
  *
  * @param bins  the same on all members

@@ -30,9 +30,13 @@ static int field_of(lw_peer peer, field which)
     return which == ADDRESSES ? peer.address : peer.channel;
 }
 
-static bool is_lacking(const lw_view *view, field which)
+/* A view with a place shows a child that a split has yet to make. */
+static bool is_lacking(const lw_task *task, field which)
 {
-    return which == ADDRESSES ? !lw_is_indexed(view) : view->channels[LW_LEFT] != NULL;
+    const lw_view *view = task->view;
+    if (which == ADDRESSES)
+        return !lw_is_indexed(view);
+    return lw_channels_differ(view->place ? LW_CHILD : task->group->kind, task->group->family);
 }
 
 /* What a member knows, and tells its neighbours. Only the breaks in use are sent. */
@@ -134,7 +138,7 @@ static lw_next listing_step(lw_task *task, void *state, int turn)
     int *values = lw_alloc(task, (size_t)size * sizeof *values);
     (void)turn;
     for (field f = ADDRESSES; f < FIELDS && !lw_failed(task); f++) {
-        if (!is_lacking(task->view, f))
+        if (!is_lacking(task, f))
             continue;
         for (int rank = 0; rank < size; rank++)
             values[rank] = field_of(lw_member(task, rank), f);
@@ -164,7 +168,7 @@ static lw_phase *spread_outlines(lw_task *task, findings *found)
     found->grid_is_wrong = false;
     for (field f = ADDRESSES; f < FIELDS; f++) {
         lw_clear_outline(&found->outlines[f]);
-        if (is_lacking(view, f))
+        if (is_lacking(task, f))
             lw_outline_position(&found->outlines[f], view->size, view->rank, field_of(left, f),
                                 field_of(view->self, f), field_of(right, f));
     }
@@ -196,7 +200,7 @@ static void make_tables(lw_task *task, const indexing *s)
         const lw_outline *outline = &s->found->outlines[f];
         if (!lw_has_all_breaks(outline))
             take_table(s->index, f, lw_table_of_grid(&task->error, size, &s->grids[f]));
-        else if (is_lacking(task->view, f))
+        else if (is_lacking(task, f))
             take_table(s->index, f, lw_table_of_outline(&task->error, outline, size));
     }
 }
@@ -218,7 +222,8 @@ static lw_next step(lw_task *task, void *state, int stage)
 
 lw_phase *lw_complete_index(lw_task *task, lw_index *index)
 {
-    if (lw_knows_all(task->view) || (size_t)task->view->size <= lw_limit(LW_SPLIT_SMALL))
+    if (lw_knows_all(task->view) || lw_directory_of(task->view, task->scratch.directories) ||
+        (size_t)task->view->size <= lw_limit(LW_SPLIT_SMALL))
         return list_members(task, index);
     return LW_PHASE(task, indexing, step, .index = index,
                     .found = lw_alloc(task, sizeof(findings)));

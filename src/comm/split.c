@@ -1,6 +1,8 @@
 /* The entry points of the splits. */
 #include "split/split.h"
+#include "coll/allgather/directory.h"
 #include "comm/comm.h"
+#include "comm/indexing.h"
 #include "comm/naming.h"
 #include "levels/collectives.h"
 
@@ -8,7 +10,7 @@
 
 #include <limits.h>
 
-typedef enum { BY_COLOUR, BY_BIN, BY_STRING } criterion;
+typedef enum { BY_COLOUR, BY_BIN, BY_STRING, BY_COLOUR_WITH_INDEX } criterion;
 
 typedef struct {
     criterion by;
@@ -19,13 +21,45 @@ typedef struct {
     lw_place place;
     bool finds_levels;
     lw_tiers tiers;
+    lw_index index;
 } arguments;
+
+typedef struct {
+    lw_phase phase;
+    arguments *a;
+    lw_peer *members; /* NULL unless the split has seen them all */
+    lw_view child;
+} learning;
+
+static lw_next learning_step(lw_task *task, void *state, int turn)
+{
+    learning *s = state;
+    arguments *a = s->a;
+    (void)turn;
+    if (a->place.size == 0)
+        return LW_DONE;
+    s->child = lw_view_of(&a->place, task->view, a->pending.self);
+    lw_on_view(task, &s->child);
+    if (s->members)
+        lw_use_directory(task, s->members);
+    if (a->finds_levels)
+        lw_list_tiers(task, &a->tiers);
+    return lw_run(s, a->by == BY_COLOUR_WITH_INDEX ? lw_complete_index(task, &a->index) : NULL,
+                  LW_DONE);
+}
 
 static lw_phase *begin(lw_task *task, void *args)
 {
     arguments *a = args;
-    a->input.tiers = a->finds_levels ? &a->tiers : NULL;
-    return lw_with_context(task, lw_split(task, &a->input, &a->place), &a->pending.context);
+    lw_phase *phase = lw_split(task, &a->input, &a->place);
+    learning *then = a->finds_levels || a->by == BY_COLOUR_WITH_INDEX
+                         ? LW_PHASE(task, learning, learning_step, .a = a)
+                         : NULL;
+    if (then) {
+        a->input.members = &then->members;
+        phase = lw_sequence(task, phase, &then->phase);
+    }
+    return lw_with_context(task, phase, &a->pending.context);
 }
 
 static void conclude(lw_error *error, const lw_view *view, void *args, bool quiet)
@@ -39,7 +73,7 @@ static void conclude(lw_error *error, const lw_view *view, void *args, bool quie
     else if (a->choice < 0 && a->choice != MPI_UNDEFINED)
         lw_record(error, MPI_ERR_ARG, "color is %d, but must be MPI_UNDEFINED or not negative",
                   a->choice);
-    lw_finish_group(error, view, &a->pending, &a->place, NULL, unknown);
+    lw_finish_group(error, view, &a->pending, &a->place, &a->index, unknown);
     if (a->finds_levels)
         lw_give_levels(error, &a->tiers, a->pending.out);
 }
@@ -52,25 +86,32 @@ static bool check_string(lw_call *call, const char *name, const char *string)
                      strlen(string), INT_MAX);
 }
 
-/* A split that sees every address needs no message to find the new levels. An allgather by levels
- * is quick enough for a much larger group than a flat one. */
+/* A split that gathers all records needs no message to find the new levels. So a parent with levels
+ * does that at a larger size, the more so if it can gather by levels. Where ranks are dealt, a flat
+ * allgather leaves the node only in its first rounds, and is the quicker while it is short. */
 static void choose_algorithm(const lw_task *task, arguments *a)
 {
-    enum { GAIN_FROM_LEVELS = 16 };
+    enum { FLAT_GAIN = 4, GAIN_BY_LEVELS = 16 };
+    const size_t small = lw_limit(LW_SPLIT_SMALL);
     const bool addresses_tell =
         task->group->may_have_levels && lw_ranks_tell_nodes(&a->pending.family->placement);
-    const bool by_levels = lw_tries_levels(task, lw_wanted(LW_SPLIT, LW_AUTO), 0, true) &&
-                           lw_has_levels_at_hand(task) && addresses_tell;
-    a->input.algorithm =
-        lw_tuned_split(&task->whole, lw_limit(LW_SPLIT_SMALL) * (by_levels ? GAIN_FROM_LEVELS : 1));
-    a->input.gather = by_levels ? lw_allgather_by_levels : NULL;
+    size_t gain = 1;
+    lw_placement parent;
+    if (addresses_tell && lw_tries_levels(task, lw_wanted(LW_SPLIT, LW_AUTO), 0, true) &&
+        lw_has_levels_at_hand(task, &parent)) {
+        gain = lw_ranks_tell_nodes(&parent) ? GAIN_BY_LEVELS : FLAT_GAIN;
+        if (gain == GAIN_BY_LEVELS &&
+            (parent.order != LW_DEALT || (size_t)task->whole.size > small))
+            a->input.gather = lw_allgather_by_levels;
+    }
+    a->input.algorithm = lw_tuned_split(&task->whole, gain * small);
     a->finds_levels = addresses_tell && a->input.algorithm == LW_ONE_ALLGATHER;
 }
 
 static void split(lw_call *call, criterion by, int choice, int bins, const char *string, int key,
                   lwgrp_comm *out)
 {
-    static const char *const names[] = {"split", "split_bin", "split_str"};
+    static const char *const names[] = {"split", "split_bin", "split_str", "split_indexed"};
     arguments a;
     if (!lw_clear_output(call, "out", out) || !lw_check_bins(call, bins, INT_MAX) ||
         !check_string(call, "the string", string) || !lw_reserve_channel(call, &a.pending, out))
@@ -84,6 +125,7 @@ static void split(lw_call *call, criterion by, int choice, int bins, const char 
                                .string = string};
     choose_algorithm(&call->task, &a);
     a.place.size = 0;
+    a.index = (lw_index){0};
     call->task.conclude = conclude;
     lw_launch(call,
               &(lw_call_signature){
@@ -105,6 +147,13 @@ int lwgrp_comm_split(const lwgrp_comm *comm, int color, int key, lwgrp_comm *out
 {
     lw_call call;
     lw_split_by_colour(lw_on_comm(&call, __func__, comm), color, key, out);
+    return lw_close(&call);
+}
+
+int lwgrp_comm_split_indexed(const lwgrp_comm *comm, int color, int key, lwgrp_comm *out)
+{
+    lw_call call;
+    split(lw_on_comm(&call, __func__, comm), BY_COLOUR_WITH_INDEX, color, 0, NULL, key, out);
     return lw_close(&call);
 }
 

@@ -66,6 +66,11 @@ void lw_load_tiers(const lw_stored_tiers *stored, lw_tiers *tiers)
     }
 }
 
+const lw_placement *lw_stored_placement(const lw_stored_tiers *stored)
+{
+    return &stored->of[LW_NODES].placement;
+}
+
 /* The member of a given rank in one of the caller's subgroups. */
 typedef lw_peer member_finder(const void *source, const lw_hierarchy *hierarchy, lw_subgroup which,
                               int rank);

@@ -45,6 +45,7 @@ typedef struct lw_stored_tiers lw_stored_tiers;
 
 lw_stored_tiers *lw_store_tiers(lw_error *error, const lw_tiers *tiers);
 void lw_load_tiers(const lw_stored_tiers *stored, lw_tiers *tiers);
+const lw_placement *lw_stored_placement(const lw_stored_tiers *stored); /* on the nodes */
 
 /* Fill in a hierarchy that has its placement, which is regular or has one level, for an indexed
  * group whose members all receive on one channel. It takes O(log P) time. */

@@ -11,12 +11,13 @@ typedef struct {
     const lw_tiers *tiers;
 } storing;
 
-bool lw_has_levels_at_hand(const lw_task *task)
+bool lw_has_levels_at_hand(const lw_task *task, lw_placement *placement)
 {
     lw_group *group = task->group;
-    lw_placement placement;
-    return lw_is_made_locally(group) ? lw_placement_of_subset(group, task->whole.size, &placement)
-                                     : group->born_with_levels;
+    if (group->born_with_levels)
+        *placement = *lw_stored_placement(group->tiers);
+    return group->born_with_levels || (lw_is_made_locally(group) &&
+                                       lw_placement_of_subset(group, task->whole.size, placement));
 }
 
 /* A smaller group would not soon earn back the search. */
@@ -24,9 +25,11 @@ bool lw_always_uses_levels(const lw_task *task)
 {
     enum { FEWEST_MEMBERS = 16 };
     const lw_group *group = task->group;
+    lw_placement placement;
     const bool can_keep =
         !lw_is_made_locally(group) || lw_ranks_tell_nodes(&group->family->placement);
-    return (can_keep && task->whole.size >= FEWEST_MEMBERS) || lw_has_levels_at_hand(task);
+    return (can_keep && task->whole.size >= FEWEST_MEMBERS) ||
+           lw_has_levels_at_hand(task, &placement);
 }
 
 static lw_next store_step(lw_task *task, void *state, int turn)
@@ -41,8 +44,7 @@ static lw_phase *then_store(lw_task *task, lw_phase *finding, const lw_tiers *ti
     return lw_sequence(task, finding, LW_PHASE(task, storing, store_step, .tiers = tiers));
 }
 
-/* For a group with a full index, in a family whose addresses tell their nodes. */
-static void list_members(lw_task *task, lw_tiers *tiers)
+void lw_list_tiers(lw_task *task, lw_tiers *tiers)
 {
     const lw_view *view = task->view;
     const lw_scratch mark = task->scratch;
@@ -72,7 +74,7 @@ lw_phase *lw_find_tiers(lw_task *task, lw_tiers *tiers)
         return domains ? then_store(task, domains, tiers) : NULL;
     }
     if (lw_ranks_tell_nodes(&family->placement) && lw_index_is_full(view)) {
-        list_members(task, tiers);
+        lw_list_tiers(task, tiers);
         return then_store(task, NULL, tiers);
     }
     lw_phase *search = lw_search_for_tiers(task, family->node_id, lw_limit(LW_SPLIT_SMALL), tiers);

@@ -35,8 +35,9 @@ static inline bool lw_may_use_levels(const lw_task *task, lw_algorithm algorithm
 }
 
 /* These ask about the call's group, which may have levels, and do not depend on earlier calls. The
- * first says whether it has them with no search, and the second whether every call uses them. */
-bool lw_has_levels_at_hand(const lw_task *task);
+ * first says whether it has them with no search, and then gives its placement on the nodes. The
+ * second says whether every call uses them. */
+bool lw_has_levels_at_hand(const lw_task *task, lw_placement *placement);
 bool lw_always_uses_levels(const lw_task *task);
 
 /* Whether a call of this size should try its two-level form. The route of a reduction decides its
@@ -61,5 +62,9 @@ static inline bool lw_tries_nodes(const lw_task *task, lw_algorithm algorithm, s
 
 /* Fill in the tiers of the call's group, with messages if it must. */
 lw_phase *lw_find_tiers(lw_task *task, lw_tiers *tiers);
+
+/* Work them out for a view that has a full index or a directory, in a family whose addresses tell
+ * their nodes. */
+void lw_list_tiers(lw_task *task, lw_tiers *tiers);
 
 #endif

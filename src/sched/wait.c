@@ -96,7 +96,8 @@ int lw_wait_for_mpi(const char *function, MPI_Request *request, MPI_Status *stat
 
 void lw_end_test(bool moved)
 {
-    if (!moved && lw_threaded)
+    static _Thread_local unsigned idle_tests;
+    if (!moved && lw_threaded && ++idle_tests % lw_patience() == 0)
         lw_yield();
 }
 

@@ -9,7 +9,6 @@
  */
 #include "split/split.h"
 
-#include "group/family.h"
 #include "ring/link.h"
 #include "split/mailbox.h"
 
@@ -28,18 +27,12 @@ static int own_colour(const split *s)
     return s->survey.window.records[s->survey.window.line.own].colour;
 }
 
-static void list_tiers(lw_task *task, const split *s, const lw_entry *sorted)
+static lw_peer *list_members(lw_task *task, const split *s, const lw_entry *sorted)
 {
-    const lw_place *place = s->place;
-    lw_resident *members = lw_alloc(task, (size_t)place->size * sizeof *members);
-    void *scratch = lw_alloc(task, lw_bytes_to_list_hierarchy(place->size));
-    if (!scratch)
-        return;
-    for (int rank = 0; rank < place->size; rank++)
-        members[rank] =
-            lw_resident_in(task->group->family, s->survey.window.records[sorted[rank].at].peer);
-    lw_tiers_by_list(task->view->endpoint->node, members, place->size, place->rank, scratch,
-                     s->input->tiers);
+    lw_peer *members = lw_alloc(task, (size_t)s->place->size * sizeof *members);
+    for (int rank = 0; members && rank < s->place->size; rank++)
+        members[rank] = s->survey.window.records[sorted[rank].at].peer;
+    return members;
 }
 
 static void place_by_sorting(lw_task *task, const split *s)
@@ -57,8 +50,8 @@ static void place_by_sorting(lw_task *task, const split *s)
         for (int level = 0; level < place->known; level++)
             place->far[side][level] =
                 window->records[sorted[lw_rank_at(place->rank, place->size, side, level)].at].peer;
-    if (s->input->tiers)
-        list_tiers(task, s, sorted);
+    if (s->input->members)
+        *s->input->members = list_members(task, s, sorted);
 }
 
 static lw_next small_step(lw_task *task, void *state, int turn)

@@ -35,7 +35,7 @@ typedef struct {
     lw_algorithm algorithm; /* never LW_AUTO */
     /* These two are for LW_ONE_ALLGATHER, and may be NULL. */
     lw_allgather_algorithm *gather;
-    lw_tiers *tiers; /* of the new group, which it fills in */
+    lw_peer **members; /* gets a list of the new group's, in scratch memory */
 } lw_split_input;
 
 /* Fill in a survey, with a window of all members if `whole`. Strings become colours that compare

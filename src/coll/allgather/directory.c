@@ -35,7 +35,7 @@ static void keep_members(lw_task *task, const lw_peer members[], size_t bytes)
     task->group->kept = list;
 }
 
-static void use_directory(lw_task *task, const lw_peer members[])
+void lw_use_directory(lw_task *task, const lw_peer members[])
 {
     const lw_directory added = {task->scratch.directories, task->view, members};
     task->scratch.directories = lw_keep(task, &added, sizeof added);
@@ -56,11 +56,11 @@ static lw_next step(lw_task *task, void *state, int turn)
         return LW_DONE;
     const lw_peer *kept = kept_members(task);
     if (kept) {
-        use_directory(task, kept);
+        lw_use_directory(task, kept);
         return LW_DONE;
     }
     lw_peer *members = lw_alloc(task, blocks.total);
-    use_directory(task, members);
+    lw_use_directory(task, members);
     return lw_run(state, lw_allgather_brucks(task, &blocks, &task->view->self, members, LW_RADIX_4),
                   ((gathering *)state)->keeps && may_keep(task) ? LW_MORE : LW_DONE);
 }

@@ -6,6 +6,9 @@
 #include "coll/pattern/blocks.h"
 #include "group/peers.h"
 
+/* Let the task's current view use a list of its members, which must stay in place. */
+void lw_use_directory(lw_task *task, const lw_peer members[]);
+
 lw_phase *lw_gather_directory(lw_task *task, bool keeps, lw_phase *then);
 
 /* Run a phase that calls lw_member(). First the members' addresses and channels are gathered,

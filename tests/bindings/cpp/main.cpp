@@ -51,6 +51,7 @@ void constructors_make_the_right_groups(const lwgrp::comm &world)
     CHECK(is(world.split(me % 2, -me), alike - 1 - me / 2, alike));
     CHECK(is(world.split(MPI_UNDEFINED), -1, 0));
     CHECK(is(world.split_bin(2, me % 2), me / 2, alike));
+    CHECK(is(world.split_indexed(0, -me).range(P - 1, 0, -1), me, P));
     CHECK(is(world.split_str(parity), me / 2, alike));
     CHECK(is(world.split_str("", -me), P - 1 - me, P));
     CHECK(is(world.split_str(std::nullopt), -1, 0));

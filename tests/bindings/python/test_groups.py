@@ -26,6 +26,7 @@ def test_constructors_make_the_right_groups(world):
     assert place(world.Split(ME % 2, -ME)) == (ALIKE - 1 - ME // 2, ALIKE)
     assert place(world.Split(key=np.int64(-ME))) == (P - 1 - ME, P)
     assert place(world.Split(MPI.UNDEFINED)) == (-1, 0)
+    assert place(world.Split_indexed(0, -ME).Range(P - 1, 0, -1)) == (ME, P)
     assert place(world.Split_bin(2, ME % 2)) == (ME // 2, ALIKE)
     assert place(world.Split_str("é" + PARITY)) == (ME // 2, ALIKE)
     assert place(world.Split_str(None)) == (-1, 0)
