@@ -43,8 +43,12 @@ int lw_address_for_message(const lw_view *view, const lw_group *group, int rank)
 
 void lw_replace_index(lw_group *group, const lw_index *index)
 {
+    if (group->index.stride != 0) {
+        group->index.channels = index->channels;
+        lw_table_release(index->table);
+        return;
+    }
     lw_lock(&index_mutex);
-    lw_index_release(&group->index);
     group->index = *index;
     lw_unlock(&index_mutex);
 }

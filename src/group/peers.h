@@ -86,7 +86,9 @@ bool lw_find_peer(const lw_view *view, const lw_group *group, int rank, lw_peer 
  * ranks to which a program may send follow a simple rule. */
 int lw_address_for_message(const lw_view *view, const lw_group *group, int rank);
 
-/* Takes over the index. Other threads may be asking for the address of a message meanwhile. */
+/* Takes over a full index. Other threads may be asking for the address of a message meanwhile. If
+ * the group has the addresses already, they stay as they are, so any local call may be using them.
+ */
 void lw_replace_index(lw_group *group, const lw_index *index);
 
 /* The rank of an address. MPI_UNDEFINED if it is neither in an index nor a neighbour's. */

@@ -15,8 +15,10 @@ typedef struct {
     MPI_Status *status;
 } message;
 
-static inline bool check(lw_call *call, const lw_argument_names *names, lw_action action,
-                         const message *m, lw_message_args *args)
+__attribute__((always_inline)) static inline bool check(lw_call *call,
+                                                        const lw_argument_names *names,
+                                                        lw_action action, const message *m,
+                                                        lw_message_args *args)
 {
     args->status = m->status;
     return lw_check_partner(call, names, action, m->rank, m->tag, args) &&
@@ -28,8 +30,8 @@ static inline const lw_argument_names *names_for(lw_action action)
     return action == LW_RECEIVES ? &of_receive : &of_send;
 }
 
-static inline int run(const char *function, lw_action action, const message *m,
-                      const lwgrp_comm *comm)
+__attribute__((always_inline)) static inline int run(const char *function, lw_action action,
+                                                     const message *m, const lwgrp_comm *comm)
 {
     lw_call call;
     lw_operation operation;
@@ -39,8 +41,9 @@ static inline int run(const char *function, lw_action action, const message *m,
     return lw_close(&call);
 }
 
-static inline int submit(const char *function, lw_action action, const message *m,
-                         const lwgrp_comm *comm, lwgrp_request *request)
+__attribute__((always_inline)) static inline int submit(const char *function, lw_action action,
+                                                        const message *m, const lwgrp_comm *comm,
+                                                        lwgrp_request *request)
 {
     lw_call call;
     lw_message_args args;

@@ -259,9 +259,32 @@ bool lw_run_operation(lw_error *error, lw_operation *operation, const char *func
     return true;
 }
 
+static void do_nothing(lw_request *request)
+{
+    (void)request;
+}
+
+/* A send that ends in its post gets this request, to which nobody ever writes. */
+static const lw_request_kind kind_of_sent = {.cancel = do_nothing, .release = do_nothing};
+static lw_error no_error;
+static lw_request sent = {
+    .kind = &kind_of_sent, .error = &no_error, .ownership = LW_SHARED_BY_ALL, .finished = true};
+
+/* LWGRP_CHECK counts the requests that the program has yet to complete. */
+static inline bool sends_at_once(const lw_message_args *args)
+{
+    if (args->action != LW_SENDS || args->rank == MPI_PROC_NULL || !args->data.type.dense ||
+        lw_checking)
+        return false;
+    lw_pipe *pipe = lw_pipe_to(endpoint_of(args)->node, args->address);
+    return pipe && lw_try_send(pipe, &args->envelope, args->data.buf, lw_bytes(&args->data));
+}
+
 lwgrp_request lw_submit_operation(lw_error *error, const lw_message_args *args,
                                   const char *function)
 {
+    if (sends_at_once(args))
+        return &sent;
     submitted *s = lw_pool_take(error, sizeof *s);
     if (!s)
         return LWGRP_REQUEST_NULL;

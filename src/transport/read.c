@@ -62,8 +62,10 @@ static bool read_ring(lw_error *error, lw_pipe *pipe, lw_header header)
 bool lw_read_pipe(lw_error *error, lw_pipe *pipe)
 {
     const lw_header header = lw_pipe_peek(pipe);
-    if (header)
+    if (header) {
+        lw_ring_prefetch(&pipe->in, pipe->needs);
         return read_ring(error, pipe, header);
+    }
     if (lw_detour_is_due(pipe)) {
         pipe->node->endpoint->awaits_detour = true;
         lw_endpoint_set_listening(pipe->node->endpoint, true);

@@ -10,6 +10,16 @@
 #include "transport/mpi/direct.h"
 #include "transport/shared/multicast.h"
 
+/* Only the attempt to send at once, for one of the program's messages. It needs no transfer. */
+static inline bool lw_try_send(lw_pipe *pipe, const lw_envelope *envelope, const void *data,
+                               size_t bytes)
+{
+    lw_lock(&lw_transport_mutex);
+    const bool sent = lw_send_at_once(pipe, LW_NO_CHANNEL, envelope, data, bytes);
+    lw_unlock(&lw_transport_mutex);
+    return sent;
+}
+
 /* Start a transfer that has an endpoint; lw_post_direct() starts the others. On false it has
  * recorded an error, and no message has been sent or taken. */
 bool lw_transfer_post(lw_error *error, lw_transfer *transfer);

@@ -193,6 +193,18 @@ static inline lw_header lw_ring_peek(const lw_ring_end *ring)
     return (uint8_t)word == 0 ? word : 0;
 }
 
+/* For a reader that expects several records: their cache lines then come together. A line that has
+ * not been written since the last lap is still in its cache, so that costs the writer nothing. */
+static inline void lw_ring_prefetch(const lw_ring_end *ring, size_t records)
+{
+    enum { MOST = 8 };
+    const lw_slot *slot = ring->slot;
+    for (size_t i = 1; i < records && i < MOST; i++) {
+        slot = (const char *)(slot + 1) == ring->area ? ring->first_slot : slot + 1;
+        __builtin_prefetch(slot);
+    }
+}
+
 /* For the reader: it has finished with that record, which has this much data. */
 static inline void lw_ring_finish(lw_ring_end *ring, size_t bytes)
 {
