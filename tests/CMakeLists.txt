@@ -5,7 +5,7 @@ include(MpiJob.cmake)
 # The library with its calls to the system renamed, so that the tests count those and no others.
 set(counted ${CMAKE_CURRENT_BINARY_DIR}/liblwgrp-counted.a)
 foreach(function malloc calloc realloc free pthread_mutex_lock socket posix_fallocate mmap
-    process_vm_readv getpid access)
+    process_vm_readv getpid access madvise)
   list(APPEND renames --redefine-sym ${function}=counted_${function})
 endforeach()
 add_custom_command(OUTPUT ${counted} DEPENDS lwgrp::lwgrp
@@ -81,7 +81,7 @@ suite(segments SIZES 4)
 suite(ring_buffer SIZES 1 LABELS threads)
 suite(cells SIZES 1 LABELS threads)
 target_sources(test-cells PRIVATE ../src/transport/shared/cells.c ../src/transport/shared/multicast.c
-  ../src/transport/common/prefetching.c)
+  ../src/transport/shared/bypass.c ../src/transport/common/prefetching.c)
 target_include_directories(test-cells PRIVATE ../src)
 suite(counters SIZES 8)
 suite(multicast SIZES 16 LABELS slow)

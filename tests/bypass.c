@@ -1,4 +1,4 @@
-/* Both kinds of store into a ring, whichever of them is the quicker on this machine. */
+/* Both kinds of store into shared memory, and the choice between them. */
 #include "../src/transport/shared/bypass.h"
 
 #include <string.h>
@@ -15,7 +15,7 @@ static void expect_copy(lw_bypass bypass, size_t offset, size_t bytes)
     memset(to, UNTOUCHED, sizeof to);
     memset(right, UNTOUCHED, sizeof right);
     memcpy(right + offset, from + offset / 2, bytes);
-    lw_copy_into_ring(&bypass, to + offset, from + offset / 2, bytes);
+    lw_copy_or_bypass(&bypass, to + offset, from + offset / 2, bytes);
     expect(memcmp(to, right, sizeof to) == 0, "%zu bytes at offset %zu are wrong", bytes, offset);
 }
 
@@ -33,4 +33,32 @@ START_TEST(a_copy_writes_its_bytes_and_no_others)
 }
 END_TEST
 
-SUITE(MPI_THREAD_SINGLE, a_copy_writes_its_bytes_and_no_others)
+/* Times for the cached copy, where the other takes 100. */
+enum { SAME_DIE = 60, A_LITTLE_SLOWER = 150, OTHER_DIE = 450 };
+
+static lw_bypass_choice after_trials(lw_bypass_choice choice, int trials, uint64_t cached)
+{
+    for (int i = 0; i < trials; i++)
+        lw_learn_from_trial(&choice, true, 100, cached);
+    return choice;
+}
+
+START_TEST(the_choice_follows_two_clear_trials_in_a_row)
+{
+    const lw_bypass_choice near = after_trials((lw_bypass_choice){0}, 20, SAME_DIE);
+    const lw_bypass_choice far = after_trials(near, 20, OTHER_DIE);
+    expect(!near.in_use && far.in_use, "the quicker way is not chosen");
+    expect(near.interval == 127 && far.interval == 127, "trials stay frequent");
+    expect(!after_trials(near, 20, A_LITTLE_SLOWER).in_use, "a small gain is enough to start");
+    expect(!after_trials(far, 2, A_LITTLE_SLOWER).in_use, "a small gain is enough to go on");
+
+    const lw_bypass_choice interrupted = after_trials(near, 1, OTHER_DIE);
+    expect(!interrupted.in_use && interrupted.interval == 0, "one trial is not checked at once");
+    expect(after_trials(interrupted, 1, OTHER_DIE).in_use, "two trials change nothing");
+    expect(!after_trials(after_trials(interrupted, 1, SAME_DIE), 1, OTHER_DIE).in_use,
+           "trials that are not in a row change the choice");
+}
+END_TEST
+
+SUITE(MPI_THREAD_SINGLE, a_copy_writes_its_bytes_and_no_others,
+      the_choice_follows_two_clear_trials_in_a_row)

@@ -1,6 +1,7 @@
 /* Cells and doorbells alone, between threads, for ThreadSanitizer as in ring_buffer.c. */
 #include "transport/shared/doorbell.h"
 #include "transport/shared/multicast.h"
+#include "transport/shared/segment.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -11,6 +12,12 @@
 #include "transport/common/counters.h"
 
 lw_counter_set lw_counters;
+
+/* The cells here are in ordinary memory. */
+bool lw_segment_reserve(void *memory, size_t bytes)
+{
+    return memory && bytes > 0;
+}
 
 enum { THREADS = 3, RING_BYTES = 2048, CELLS = 3, MESSAGES = 300, LONGEST = 4 * LW_CELL_BYTES };
 
@@ -60,7 +67,7 @@ static void *read_parts(void *memory)
 
 static void write_for_all(lw_cell_pool *pool, lw_ring_end ends[], const char *data, size_t bytes)
 {
-    lw_multicast multicast = lw_multicast_of(data, bytes, THREADS);
+    lw_multicast multicast = lw_multicast_of(data, bytes, THREADS, false);
     for (size_t streamed = 0; streamed < bytes; streamed += LW_CELL_BYTES) {
         for (int reader = 0; reader < THREADS; reader++) {
             lw_cell_part part;

@@ -1,9 +1,11 @@
 /* Members that share cells must not hold each other up. Needs a square number of ranks. */
+#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "support/ledger.h"
 #include "support/shapes.h"
+#include "support/system.h"
 
 enum { LONG_INTS = 1 << 18 };
 
@@ -107,6 +109,39 @@ START_TEST(a_late_reader_of_a_blocking_bcast_gets_its_data)
 }
 END_TEST
 
-SUITE(MPI_THREAD_SINGLE, a_reader_that_sleeps_holds_up_no_other_group,
+START_TEST(data_goes_through_the_rings_if_there_are_no_pages_for_the_cells)
+{
+    for (int first = LONG_INTS; first >= 128; first /= 8) {
+        Shape s = make_shape("create", 1);
+        madvise_fault = ENOMEM;
+        for (int count = first; count >= 128; count /= 8)
+            broadcast(&s.comm, first, count);
+        madvise_fault = 0;
+        free_shape(&s);
+    }
+}
+END_TEST
+
+/* MPI would finish this too, since it sends such data eagerly. */
+START_TEST(short_bcasts_do_not_wait_for_readers_that_are_in_mpi)
+{
+    enum { BCASTS = 300, INTS = 256 };
+    lwgrp_comm all, three;
+    OK(lwgrp_comm_create(MPI_COMM_WORLD, &all));
+    OK(lwgrp_comm_range(&all, 0, 2, 1, 0, &three));
+    if (job_rank > 0)
+        OK(MPI_Barrier(MPI_COMM_WORLD));
+    for (int i = 0; three.group && i < BCASTS; i++)
+        broadcast(&three, i, INTS);
+    if (job_rank == 0)
+        OK(MPI_Barrier(MPI_COMM_WORLD));
+    OK(lwgrp_comm_free(&three));
+    OK(lwgrp_comm_free(&all));
+}
+END_TEST
+
+SUITE(MPI_THREAD_SINGLE, data_goes_through_the_rings_if_there_are_no_pages_for_the_cells,
+      short_bcasts_do_not_wait_for_readers_that_are_in_mpi,
+      a_reader_that_sleeps_holds_up_no_other_group,
       long_bcasts_on_rows_and_columns_may_start_in_opposite_orders,
       a_late_reader_of_a_blocking_bcast_gets_its_data)

@@ -80,7 +80,7 @@ START_TEST(a_node_shares_memory_that_never_has_a_name)
 {
     expect_family(true,
                   "a family of 4 on 1 node, 4 members a node; shared memory is in use on 1 of "
-                  "1, with up to 970 KiB a process; 1 domain\n");
+                  "1, with up to 1018 KiB a process; 1 domain\n");
     place_on_nodes("abbb");
     expect_family(job_rank > 0,
                   "on 2 nodes, 1 to 3 members a node; shared memory is in use on 1 of 2");

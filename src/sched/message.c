@@ -192,9 +192,10 @@ static lw_multicast *new_multicast(lw_task *task, const lw_peer to[], int count,
     unsigned readers = 0;
     for (int i = 0; i < count && bytes >= lw_limit(LW_MULTICAST_LEAST); i++)
         readers += pipe_to(task, to[i].address) != NULL;
-    if (readers < 2 || task->whole.endpoint->node->pool.count == 0)
+    if (readers < 2)
         return NULL;
-    const lw_multicast multicast = lw_multicast_of(packed, bytes, readers);
+    const lw_multicast multicast =
+        lw_multicast_of(packed, bytes, readers, bytes >= lw_limit(LW_SHARED_BYPASS));
     return lw_keep(task, &multicast, sizeof multicast);
 }
 

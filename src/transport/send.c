@@ -137,7 +137,7 @@ static bool wait_for_room(lw_pipe *pipe, const lw_transfer *send, bool is_short)
 static void write_short(lw_pipe *pipe, lw_transfer *send)
 {
     const lw_record_parts record = lw_whole_record(send);
-    if (lw_fits_in_ring(pipe, record.bytes)) {
+    if (!send->multicast && lw_fits_in_ring(pipe, record.bytes)) {
         lw_pipe_try_ring(pipe, &record, send->channel);
         lw_transfer_complete(send);
     } else {
@@ -145,14 +145,28 @@ static void write_short(lw_pipe *pipe, lw_transfer *send)
     }
 }
 
+static bool is_short_for(const lw_pipe *pipe, const lw_transfer *send)
+{
+    const size_t bytes = send->payload.bytes;
+    return !send->synchronous && (bytes <= LW_EAGER_BYTES || lw_fits_in_ring(pipe, bytes));
+}
+
+/* A short send never waits for cells, so it may have to go on its own. */
+static bool can_share_cells(lw_pipe *pipe, const lw_transfer *send)
+{
+    return pipe->node->pool.count > 0 &&
+           (!is_short_for(pipe, send) || (!pipe->out.hold_back && lw_stream_fits(send)));
+}
+
 static bool send_through_pipe(lw_error *error, lw_pipe *pipe, lw_transfer *send)
 {
     const size_t bytes = send->payload.bytes;
     const bool waits = send->attention != LW_LEAVES;
-    const bool is_short = !send->synchronous && !send->multicast &&
-                          (lw_fits_in_ring(pipe, bytes) || lw_is_eager(send));
+    if (send->multicast && !can_share_cells(pipe, send))
+        send->multicast = NULL;
+    const bool is_short = is_short_for(pipe, send);
     const bool is_medium = bytes <= lw_limit(LW_SHARED_EAGER);
-    const bool has_room = wait_for_room(pipe, send, is_short);
+    const bool has_room = (is_short && send->multicast) || wait_for_room(pipe, send, is_short);
     if (pipe->out.hold_back)
         lw_ring_refresh(&pipe->out);
     const bool goes_unasked =

@@ -8,7 +8,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-_Thread_local int socket_fault, fallocate_fault, mmap_fault;
+_Thread_local int socket_fault, fallocate_fault, mmap_fault, madvise_fault;
 _Thread_local bool pretend_unbound;
 _Thread_local int named_segments;
 _Thread_local int pulls, refused_pulls, pull_fault, good_pulls, pretend_pid;
@@ -21,6 +21,7 @@ ssize_t counted_process_vm_readv(pid_t pid, const struct iovec *here, unsigned l
                                  unsigned long flags);
 pid_t counted_getpid(void);
 int counted_access(const char *path, int mode);
+int counted_madvise(void *at, size_t bytes, int advice);
 
 int counted_socket(int domain, int type, int protocol)
 {
@@ -65,4 +66,10 @@ int counted_access(const char *path, int mode)
 {
     errno = ENOENT;
     return pretend_unbound ? -1 : access(path, mode);
+}
+
+int counted_madvise(void *at, size_t bytes, int advice)
+{
+    errno = madvise_fault;
+    return madvise_fault ? -1 : madvise(at, bytes, advice);
 }

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 /* Unless 0, the errno with which that call fails. */
-extern _Thread_local int socket_fault, fallocate_fault, mmap_fault;
+extern _Thread_local int socket_fault, fallocate_fault, mmap_fault, madvise_fault;
 
 /* Whether the process seems to have CPUs outside its NUMA node. */
 extern _Thread_local bool pretend_unbound;

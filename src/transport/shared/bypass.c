@@ -3,12 +3,31 @@
 #include "transport/common/prefetching.h"
 #include "transport/shared/ring_buffer.h"
 
+/* Bypassing must win clearly, since the reader then has to go to memory. In a short write
+ * the same difference shows less, beside the wait for the last store. An interrupt can spoil one
+ * trial, so a change needs two in a row. */
+void lw_learn_from_trial(lw_bypass_choice *choice, bool is_long, uint64_t bypassing,
+                         uint64_t cached)
+{
+    enum { MOST_INTERVAL = 127 };
+    const bool wins = 4 * cached > (is_long ? 7 : 5) * bypassing;
+    const bool agrees = wins == choice->in_use;
+    if (choice->doubted)
+        choice->in_use = wins;
+    choice->doubted = wins != choice->in_use;
+    choice->writes = 0;
+    if (!agrees)
+        choice->interval = 0;
+    else if (choice->interval < MOST_INTERVAL)
+        choice->interval += choice->interval + 1;
+}
+
 #ifdef __x86_64__
 
 #include <string.h>
 #include <x86intrin.h>
 
-enum { LEAST_SAMPLE = 512, LONG_WRITE = 8 << 10, MOST_INTERVAL = 127 };
+enum { LEAST_SAMPLE = 512, LONG_WRITE = 8 << 10 };
 
 static void copy_past_caches(char *to, const char *from, size_t bytes)
 {
@@ -33,37 +52,25 @@ static uint64_t ticks(void)
     return __rdtsc();
 }
 
-/* Copy two samples. Bypassing must win clearly, since the reader then has to go to memory. */
-static bool bypassing_wins(char *to, const char *from, size_t sample)
+/* Copy two samples, one in each way. */
+static void hold_trial(lw_bypass_choice *choice, bool is_long, char *to, const char *from,
+                       size_t sample)
 {
     const uint64_t start = ticks();
     copy_past_caches(to, from, sample);
     const uint64_t middle = ticks();
     lw_prefetching_copy(to + sample, from + sample, sample);
-    return 4 * (ticks() - middle) > 5 * (middle - start);
+    lw_learn_from_trial(choice, is_long, middle - start, ticks() - middle);
 }
 
-/* An interrupt can spoil one trial, so a change needs two in a row. */
-static void learn(lw_bypass_choice *choice, bool wins)
+bool lw_copy_or_bypass(lw_bypass *bypass, char *to, const char *from, size_t bytes)
 {
-    const bool agrees = wins == choice->in_use;
-    if (choice->doubted)
-        choice->in_use = wins;
-    choice->doubted = wins != choice->in_use;
-    choice->writes = 0;
-    if (!agrees)
-        choice->interval = 0;
-    else if (choice->interval < MOST_INTERVAL)
-        choice->interval += choice->interval + 1;
-}
-
-bool lw_copy_into_ring(lw_bypass *bypass, char *to, const char *from, size_t bytes)
-{
-    lw_bypass_choice *choice = &bypass->by_length[bytes >= LONG_WRITE];
+    const bool is_long = bytes >= LONG_WRITE;
+    lw_bypass_choice *choice = &bypass->by_length[is_long];
     const size_t sample = bytes / 2 / LW_LINE * LW_LINE;
     size_t at = 0;
     if (sample >= LEAST_SAMPLE && ++choice->writes > choice->interval) {
-        learn(choice, bypassing_wins(to, from, sample));
+        hold_trial(choice, is_long, to, from, sample);
         at = 2 * sample;
     }
     (choice->in_use ? copy_past_caches : lw_prefetching_copy)(to + at, from + at, bytes - at);
@@ -72,7 +79,7 @@ bool lw_copy_into_ring(lw_bypass *bypass, char *to, const char *from, size_t byt
 
 #else
 
-bool lw_copy_into_ring(lw_bypass *bypass, char *to, const char *from, size_t bytes)
+bool lw_copy_or_bypass(lw_bypass *bypass, char *to, const char *from, size_t bytes)
 {
     (void)bypass;
     lw_prefetching_copy(to, from, bytes);

@@ -1,4 +1,4 @@
-/* Long writes to a ring, which go past the caches where that is quicker.
+/* Long writes to shared memory, which go past the caches where that is quicker.
  *
  * An ordinary store first takes its cache line back from the reader's core. That is cheap if the
  * two cores share a cache, but it takes several times as long as the copy itself between the dies
@@ -11,6 +11,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 typedef struct {
     unsigned writes;   /* since the last trial */
@@ -19,13 +20,17 @@ typedef struct {
     bool doubted; /* the last trial favoured the other kind of store */
 } lw_bypass_choice;
 
-/* What the writer has learnt about one ring, for short writes and for long ones. It starts as
+/* Take in a trial: the times of two equal copies. */
+void lw_learn_from_trial(lw_bypass_choice *choice, bool is_long, uint64_t bypassing,
+                         uint64_t cached);
+
+/* What the writer has learnt about its readers, for short writes and for long ones. It starts as
  * zeros. */
 typedef struct {
     lw_bypass_choice by_length[2];
 } lw_bypass;
 
 /* Copy, and order the data before any later release store. Returns whether it went to memory. */
-bool lw_copy_into_ring(lw_bypass *bypass, char *to, const char *from, size_t bytes);
+bool lw_copy_or_bypass(lw_bypass *bypass, char *to, const char *from, size_t bytes);
 
 #endif

@@ -1,5 +1,15 @@
 #include "transport/shared/cells.h"
 
+#include "transport/shared/segment.h"
+
+/* That takes a millisecond, which a family that sends only short data need not pay. */
+static void reserve_pages(lw_cell_pool *pool)
+{
+    if (!lw_segment_reserve(pool->cells, pool->count * sizeof *pool->cells))
+        pool->count = 0;
+    pool->free = pool->count;
+}
+
 /* Free the cells that have been read, and count those that the user still holds. */
 static void reclaim(lw_cell_pool *pool, lw_cell_user *user)
 {
@@ -29,18 +39,32 @@ bool lw_can_take_cells(lw_cell_pool *pool, lw_cell_user *user, size_t cells, lw_
 {
     if (may_take(pool, user, cells, demand))
         return true;
+    if (pool->users == 0 && pool->free < pool->count)
+        reserve_pages(pool);
     reclaim(pool, user);
     return may_take(pool, user, cells, demand);
 }
 
-/* The first free cell is the likeliest to be in a cache. */
+/* A write through the caches is several times slower while the reader's own cache still holds the
+ * line. So the cells are used in turn, and each rests for as long as it can. A write past the
+ * caches gains nothing from that, and does better on a few pages. */
+static uint8_t next_free_cell(lw_cell_pool *pool, const lw_cell_user *user)
+{
+    if (user->bypasses)
+        return (uint8_t)__builtin_ctzll(~pool->taken);
+    do
+        pool->latest = (pool->latest + 1) % pool->count;
+    while (pool->taken >> pool->latest & 1);
+    return (uint8_t)pool->latest;
+}
+
 bool lw_take_cell(lw_cell_pool *pool, lw_cell_user *user, lw_demand demand)
 {
     if (!lw_can_take_cells(pool, user, 1, demand))
         return false;
     if (user->id == 0)
         user->id = ++pool->users;
-    user->cell = (uint8_t)__builtin_ctzll(~pool->taken);
+    user->cell = next_free_cell(pool, user);
     user->left = LW_CELL_BYTES;
     user->held++;
     pool->holders[user->cell] = user->id;

@@ -12,12 +12,13 @@
 #define LW_TRANSPORT_SHARED_CELLS_H
 
 #include "data/type.h"
+#include "transport/shared/bypass.h"
 #include "transport/shared/ring_buffer.h"
 
 enum {
     LW_CELL_BYTES = ((16 << 10) / LW_PIECE_UNIT + 1) * LW_PIECE_UNIT,
     LW_MOST_CELLS = 64,
-    LW_CELLS_OF_A_USER = 8 /* more would only push the program's data out of the cache */
+    LW_CELLS_OF_A_USER = 8 /* enough to keep a writer and its reader busy at once */
 };
 
 typedef struct {
@@ -31,7 +32,7 @@ typedef struct {
     uint16_t offset, bytes;
     uint8_t cell;
     bool is_shared; /* by several readers */
-    bool is_cached; /* as opposed to written past the caches */
+    bool is_cached; /* as opposed to written past the caches; only a hint */
 } lw_cell_part;
 
 /* All zeros is a new one. */
@@ -39,6 +40,7 @@ typedef struct {
     uint64_t id;
     unsigned held; /* never fewer than it really holds, and exact after it has been refused */
     uint8_t cell;  /* the last that it took */
+    bool bypasses; /* its last write went past the caches */
     size_t left;   /* of that one */
 } lw_cell_user;
 
@@ -46,20 +48,23 @@ typedef struct {
 typedef struct {
     lw_cell *cells;
     unsigned count, free;
-    uint64_t taken; /* a bit for each cell */
-    uint64_t users; /* so far */
+    unsigned latest; /* the cell that was taken last */
+    uint64_t taken;  /* a bit for each cell */
+    uint64_t users;  /* so far */
     double dry_since;
+    lw_bypass bypass;                /* for all multicasts */
     uint64_t holders[LW_MOST_CELLS]; /* their ids, or 0 */
     uint32_t named[LW_MOST_CELLS];   /* the records that name each cell, or are yet to */
 } lw_cell_pool;
 
 typedef enum { LW_ASKED_FOR, LW_UNASKED } lw_demand;
 
-/* A pool in zeroed memory. It may have no cells. */
+/* A pool in zeroed memory. It may have no cells, from the start or because its pages cannot be
+ * reserved when they are first needed. */
 static inline lw_cell_pool lw_cell_pool_at(lw_cell *cells, unsigned count)
 {
     assert(count <= LW_MOST_CELLS);
-    return (lw_cell_pool){.cells = cells, .count = count, .free = count};
+    return (lw_cell_pool){.cells = cells, .count = count};
 }
 
 /* Whether a user could take that many cells now. */

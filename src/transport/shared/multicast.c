@@ -21,13 +21,20 @@ bool lw_multicast_piece(lw_cell_pool *pool, lw_multicast *multicast, size_t stre
             return false;
         *cell = multicast->user.cell;
         pool->named[*cell] += multicast->sends;
-        lw_prefetching_copy(pool->cells[*cell].data, multicast->data + streamed, bytes);
+        char *room = pool->cells[*cell].data;
+        if (multicast->may_bypass)
+            multicast->user.bypasses =
+                lw_copy_or_bypass(&pool->bypass, room, multicast->data + streamed, bytes);
+        else
+            lw_prefetching_copy(room, multicast->data + streamed, bytes);
         lw_counters.written += bytes;
         multicast->written++;
         multicast->stalled_since = 0;
     }
-    *part = (lw_cell_part){
-        .bytes = (uint16_t)bytes, .cell = *cell, .is_shared = true, .is_cached = true};
+    *part = (lw_cell_part){.bytes = (uint16_t)bytes,
+                           .cell = *cell,
+                           .is_shared = true,
+                           .is_cached = !multicast->user.bypasses};
     return true;
 }
 

@@ -18,12 +18,15 @@ typedef struct lw_multicast {
     unsigned absent;                   /* those of them that have not joined */
     size_t written;                    /* pieces, each of which fills a cell */
     uint8_t cells[LW_CELLS_OF_A_USER]; /* of the latest pieces */
+    bool may_bypass;
     double stalled_since;
 } lw_multicast;
 
-static inline lw_multicast lw_multicast_of(const void *data, size_t bytes, unsigned sends)
+static inline lw_multicast lw_multicast_of(const void *data, size_t bytes, unsigned sends,
+                                           bool may_bypass)
 {
-    return (lw_multicast){.data = data, .bytes = bytes, .sends = sends, .absent = sends};
+    return (lw_multicast){
+        .data = data, .bytes = bytes, .sends = sends, .absent = sends, .may_bypass = may_bypass};
 }
 
 static inline size_t lw_cells_for(size_t bytes)

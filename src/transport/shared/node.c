@@ -1,6 +1,6 @@
 /* A segment has one part for each member:
  *
- *     | its doorbell | the rings that it reads | the cells that it writes |
+ *     | the cells that it writes | its doorbell | the rings that it reads |
  */
 #include "transport/shared/node.h"
 
@@ -29,18 +29,17 @@ static size_t least(size_t a, size_t b)
     return a < b ? a : b;
 }
 
-/* The rings get one half of the budget, and the cells the rest. Without cells, they get all. */
+/* The rings get a quarter of the budget, and the cells the rest. Without cells, they get all. */
 static part_layout lay_out(size_t budget, int members)
 {
     enum { LARGEST_RING = 64 << 10, FEWEST_CELLS = 2 };
     const size_t others = (size_t)members - 1;
     const size_t doorbell = lw_doorbell_bytes(members);
     const size_t room = budget - doorbell;
-    size_t ring = least(room / 2 / others / LW_LINE * LW_LINE, LARGEST_RING);
+    size_t ring = least(room / 4 / others / LW_LINE * LW_LINE, LARGEST_RING);
     if (ring < LW_SMALLEST_RING)
         ring = LW_SMALLEST_RING;
-    size_t cells = least((room - others * ring) / sizeof(lw_cell),
-                         least(others * 2 * LW_CELLS_OF_A_USER, LW_MOST_CELLS));
+    size_t cells = least((room - others * ring) / sizeof(lw_cell), LW_MOST_CELLS);
     if (cells < FEWEST_CELLS) {
         cells = 0;
         ring = least(room / others / LW_LINE * LW_LINE, LARGEST_RING);
@@ -53,23 +52,23 @@ static char *part_of(const lw_node *node, int member)
     return node->memory + (size_t)member * node->part_bytes;
 }
 
-static char *ring_between(const lw_node *node, const part_layout *layout, int writer, int reader)
+static char *doorbell_of(const lw_node *node, const part_layout *layout, int member)
 {
-    return part_of(node, reader) + layout->doorbell +
-           (size_t)(writer - (writer > reader)) * layout->ring;
+    return part_of(node, member) + layout->cells * sizeof(lw_cell);
 }
 
-static lw_cell *cells_of(const lw_node *node, const part_layout *layout, int member)
+static char *ring_between(const lw_node *node, const part_layout *layout, int writer, int reader)
 {
-    return (lw_cell *)(part_of(node, member) + layout->doorbell + layout->rings);
+    return doorbell_of(node, layout, reader) + layout->doorbell +
+           (size_t)(writer - (writer > reader)) * layout->ring;
 }
 
 static void open_pipes(lw_node *node, const part_layout *layout)
 {
     const int own = node->own;
-    node->doorbell =
-        (lw_doorbell){.words = (atomic_ullong *)part_of(node, own), .writers = node->members};
-    node->pool = lw_cell_pool_at(cells_of(node, layout, own), (unsigned)layout->cells);
+    node->doorbell = (lw_doorbell){.words = (atomic_ullong *)doorbell_of(node, layout, own),
+                                   .writers = node->members};
+    node->pool = lw_cell_pool_at((lw_cell *)part_of(node, own), (unsigned)layout->cells);
     for (int member = 0; member < node->members; member++) {
         lw_pipe *pipe = &node->pipes[member];
         node->domains += pipe->domain == pipe->address;
@@ -77,8 +76,8 @@ static void open_pipes(lw_node *node, const part_layout *layout)
             continue;
         lw_pipe_open(pipe, ring_between(node, layout, own, member),
                      ring_between(node, layout, member, own), layout->ring);
-        pipe->button = lw_button_of((atomic_ullong *)part_of(node, member), own);
-        pipe->cells = cells_of(node, layout, member);
+        pipe->button = lw_button_of((atomic_ullong *)doorbell_of(node, layout, member), own);
+        pipe->cells = (lw_cell *)part_of(node, member);
         pipe->is_far = pipe->domain != node->pipes[own].domain;
     }
 }
@@ -94,14 +93,14 @@ lw_node *lw_node_new(lw_error *error, int members, int own)
     return node;
 }
 
-static int map(lw_node *node, const lw_segment *segment, size_t budget)
+static int map(lw_node *node, const lw_segment *segment, size_t budget, size_t reserved)
 {
     const size_t standard = lw_thresholds[LW_SHARED].standard;
     if (nodes_in_use == MOST_NODES ||
         bytes_in_use + node->part_bytes > BUDGETS * (budget > standard ? budget : standard))
         return LW_TOO_MANY_FAMILIES;
-    const int result =
-        lw_segment_map(segment, node->part_bytes, node->members, node->own, &node->memory);
+    const int result = lw_segment_map(segment, node->part_bytes, reserved, node->members, node->own,
+                                      &node->memory);
     if (result == 0) {
         nodes_in_use++;
         bytes_in_use += node->part_bytes;
@@ -114,7 +113,7 @@ int lw_node_attach(lw_node *node, const lw_segment *segment, size_t budget, size
     const part_layout layout = lay_out(budget, node->members);
     node->part_bytes = layout.doorbell + layout.rings + layout.cells * sizeof(lw_cell);
     lw_lock(&lw_transport_mutex);
-    const int result = map(node, segment, own_budget);
+    const int result = map(node, segment, own_budget, layout.doorbell + layout.rings);
     lw_unlock(&lw_transport_mutex);
     if (result != 0)
         return result;

@@ -23,6 +23,7 @@ bool lw_pipe_put_in_cell(lw_pipe *pipe, lw_label label, const void *data, size_t
     if (!room)
         return false;
     part.is_cached = lw_pipe_fill(pipe, room, data, bytes);
+    pipe->user.bypasses = !part.is_cached;
     lw_counters.written += bytes;
     return lw_pipe_put_as(pipe, LW_IN_CELL, label, &part, sizeof part);
 }

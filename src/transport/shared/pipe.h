@@ -120,7 +120,7 @@ static inline lw_label lw_label_of(const lw_record_parts *record, int channel)
 static inline bool lw_pipe_fill(lw_pipe *pipe, char *room, const void *data, size_t bytes)
 {
     if (bytes > LW_FEW_BYTES && bytes >= lw_limit(LW_SHARED_BYPASS))
-        return !lw_copy_into_ring(&pipe->bypass, room, data, bytes);
+        return !lw_copy_or_bypass(&pipe->bypass, room, data, bytes);
     lw_copy_shared(room, data, bytes);
     return true;
 }

@@ -115,9 +115,10 @@ static int reserve(int file, size_t first, size_t bytes)
     return result;
 }
 
-int lw_segment_map(const lw_segment *segment, size_t part_bytes, int parts, int own, char **memory)
+int lw_segment_map(const lw_segment *segment, size_t part_bytes, size_t reserved, int parts,
+                   int own, char **memory)
 {
-    const int result = reserve(segment->file, (size_t)own * part_bytes, part_bytes);
+    const int result = reserve(segment->file, (size_t)(own + 1) * part_bytes - reserved, reserved);
     if (result != 0)
         return result;
     void *mapped = mmap(NULL, (size_t)parts * part_bytes, PROT_READ | PROT_WRITE, MAP_SHARED,
@@ -126,6 +127,14 @@ int lw_segment_map(const lw_segment *segment, size_t part_bytes, int parts, int 
         return errno;
     *memory = mapped;
     return 0;
+}
+
+/* Before Linux 5.14 the advice is unknown, and the pages come as they are touched. */
+bool lw_segment_reserve(void *memory, size_t bytes)
+{
+    enum { POPULATE_WRITE = 23 }; /* MADV_POPULATE_WRITE, which glibc has only from 2.35 */
+    const size_t before = (uintptr_t)memory % (size_t)sysconf(_SC_PAGESIZE);
+    return madvise((char *)memory - before, before + bytes, POPULATE_WRITE) == 0 || errno == EINVAL;
 }
 
 void lw_segment_close(lw_segment *segment)

@@ -10,6 +10,7 @@
 #ifndef LW_TRANSPORT_SHARED_SEGMENT_H
 #define LW_TRANSPORT_SHARED_SEGMENT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -34,9 +35,13 @@ int lw_segment_listen(lw_segment *segment, lw_segment_name *name);
 int lw_segment_send(const lw_segment *segment, const lw_segment_name *member);
 int lw_segment_take(lw_segment *segment, const lw_segment_name *leader);
 
-/* Map a segment of `parts` equal parts, and reserve the pages of part `own`. Once each member has
- * reserved its part, touching the memory cannot raise SIGBUS. */
-int lw_segment_map(const lw_segment *segment, size_t part_bytes, int parts, int own, char **memory);
+/* Map a segment of `parts` equal parts, and reserve the last `reserved` bytes of part `own`.
+ * Touching pages that some member has reserved cannot raise SIGBUS. */
+int lw_segment_map(const lw_segment *segment, size_t part_bytes, size_t reserved, int parts,
+                   int own, char **memory);
+
+/* Reserve more pages of a segment that is mapped. Returns false if the system has none. */
+bool lw_segment_reserve(void *memory, size_t bytes);
 
 /* The memory stays until the last member has unmapped it or died. */
 void lw_segment_close(lw_segment *segment);
