@@ -230,9 +230,9 @@ static void scatter_structs(const Entry *entry, const Shape *s, Arguments *a)
         double number;
     } padded[N];
     char *packed = allocate((size_t)s->size * N, PACKED);
-    for (int i = 0; i < s->size * N; i++) {
+    for (size_t i = 0; i < (size_t)s->size * N; i++) {
         packed[i * PACKED] = (char)(i % 100);
-        memcpy(packed + i * PACKED + 1, &(double){i}, sizeof(double));
+        memcpy(packed + i * PACKED + 1, &(double){(double)i}, sizeof(double));
     }
     memset(padded, 0, sizeof padded);
     MPI_Aint base = 0;

@@ -28,7 +28,8 @@ START_TEST(each_byte_of_a_message_is_counted_once_where_it_moves)
 {
     static const int sizes[] = {0, 8, 700, 4096, 20000, 300000};
     for (int i = 0; i < 3 * LENGTH(sizes); i++) {
-        enum { NEAR, FAR, THROUGH_MPI } const way = i % 3;
+        enum { NEAR, FAR, THROUGH_MPI };
+        const int way = i % 3;
         const int bytes = sizes[i / 3];
         trying("%d bytes, way %d", bytes, way);
         place_in_domains(way == FAR ? "ab" : "a");
@@ -84,7 +85,7 @@ START_TEST(a_long_vector_crosses_between_two_domains_no_more_often_than_it_must)
         Shape shape = make_shape(recipes[i / LENGTH(placements)], (uint64_t)i);
         for (int c = 0; c < LENGTH(calls); c++) {
             const Style style = (i + c) % 2 ? BLOCKING : NONBLOCKING;
-            const long long least = (calls[c] == ALLREDUCE ? 2 : 1) * VECTOR_BYTES;
+            const long long least = (calls[c] == ALLREDUCE ? 2LL : 1LL) * VECTOR_BYTES;
             const Counts total = total_of_a_call(&shape, calls[c], style);
             expect((total.read_far >= least || total.messages > 0) &&
                        total.read_far <= least + SLACK,

@@ -58,8 +58,8 @@ static Counts run(const lwgrp_comm *comm, Collective collective, Style style, in
 static const struct {
     Collective collective;
     int bytes;
-    long long written, read_far; /* by all members */
-    long long busiest;           /* what one member may write */
+    int written, read_far; /* by all members */
+    int busiest;           /* what one member may write */
 } limits[] = {{BCAST, MIB, 3 * MB, 1300 * KB, 1100 * KB},
               {ALLGATHER, 4 * KIB, 2 * MB, 800 * KB, 16 * KB},
               {REDUCE, 64 * KIB, 9 * MB, 200 * KB, 80 * KB},

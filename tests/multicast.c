@@ -38,7 +38,8 @@ static void outlast_a_sleeper(const lwgrp_comm *all, const lwgrp_comm *others, i
     enum { BCASTS = 200, OTHER_BCASTS = 5, MOST_HEAP = 4 << 20 };
     lwgrp_request requests[BCASTS];
     int *numbers = numbers_from(0, count, job_rank == 0);
-    const long heap = ledger.peak_bytes = ledger.bytes;
+    const long heap = ledger.bytes;
+    ledger.peak_bytes = heap;
     for (int i = 0; others->group && i < BCASTS; i++)
         OK(lwgrp_comm_ibcast(numbers, count, MPI_INT, 0, all, &requests[i]));
     for (int i = 0; others->group && i < OTHER_BCASTS; i++)

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Compare a pair in a full node with a pair that has a family of its own, from lwgrp-bench's CSV.
 
-The two groups run one after the other. Each time is first divided by the peer's beside it, so that a
-change in the machine's speed between them cancels.
+The two groups run one after the other. Each time is first divided by the peer's beside it, so that
+a change in the machine's speed between them cancels.
 """
 
 import argparse
