@@ -259,32 +259,45 @@ bool lw_run_operation(lw_error *error, lw_operation *operation, const char *func
     return true;
 }
 
-static void do_nothing(lw_request *request)
+static void cancel_nothing(lw_request *request)
 {
     (void)request;
 }
 
-/* A send that ends in its post gets this request, to which nobody ever writes. */
-static const lw_request_kind kind_of_sent = {.cancel = do_nothing, .release = do_nothing};
-static lw_error no_error;
-static lw_request sent = {
-    .kind = &kind_of_sent, .error = &no_error, .ownership = LW_SHARED_BY_ALL, .finished = true};
-
-/* LWGRP_CHECK counts the requests that the program has yet to complete. */
-static inline bool sends_at_once(const lw_message_args *args)
+static void release_sent(lw_request *request)
 {
-    if (args->action != LW_SENDS || args->rank == MPI_PROC_NULL || !args->data.type.dense ||
-        lw_checking)
-        return false;
+    lw_pool_give(request, sizeof *request);
+    lw_count_alive(LW_REQUESTS, -1);
+}
+
+/* A send that ends at once needs no transfer, no hold on its group, and no engine. Otherwise this
+ * gives the null request, and has done nothing but record a lack of memory. */
+static inline lw_request *send_at_once(lw_error *error, const lw_message_args *args,
+                                       const char *function)
+{
+    static const lw_request_kind sent = {.cancel = cancel_nothing, .release = release_sent};
+    static lw_error no_error;
+    if (args->action != LW_SENDS || args->rank == MPI_PROC_NULL || !args->data.type.dense)
+        return NULL;
     lw_pipe *pipe = lw_pipe_to(endpoint_of(args)->node, args->address);
-    return pipe && lw_try_send(pipe, &args->envelope, args->data.buf, lw_bytes(&args->data));
+    lw_request *request = pipe ? lw_pool_take(error, sizeof *request) : NULL;
+    if (!request)
+        return NULL;
+    *request =
+        (lw_request){.kind = &sent, .function = function, .error = &no_error, .finished = true};
+    lw_count_alive(LW_REQUESTS, 1);
+    if (lw_try_send(pipe, &args->envelope, args->data.buf, lw_bytes(&args->data)))
+        return request;
+    release_sent(request);
+    return NULL;
 }
 
 lwgrp_request lw_submit_operation(lw_error *error, const lw_message_args *args,
                                   const char *function)
 {
-    if (sends_at_once(args))
-        return &sent;
+    lw_request *finished = send_at_once(error, args, function);
+    if (finished || error->code != LWGRP_SUCCESS)
+        return finished;
     submitted *s = lw_pool_take(error, sizeof *s);
     if (!s)
         return LWGRP_REQUEST_NULL;

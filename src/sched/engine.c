@@ -158,8 +158,6 @@ bool lw_engine_describe(lw_subject subject, const char **function, char partner[
 
 bool lw_engine_interrupt(lw_request *request, const lw_error *cause)
 {
-    if (request->ownership == LW_SHARED_BY_ALL)
-        return false;
     lw_lock(&mutex);
     request->status = MPI_STATUS_IGNORE;
     if (!lw_request_finished(request))
@@ -171,8 +169,6 @@ bool lw_engine_interrupt(lw_request *request, const lw_error *cause)
 
 void lw_engine_adopt_orphan(lw_request *request, bool is_abandoned)
 {
-    if (request->ownership == LW_SHARED_BY_ALL)
-        return;
     lw_lock(&mutex);
     const bool finished = lw_request_finished(request);
     request->ownership = is_abandoned ? LW_ABANDONED : LW_FREED;

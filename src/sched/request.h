@@ -47,7 +47,7 @@ struct lwgrp_task {
 
     /* The engine's. */
     atomic_bool finished; /* from then on the engine leaves it alone, unless it is an orphan */
-    enum { LW_OWNED, LW_SHARED_BY_ALL, LW_FREED, LW_ABANDONED } ownership; /* orphans are last */
+    enum { LW_OWNED, LW_FREED, LW_ABANDONED } ownership; /* the last two are orphans */
     lw_event *awaited;
     lw_list_link turn_link, orphan_link;
 };
