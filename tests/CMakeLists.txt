@@ -190,3 +190,4 @@ add_subdirectory(examples)
 
 lwgrp_add_job(NAME lwgrp-bench RANKS 3 COMMAND lwgrp-bench --calls splits,lifetimes,collectives,nonblocking,live,indexing
   --algorithms all --groups whole,permuted --sizes 8,64K --live 100 --repetitions 1 --quiet)
+add_subdirectory(layer)

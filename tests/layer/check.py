@@ -1,0 +1,65 @@
+"""Run a plain MPI program under the layer, and check that its communicators were light.
+
+The program must succeed and write nothing to standard error. With --reference it is the random
+program. That other build of it then runs without the layer, and must write the same transcripts.
+LWGRP_TEST_SEED and LWGRP_TEST_ROUNDS replace the random program's first two arguments.
+"""
+import argparse
+import os
+import tempfile
+from itertools import zip_longest
+from pathlib import Path
+
+from jobs import VARIANTS, Launcher, expect, fail
+
+# The MPI libraries' usual choices fail where the members of an allgatherv use different datatypes.
+SAFE_ALGORITHMS = {"OMPI_MCA_coll": "^tuned", "MPIR_CVAR_ALLGATHERV_INTRA_ALGORITHM": "brucks"}
+
+
+def expect_same_transcripts(plain: Path, layered: Path) -> None:
+    paths = sorted(plain.glob("transcript.*"))
+    expect(paths, "the program wrote no transcript")
+    for path in paths:
+        wanted = path.read_text().splitlines()
+        lines = (layered / path.name).read_text().splitlines()
+        for number, (want, got) in enumerate(zip_longest(wanted, lines)):
+            if want != got:
+                before = "\n".join(wanted[max(0, number - 12):number])
+                fail(f"{path.name} differs in line {number + 1}, after:\n{before}\n"
+                     f"without the layer: {want}\nwith it:           {got}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    Launcher.add_arguments(parser)
+    parser.add_argument("--ranks", type=int, required=True)
+    parser.add_argument("--variant", action="append", choices=VARIANTS, default=[])
+    parser.add_argument("--reference")
+    parser.add_argument("program", nargs="+")
+    args = parser.parse_args()
+    launcher = Launcher(args.mpiexec, args.lwgrp_run)
+    program = args.program
+
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        if args.reference:
+            program[1] = os.environ.get("LWGRP_TEST_SEED", program[1])
+            program[2] = os.environ.get("LWGRP_TEST_ROUNDS", program[2])
+            os.environ.update(SAFE_ALGORITHMS)
+            launcher.plain(args.ranks, [args.reference, *program[1:]], scratch / "plain")
+        for variant in args.variant or ["default"]:
+            print(f"The variant '{variant}':", flush=True)
+            result, report = launcher.layered(args.ranks, program, scratch / variant,
+                                              VARIANTS[variant])
+            print(result.out, end="", flush=True)
+            expect(not result.err, f"the job complained:\n{result.err}")
+            if variant == "off":
+                report.expect_off()
+            else:
+                report.expect_light(result.out)
+            if args.reference:
+                expect_same_transcripts(scratch / "plain", scratch / variant)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,28 @@
+# The random program, in three builds that must all write the same transcripts.
+function(random_program name)
+  layer_c_program(${name} collectives.c constructors.c data.c forms.c main.c messages.c player.c
+    questions.c real.c reductions.c topologies.c)
+  target_compile_definitions(layer-${name} PRIVATE ${ARGN})
+  target_compile_options(layer-${name} PRIVATE -O0)
+endfunction()
+
+# random_job(name build ranks seed steps threads [layer_job's options])
+function(random_job name build ranks seed steps threads)
+  layer_job(${name} ${ranks} REFERENCE layer-random-reference
+    COMMAND $<TARGET_FILE:layer-${build}> ${seed} ${steps} ${threads} ${ARGN})
+endfunction()
+
+random_program(random-reference IS_REFERENCE)
+random_program(random $<$<BOOL:${lwgrp_has_mpi_4_calls}>:HAS_MPI_4_CALLS>)
+
+random_job(random random 2 1 300 1 IN default mpi)
+random_job(random random 5 2 100 1 IN default checked)
+random_job(random.threads random 3 3 40 3 IN default nodes LABELS threads)
+random_job(random.off random-reference 3 4 60 1 IN off)
+random_job(random.long random 4 5 300 1 IN default mpi tiny nodes thread LABELS slow)
+random_job(random.long random 8 6 150 1 IN default nodes LABELS slow)
+
+if(lwgrp_has_large_counts)
+  random_program(random-large HAS_MPI_4_CALLS LARGE_COUNTS)
+  random_job(random.large_counts random-large 3 7 200 1)
+endif()

@@ -1,0 +1,68 @@
+/* Tests that are plain MPI programs, and know nothing of lwgrp.
+ *
+ * Every rank runs every test, on a new communicator that has the world's ranks in reverse. Errors
+ * are fatal unless a test sets a handler. A failure on one rank ends the job.
+ */
+#ifndef TESTS_LAYER_SUITE_H
+#define TESTS_LAYER_SUITE_H
+
+#include <mpi.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+/* The largest job, which bounds the tests' arrays. */
+enum { MAX_RANKS = 8 };
+
+/* So many ints are too long for any buffer between a sender and a receiver. */
+enum { LONG_COUNT = 100000 };
+
+/* In the test's communicator: its size, the caller's rank, and the ranks beside it in a ring. */
+extern int size, rank, left, right;
+
+#define LENGTH(array) ((int)(sizeof(array) / sizeof *(array)))
+
+typedef struct {
+    const char *name;
+    void (*run)(MPI_Comm comm);
+} Test;
+
+#define TEST(function) ((Test){#function, function})
+
+/* Define main() for the listed tests. Its arguments, if there are any, name the tests to run. */
+#define SUITE(threading, ...)                                                      \
+    int main(int argc, char **argv)                                                \
+    {                                                                              \
+        return run_suite(argc, argv, threading, (const Test[]){__VA_ARGS__, {0}}); \
+    }
+int run_suite(int argc, char **argv, int threading, const Test tests[]);
+
+/* Start MPI and set `size`. SUITE calls this. */
+void start_job(int threading);
+
+_Noreturn void fail_at(const char *file, int line, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+#define expect(condition) ((condition) ? (void)0 : fail_at(__FILE__, __LINE__, "%s", #condition))
+
+#define expect_eq(got, want) \
+    expect_eq_at(__FILE__, __LINE__, #got, (long long)(got), (long long)(want))
+void expect_eq_at(const char *file, int line, const char *what, long long got, long long want);
+
+int class_of(int error);
+int rank_in(MPI_Comm comm);
+int size_of(MPI_Comm comm);
+int topology_of(MPI_Comm comm);
+int count_of(const MPI_Status *status, MPI_Datatype type);
+MPI_Comm dup_of(MPI_Comm comm);
+
+/* An allgather of the ranks: the quickest proof that a communicator works. */
+void expect_working(MPI_Comm comm);
+
+/* LONG_COUNT ints that count up from @p first. The second function checks them and frees them. */
+int *new_sequence(int first);
+void expect_sequence(int *sequence, int first);
+
+/* Name a line that the layer's report must have. All ranks call this alike. */
+void expect_in_report(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#endif
