@@ -12,3 +12,5 @@ list(TRANSFORM metered PREPEND "LINKER:--wrap=")
 target_link_options(lwgrp-bench PRIVATE ${metered})
 
 install(TARGETS lwgrp-bench)
+
+add_subdirectory(layer)

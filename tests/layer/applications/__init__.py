@@ -1,0 +1,1 @@
+"""Real applications, as their packages ship them."""

@@ -1,0 +1,31 @@
+"""LAMMPS with long-range forces, and with two partitions that trade their temperatures."""
+import re
+
+from .application import HERE, Application, Job
+
+
+def command(job: Job, heat: str, run: str) -> list[str]:
+    job.write("input", f"variable cells equal {12 if job.timed else 6}",
+              f"variable steps equal {400 if job.timed else 60}", f"variable heat {heat}",
+              f"include {HERE / 'salt.lmp'}", run)
+    return ["lmp", "-in", "input"]
+
+
+def prepare_long_range(job: Job) -> list[str]:
+    return command(job, "equal 1.5", "run ${steps}")
+
+
+def prepare_partitions(job: Job) -> list[str]:
+    return [*command(job, "world 1.5 1.55", "temper ${steps} 20 ${heat} thermostat 31 41"),
+            "-partition", f"2x{job.ranks // 2}"]
+
+
+def judge(job: Job, _out: str) -> list[float]:
+    """The first rows of each log's table. Later ones differ by rounding, since the motion is chaotic."""
+    return [float(word) for log in sorted(job.directory.glob("log.lammps*"))
+            for row in re.findall(r"^ *\d+(?: +-?\d[\d.e+-]*)+ *$", log.read_text(), re.MULTILINE)[:4]
+            for word in row.split()]
+
+
+APPLICATIONS = [Application("lammps-pppm", ("openmpi",), prepare_long_range, judge),
+                Application("lammps-partitions", ("openmpi",), prepare_partitions, judge)]

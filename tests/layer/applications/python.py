@@ -1,0 +1,52 @@
+"""PETSc, HDF5 and mpi4py, through the programs in scripts/."""
+import glob
+import os
+from functools import partial
+
+from .application import HERE, Application, Job, printed_results
+
+DIRECT = "-ksp_type preonly -pc_type lu -pc_factor_mat_solver_type"
+SOLVERS = {
+    "gamg": "-ksp_type cg -pc_type gamg",
+    "hypre": "-ksp_type cg -pc_type hypre",
+    "telescope": "-ksp_type cg -pc_type telescope -pc_telescope_reduction_factor 2 "
+                 "-telescope_pc_type gamg",
+    "mumps": f"{DIRECT} mumps",
+    "superlu_dist": f"{DIRECT} superlu_dist",
+}
+
+
+def script(job: Job, name: str, *arguments: object) -> list[str]:
+    """With `-m mpi4py`, an exception on one rank ends the job."""
+    if job.mpi == "mpich5":
+        python = [f"{os.environ['MPICH5_PREFIX']}/bin/python"]
+    else:
+        homes = glob.glob("/usr/lib/petscdir/*/*-real")
+        python = ["env", *(f"PETSC_DIR={home}" for home in homes), "/usr/bin/python3"]
+    return [*python, "-m", "mpi4py", str(HERE / "scripts" / name), *map(str, arguments)]
+
+
+def prepare_solver(options: str, job: Job) -> list[str]:
+    return script(job, "poisson.py", *((100, 30) if job.timed else (30, 2)), *options.split())
+
+
+def prepare_many_solvers(job: Job) -> list[str]:
+    return script(job, "poisson.py", 4, 5000, *SOLVERS["mumps"].split())
+
+
+def prepare_hdf5(job: Job) -> list[str]:
+    return script(job, "hdf5_on_a_split.py", 1500 if job.timed else 5)
+
+
+def prepare_leak(job: Job) -> list[str]:
+    return script(job, "leaked_splits.py")
+
+
+APPLICATIONS = [
+    *(Application(f"petsc-{name}", ("openmpi",), partial(prepare_solver, options), printed_results)
+      for name, options in SOLVERS.items()),
+    Application("hdf5", ("openmpi",), prepare_hdf5, printed_results),
+    Application("leaked-splits", ("openmpi",), prepare_leak, printed_results, needs_layer=True),
+    Application("5000-solvers", ("mpich5",), prepare_many_solvers, printed_results,
+                needs_layer=True),
+]
