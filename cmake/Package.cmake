@@ -17,6 +17,17 @@ install(TARGETS lwgrp lwgrp_shared EXPORT lwgrp-targets
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT lwgrp-targets NAMESPACE lwgrp:: DESTINATION ${package_dir})
 
+# `cmake --install --component layer` gives just what is needed to run a program.
+if(lwgrp_has_layer)
+  install(TARGETS lwgrp_mpi lwgrp-run EXPORT lwgrp-layer-targets
+    RUNTIME COMPONENT layer LIBRARY COMPONENT layer)
+  install(EXPORT lwgrp-layer-targets NAMESPACE lwgrp:: DESTINATION ${package_dir})
+  configure_file(cmake/liblwgrp_mpi.pc.in package/liblwgrp_mpi.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/package/liblwgrp_mpi.pc
+    DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+  install(FILES layer/run/lwgrp-run.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+endif()
+
 # The Fortran targets have a file of their own, which only a project with Fortran reads.
 if(lwgrp_has_fortran)
   set_target_properties(lwgrp_f08 PROPERTIES EXPORT_NAME f08_static)

@@ -1,0 +1,28 @@
+/* References to MPI's datatypes, operations and error handlers.
+ *
+ * The program may free one of these while a light communicator or request still uses it, and MPI
+ * has no call that adds a reference. So the layer counts the references that it has added. Each
+ * release takes one of those away, and only a release that finds none goes to MPI. It does not
+ * matter whose release comes last, so the release functions also serve MPI_Type_free and its like.
+ *
+ * A null handle needs no hold, and must not be released.
+ */
+#ifndef LAYER_BASE_REFERENCES_H
+#define LAYER_BASE_REFERENCES_H
+
+#include <mpi.h>
+
+int hold_datatype(MPI_Datatype type);
+int release_datatype(MPI_Datatype *type);
+
+int hold_op(MPI_Op op);
+int release_op(MPI_Op *op);
+
+int hold_errhandler(MPI_Errhandler errhandler);
+int release_errhandler(MPI_Errhandler *errhandler);
+
+/* The layer's copy of lwgrp calls this in place of MPI_Type_dup, which it uses only to keep a type
+ * alive. A true duplicate would run the copy callbacks of the program's attributes. */
+int share_datatype(MPI_Datatype type, MPI_Datatype *same);
+
+#endif

@@ -1,0 +1,136 @@
+#define _POSIX_C_SOURCE 200809L
+#include "base/report.h"
+
+#include "base/handles.h"
+#include "real_mpi.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+typedef enum {
+    MADE,
+    LIGHT,
+    MOST_ALIVE,
+    STAND_INS,
+    TIME_MAKING,
+    TIME_IN_COLLECTIVES,
+    TIME_IN_ALL,
+    STAND_INS_BY_FUNCTION, /* one figure for each of stand_in_functions */
+    FIGURES = STAND_INS_BY_FUNCTION + STAND_IN_FUNCTIONS
+} figure;
+
+bool report_is_on;
+
+static int64_t figures[FIGURES];
+static int64_t alive;
+static moment start;
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+
+moment now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (moment)time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+void start_report(moment began)
+{
+    start = began;
+    report_is_on = true;
+}
+
+static void count_call(figure clock, moment began, int change_in_alive, bool is_light)
+{
+    if (depth_in_mpi > 0)
+        return;
+    const moment time = now() - began;
+    lock(&mutex);
+    figures[clock] += time;
+    figures[MADE] += change_in_alive > 0;
+    figures[LIGHT] += is_light;
+    alive += change_in_alive;
+    if (alive > figures[MOST_ALIVE])
+        figures[MOST_ALIVE] = alive;
+    unlock(&mutex);
+}
+
+int count_constructor(moment began, int result, const MPI_Comm *made)
+{
+    const bool has_made = result == MPI_SUCCESS && *made != MPI_COMM_NULL;
+    count_call(TIME_MAKING, began, has_made, has_made && is_light_comm(*made));
+    return result;
+}
+
+int count_free(moment began, int result)
+{
+    count_call(TIME_MAKING, began, result == MPI_SUCCESS ? -1 : 0, false);
+    return result;
+}
+
+int count_collective(moment began, int result)
+{
+    count_call(TIME_IN_COLLECTIVES, began, 0, false);
+    return result;
+}
+
+void count_stand_in(const char *function)
+{
+    lock(&mutex);
+    figures[STAND_INS]++;
+    for (int i = 0; i < STAND_IN_FUNCTIONS; i++)
+        figures[STAND_INS_BY_FUNCTION + i] += strcmp(function, stand_in_functions[i]) == 0;
+    unlock(&mutex);
+}
+
+static void print_stand_ins(FILE *file, const int64_t greatest[FIGURES])
+{
+    const char *separator = " (";
+    fprintf(file, "real ones made for a call: %" PRId64, greatest[STAND_INS]);
+    for (int i = 0; i < STAND_IN_FUNCTIONS; i++) {
+        const int64_t count = greatest[STAND_INS_BY_FUNCTION + i];
+        if (count > 0) {
+            fprintf(file, "%s%s %" PRId64, separator, stand_in_functions[i], count);
+            separator = ", ";
+        }
+    }
+    fputs(greatest[STAND_INS] > 0 ? ")\n" : "\n", file);
+}
+
+static void print(FILE *file, const int64_t greatest[FIGURES])
+{
+    fprintf(file, "layer: %s\n", layer_is_on ? "on" : "off");
+    fprintf(file, "communicators made: %" PRId64 "\n", greatest[MADE]);
+    fprintf(file, "light: %" PRId64 "\n", greatest[LIGHT]);
+    fprintf(file, "most alive at once: %" PRId64 "\n", greatest[MOST_ALIVE]);
+    print_stand_ins(file, greatest);
+    fprintf(file, "seconds making and freeing them: %.6f\n", (double)greatest[TIME_MAKING] / 1e9);
+    fprintf(file, "seconds in collectives: %.6f\n", (double)greatest[TIME_IN_COLLECTIVES] / 1e9);
+    fprintf(file, "seconds in all: %.6f\n", (double)greatest[TIME_IN_ALL] / 1e9);
+}
+
+static bool print_to_file(const char *path, const int64_t greatest[FIGURES])
+{
+    FILE *file = fopen(path, "w");
+    if (file)
+        print(file, greatest);
+    if (file && fclose(file) == 0)
+        return true;
+    fprintf(stderr, "lwgrp: cannot write the report to %s: %s. It follows here.\n", path,
+            strerror(errno));
+    return false;
+}
+
+void write_report(const char *path)
+{
+    int64_t greatest[FIGURES];
+    int rank = 0;
+    report_is_on = false;
+    figures[TIME_IN_ALL] = now() - start;
+    real_Comm_rank(MPI_COMM_WORLD, &rank);
+    real_Reduce(figures, greatest, FIGURES, MPI_INT64_T, MPI_MAX, 0, MPI_COMM_WORLD);
+    if (rank == 0 && !(path && print_to_file(path, greatest)))
+        print(stderr, greatest);
+}

@@ -1,0 +1,105 @@
+/* A neighbourhood collective is a receive from each source and a send to each destination.
+ *
+ * Repeated edges of a graph match in their order. In a periodic dimension of 1 or 2, both neighbours
+ * are one process, and what it sends upwards must arrive as the block from below. So in a grid a
+ * block's tag is its place at the sender:
+ *
+ *     sent as block 2d (downwards)   ->  received as block 2d + 1 (from above)
+ *     sent as block 2d + 1 (upwards) ->  received as block 2d (from below)
+ *
+ * A run posts all its messages at its start, so those of successive runs match in order too.
+ */
+#include "collective/neighbours.h"
+
+#include "comm/ids.h"
+
+#include <stdlib.h>
+
+int find_neighbourhood(communicator *comm, const lwgrp_comm **group)
+{
+    if (!comm->topology)
+        return REFUSE(MPI_ERR_TOPOLOGY, "the communicator has no topology");
+    lock(&communicator_mutex);
+    communicator_extras *extras = extras_of(comm);
+    unlock(&communicator_mutex);
+    if (!extras)
+        return refuse_for_memory();
+    *group = &extras->neighbourhood;
+    if (extras->neighbourhood.group)
+        return MPI_SUCCESS;
+    return lwgrp_comm_range(&comm->group, 0, size_of(comm) - 1, 1, NEIGHBOURHOOD_ID,
+                            &extras->neighbourhood);
+}
+
+typedef enum { SAME_BLOCK, OWN_BLOCKS } what_is_sent;
+
+static int post_receives(const blocks *side, const collective_run *run, lwgrp_request parts[])
+{
+    const topology *shape = run->comm->topology;
+    int result = check_arrays(side, shape->sources.count);
+    for (int i = 0; i < shape->sources.count && result == MPI_SUCCESS; i++) {
+        typed_data block;
+        result = find_block(side, i, &block);
+        if (result == MPI_SUCCESS)
+            result = lwgrp_comm_irecv(block.buf, block.count, block.type, shape->sources.ranks[i],
+                                      shape->kind == MPI_CART ? i ^ 1 : 0, run->group,
+                                      MPI_STATUS_IGNORE, &parts[i]);
+    }
+    return result;
+}
+
+static int post_sends(const blocks *side, what_is_sent what, const collective_run *run,
+                      lwgrp_request parts[])
+{
+    const neighbours *targets = &run->comm->topology->destinations;
+    const bool is_grid = run->comm->topology->kind == MPI_CART;
+    int result = check_arrays(side, targets->count);
+    for (int i = 0; i < targets->count && result == MPI_SUCCESS; i++) {
+        typed_data block;
+        result = find_block(side, what == SAME_BLOCK ? 0 : i, &block);
+        if (result == MPI_SUCCESS)
+            result = lwgrp_comm_isend(block.buf, block.count, block.type, targets->ranks[i],
+                                      is_grid ? i : 0, run->group, &parts[i]);
+    }
+    return result;
+}
+
+/* The parts are null at the start, and again after an error. */
+static int post(const collective *call, what_is_sent what, const collective_run *run,
+                lwgrp_request parts[])
+{
+    if (call->send.buf == MPI_IN_PLACE || call->recv.buf == MPI_IN_PLACE)
+        return REFUSE(MPI_ERR_BUFFER, "a neighbourhood collective cannot take MPI_IN_PLACE");
+    int result = post_receives(&call->recv, run, parts);
+    if (result == MPI_SUCCESS)
+        result = post_sends(&call->send, what, run, parts + run->comm->topology->sources.count);
+    for (int i = 0; result != MPI_SUCCESS && i < parts_for_neighbours(run->comm); i++)
+        lwgrp_request_abandon(&parts[i]);
+    return result;
+}
+
+static int exchange(const collective *call, what_is_sent what, const collective_run *run)
+{
+    if (run->parts)
+        return post(call, what, run, run->parts);
+    const int count = parts_for_neighbours(run->comm);
+    lwgrp_request *parts = calloc((size_t)count + 1, sizeof(lwgrp_request));
+    int result = parts ? post(call, what, run, parts) : refuse_for_memory();
+    if (result == MPI_SUCCESS)
+        result = lwgrp_waitall(count, parts);
+    free(parts);
+    return result;
+}
+
+static int allgather(const collective *call, collective_run *run)
+{
+    return exchange(call, SAME_BLOCK, run);
+}
+
+static int alltoall(const collective *call, collective_run *run)
+{
+    return exchange(call, OWN_BLOCKS, run);
+}
+
+const collective_kind neighbor_allgather_kind = {.launch = allgather, .flow = TO_NEIGHBOURS};
+const collective_kind neighbor_alltoall_kind = {.launch = alltoall, .flow = TO_NEIGHBOURS};

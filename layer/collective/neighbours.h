@@ -1,0 +1,15 @@
+/* What the neighbourhood collectives need before they run. */
+#ifndef LAYER_COLLECTIVE_NEIGHBOURS_H
+#define LAYER_COLLECTIVE_NEIGHBOURS_H
+
+#include "collective/collective.h"
+
+/* Check that there is a topology, and give the group that carries the messages. */
+int find_neighbourhood(communicator *comm, const lwgrp_comm **group);
+
+static inline int parts_for_neighbours(const communicator *comm)
+{
+    return comm->topology->sources.count + comm->topology->destinations.count;
+}
+
+#endif

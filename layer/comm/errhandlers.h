@@ -1,0 +1,43 @@
+/* Error handlers of light communicators, and raising an error through one. */
+#ifndef LAYER_COMM_ERRHANDLERS_H
+#define LAYER_COMM_ERRHANDLERS_H
+
+#include "base/loaded.h"
+#include "comm/communicator.h"
+
+/* How to call a handler of the program's. Each language has its own `invoke`. */
+typedef struct error_callback {
+    void (*invoke)(const struct error_callback *callback, MPI_Comm comm, int code);
+    any_function function;
+    void *extra_state;
+} error_callback;
+
+/* MPI would pass its own communicator to a handler, so the layer must know the function itself. A
+ * handler whose `invoke` is NULL, or that was never noted, is called through MPI all the same. */
+void note_errhandler(MPI_Errhandler errhandler, error_callback callback);
+
+/* These follow MPI's own call, and pass its result on. */
+int after_create_errhandler(int result, MPI_Comm_errhandler_function *function,
+                            const MPI_Errhandler *errhandler);
+int after_create_errhandler_x(int result, void (*function)(MPI_Comm, int, void *),
+                              void *extra_state, const MPI_Errhandler *errhandler);
+int after_set_errhandler(int result, MPI_Comm comm, MPI_Errhandler errhandler);
+
+int light_set_errhandler(communicator *comm, MPI_Errhandler errhandler);
+int light_get_errhandler(communicator *comm, MPI_Errhandler *errhandler);
+int light_call_errhandler(communicator *comm, int code);
+
+/* Raise the error whose cause has just been recorded, in the name of an MPI function. It returns
+ * the code if the handler returns. comm is NULL for an error that belongs to no communicator. */
+__attribute__((cold)) int raise_on(communicator *comm, const char *function, int code);
+
+/* Raise MPI_ERR_COMM for a light handle that is no longer valid. */
+__attribute__((cold)) int raise_for_freed(const char *function);
+
+/* Raise the result unless it is MPI_SUCCESS, and return it. */
+static inline int conclude(communicator *comm, const char *function, int result)
+{
+    return result == MPI_SUCCESS ? result : raise_on(comm, function, result);
+}
+
+#endif

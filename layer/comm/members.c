@@ -1,0 +1,83 @@
+#include "comm/members.h"
+
+#include "comm/errhandlers.h"
+#include "real_mpi.h"
+
+#include <stdlib.h>
+
+MPI_Group world_members;
+
+int check_rank(const communicator *comm, const char *name, int rank)
+{
+    if (rank >= 0 && rank < size_of(comm))
+        return MPI_SUCCESS;
+    return REFUSE(MPI_ERR_RANK, "%s is %d, but the communicator's ranks are 0 to %d", name, rank,
+                  size_of(comm) - 1);
+}
+
+int translate_members(MPI_Group from, int count, MPI_Group to, int **ranks)
+{
+    int *out = calloc(2 * (size_t)count + 1, sizeof *out);
+    if (!out)
+        return refuse_for_memory();
+    int *in = out + count;
+    for (int i = 0; i < count; i++)
+        in[i] = i;
+    const int result = from_mpi(real_Group_translate_ranks(from, count, in, to, out));
+    if (result == MPI_SUCCESS)
+        *ranks = out;
+    else
+        free(out);
+    return result;
+}
+
+int light_comm_group(const communicator *comm, MPI_Group *group)
+{
+    if (comm->is_like_world)
+        return from_mpi(real_Comm_group(MPI_COMM_WORLD, group));
+    int *addresses = malloc((size_t)size_of(comm) * sizeof *addresses);
+    if (!addresses)
+        return refuse_for_memory();
+    for (int rank = 0; rank < size_of(comm); rank++)
+        lwgrp_comm_address(&comm->group, rank, &addresses[rank]);
+    const int result = from_mpi(real_Group_incl(world_members, size_of(comm), addresses, group));
+    free(addresses);
+    return result;
+}
+
+static int compare_with(const communicator *light, MPI_Comm other, int *answer)
+{
+    int is_inter = 0;
+    if (other == MPI_COMM_NULL)
+        return REFUSE(MPI_ERR_COMM, "one of the communicators is MPI_COMM_NULL");
+    if (!is_light_comm(other))
+        real_Comm_test_inter(other, &is_inter);
+    if (other == light->handle || is_inter) {
+        *answer = is_inter ? MPI_UNEQUAL : MPI_IDENT;
+        return MPI_SUCCESS;
+    }
+
+    MPI_Group groups[2];
+    int result = light_comm_group(light, &groups[0]);
+    if (result != MPI_SUCCESS)
+        return result;
+    result = is_light_comm(other) ? light_comm_group(find_communicator(other), &groups[1])
+                                  : from_mpi(real_Comm_group(other, &groups[1]));
+    if (result == MPI_SUCCESS) {
+        real_Group_compare(groups[0], groups[1], answer);
+        *answer = *answer == MPI_IDENT ? MPI_CONGRUENT : *answer;
+        real_Group_free(&groups[1]);
+    }
+    real_Group_free(&groups[0]);
+    return result;
+}
+
+int compare_communicators(const char *function, MPI_Comm first, MPI_Comm second, int *answer)
+{
+    MPI_Comm other = is_light_comm(first) ? second : first;
+    communicator *light = find_communicator(is_light_comm(first) ? first : second);
+    if (!light || (is_light_comm(other) && !find_communicator(other)))
+        return raise_for_freed(function);
+    return conclude(light, function,
+                    answer ? compare_with(light, other, answer) : refuse_null("result"));
+}

@@ -1,0 +1,40 @@
+/* Questions about the members of a light communicator. */
+#ifndef LAYER_COMM_MEMBERS_H
+#define LAYER_COMM_MEMBERS_H
+
+#include "comm/communicator.h"
+
+/* The group of MPI_COMM_WORLD, while the layer is on. */
+extern MPI_Group world_members;
+
+/* The ranks in `to` of the first `count` members of `from`, as an array that the caller frees. A
+ * process that is not in `to` gets MPI_UNDEFINED. */
+int translate_members(MPI_Group from, int count, MPI_Group to, int **ranks);
+
+static inline int light_comm_rank(const communicator *comm, int *rank)
+{
+    *rank = rank_in(comm);
+    return MPI_SUCCESS;
+}
+
+static inline int light_comm_size(const communicator *comm, int *size)
+{
+    *size = size_of(comm);
+    return MPI_SUCCESS;
+}
+
+static inline int light_comm_test_inter(const communicator *comm, int *flag)
+{
+    (void)comm;
+    *flag = 0;
+    return MPI_SUCCESS;
+}
+
+int light_comm_group(const communicator *comm, MPI_Group *group);
+
+/* MPI_Comm_compare, where at least one of the two is light. It raises its own errors. */
+int compare_communicators(const char *function, MPI_Comm first, MPI_Comm second, int *answer);
+
+int check_rank(const communicator *comm, const char *name, int rank);
+
+#endif

@@ -1,0 +1,104 @@
+"""Usage: python3 -m generator PREPROCESSED_MPI_H FOLDER
+
+Writes these files into the folder:
+
+    wrappers.c   MPI_X and PMPI_X, for each function that the layer has a part in
+    real_mpi.h   real_X, by which the layer calls MPI's own function
+    real_mpi.c   the search for those functions, and the entry points for lwgrp's calls
+    renames.txt  for objcopy: what each MPI function is called in the layer's copy of lwgrp
+"""
+
+import sys
+from pathlib import Path
+from typing import Dict, List
+
+from .header import Function, read_functions
+from .routes import UNWRAPPED, Route
+from .table import route_of
+from .wrappers import Wrapper, argument_list, parameter_list
+
+Routes = Dict[Function, Route]
+
+NOTICE = "/* Written by layer/generator from the MPI library's mpi.h. Do not edit. */\n"
+
+HEADERS = """base/lone base/references base/report collective/blocking collective/pending
+    comm/attributes comm/labels comm/members job/lifetime make/constructors make/split_type
+    message/partitioned message/persistent message/plain message/probes real/companions real/meeting
+    real/polled real/stand_in request/multiple request/single topology/cartesian topology/common
+    topology/distributed topology/graph real_mpi""".split()
+
+# See base/references.h.
+REPLACED_IN_LIBRARY = {"MPI_Type_dup": "share_datatype", "MPI_Type_free": "release_datatype"}
+
+
+def wrappers_source(wrapped: Routes) -> str:
+    includes = "".join(f'#include "{header}.h"\n' for header in HEADERS)
+    macros = ('#define EXPORTED __attribute__((visibility("default")))\n'
+              "#define OUT_OF_LINE __attribute__((noinline)) static\n")
+    return "\n".join([NOTICE + includes, macros]
+                     + [Wrapper(function, route).text() for function, route in wrapped.items()])
+
+
+def stand_in_names(wrapped: Routes) -> List[str]:
+    """The functions for which a real communicator may be made."""
+    return [function.name for function, route in wrapped.items()
+            if route.stand_in or function.name in ("MPI_Intercomm_create", "MPI_Comm_split_type")]
+
+
+def real_header(functions: List[Function], wrapped: Routes) -> str:
+    lines = [NOTICE + "#ifndef LAYER_REAL_MPI_H", "#define LAYER_REAL_MPI_H", "",
+             '#include "base/mpi_headers.h"', "", "#pragma GCC visibility push(hidden)",
+             "void find_real_functions(void);", "",
+             f"enum {{ STAND_IN_FUNCTIONS = {len(stand_in_names(wrapped))} }};",
+             "extern const char *const stand_in_functions[STAND_IN_FUNCTIONS];", ""]
+    if any(function.name == "MPI_Request_get_status_all" for function in functions):
+        lines.append("#define HAS_REQUEST_GET_STATUS_ALL")
+    lines += [f"extern __typeof__(P{f.name}) *real_{f.short_name};" if f in wrapped
+              else f"#define real_{f.short_name} P{f.name}" for f in functions]
+    return "\n".join(lines + ["#pragma GCC visibility pop", "", "#endif", ""])
+
+
+def real_source(wrapped: Routes) -> str:
+    names = ", ".join(f'"{name}"' for name in stand_in_names(wrapped))
+    lines = [NOTICE + '#include "real_mpi.h"', "", '#include "base/loaded.h"', "",
+             f"const char *const stand_in_functions[] = {{{names}}};", ""]
+    for f in wrapped:
+        head = f"{f.result} library_{f.short_name}({parameter_list(f)})"
+        lines += [f"__typeof__(P{f.name}) *real_{f.short_name};", f"{head};", head, "{",
+                  f"    return real_{f.short_name}({argument_list(f)});", "}", ""]
+    lines += ["void find_real_functions(void)", "{"]
+    lines += [f'    real_{f.short_name} = (__typeof__(P{f.name}) *)next_function("P{f.name}");'
+              for f in wrapped]
+    return "\n".join(lines + ["}", ""])
+
+
+def renames(functions: List[Function], wrapped: Routes) -> str:
+    targets = {f.name: f"library_{f.short_name}" if f in wrapped else f"P{f.name}"
+               for f in functions}
+    targets.update(REPLACED_IN_LIBRARY)
+    return "".join(f"{name} {target}\n" for name, target in targets.items())
+
+
+def write_if_changed(path: Path, text: str) -> None:
+    if not path.exists() or path.read_text() != text:
+        path.write_text(text)
+
+
+def main(arguments: List[str]) -> None:
+    if len(arguments) != 2:
+        sys.exit(__doc__)
+    functions = read_functions(Path(arguments[0]).read_text())
+    routes = {function: route_of(function) for function in functions}
+    unknown = [function.name for function, route in routes.items() if route is None]
+    if unknown:
+        sys.exit(f"layer/generator/table.py has no class for {', '.join(unknown)}")
+    wrapped = {function: route for function, route in routes.items()
+               if route is not None and route != UNWRAPPED}
+    folder = Path(arguments[1])
+    write_if_changed(folder / "wrappers.c", wrappers_source(wrapped))
+    write_if_changed(folder / "real_mpi.h", real_header(functions, wrapped))
+    write_if_changed(folder / "real_mpi.c", real_source(wrapped))
+    write_if_changed(folder / "renames.txt", renames(functions, wrapped))
+
+
+main(sys.argv[1:])

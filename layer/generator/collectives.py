@@ -1,0 +1,75 @@
+"""The routes of the collectives, each in its blocking, non-blocking and persistent form."""
+
+from typing import Dict, List, Optional
+
+from .header import Function
+from .routes import MEET, Route
+
+EQUAL_SEND = "send.buf send.count send.type"
+EQUAL_RECV = "recv.buf recv.count recv.type"
+VARIED_SEND = "send.buf send.counts send.displs send.type"
+VARIED_RECV = "recv.buf recv.counts recv.displs recv.type"
+TYPED = "send.buf send.counts send.displs send.types recv.buf recv.counts recv.displs recv.types"
+REDUCTION = f"send.buf {EQUAL_RECV} op"
+
+# The kind in collective/collective.h, and then the field that each argument fills.
+COLLECTIVES: Dict[str, str] = {
+    "barrier": "barrier",
+    "bcast": f"bcast {EQUAL_RECV} root",
+    "reduce": f"reduce {REDUCTION} root",
+    "allreduce": f"allreduce {REDUCTION}",
+    "scan": f"scan {REDUCTION}",
+    "exscan": f"exscan {REDUCTION}",
+    "reduce_scatter_block": f"reduce_scatter_block {REDUCTION}",
+    "reduce_scatter": "reduce_scatter send.buf recv.buf recv.counts recv.type op",
+    "gather": f"gather {EQUAL_SEND} {EQUAL_RECV} root",
+    "gatherv": f"gatherv {EQUAL_SEND} {VARIED_RECV} root",
+    "scatter": f"scatter {EQUAL_SEND} {EQUAL_RECV} root",
+    "scatterv": f"scatterv {VARIED_SEND} {EQUAL_RECV} root",
+    "allgather": f"allgather {EQUAL_SEND} {EQUAL_RECV}",
+    "allgatherv": f"allgather {EQUAL_SEND} {VARIED_RECV}",
+    "alltoall": f"alltoall {EQUAL_SEND} {EQUAL_RECV}",
+    "alltoallv": f"alltoall {VARIED_SEND} {VARIED_RECV}",
+    "alltoallw": f"alltoallw {TYPED}",
+    "neighbor_allgather": f"neighbor_allgather {EQUAL_SEND} {EQUAL_RECV}",
+    "neighbor_allgatherv": f"neighbor_allgather {EQUAL_SEND} {VARIED_RECV}",
+    "neighbor_alltoall": f"neighbor_alltoall {EQUAL_SEND} {EQUAL_RECV}",
+    "neighbor_alltoallv": f"neighbor_alltoall {VARIED_SEND} {VARIED_RECV}",
+    "neighbor_alltoallw": f"neighbor_alltoall {TYPED}",
+}
+
+# A side has the shape of the first of these fields that it has.
+SHAPES = {"types": "WITH_TYPES", "displs": "WITH_DISPLACEMENTS", "counts": "WITH_COUNTS"}
+
+
+def initializers(fields: List[str], function: Function) -> List[str]:
+    values = {}
+    for field, parameter in zip(fields, function.parameters):
+        side, _, member = field.partition(".")
+        values[field] = f"(void *){parameter.name}" if member == "buf" else parameter.name
+        if member in ("counts", "displs") and parameter.type != "int *":
+            values[f"{side}.has_wide_{member}"] = "true"
+    for side in ("send", "recv"):
+        shapes = [shape for member, shape in SHAPES.items() if f"{side}.{member}" in fields]
+        values[f"{side}.shape"] = shapes[0] if shapes else "EQUAL_BLOCKS"
+        values.setdefault(f"{side}.type", "MPI_DATATYPE_NULL")
+    return [f".{field} = {value}" for field, value in values.items()]
+
+
+def serve(runner: str, name: str, function: Function, request: str = "") -> str:
+    kind, *fields = COLLECTIVES[name].split()
+    arguments = ",\n        ".join(initializers(fields, function))
+    return f"{runner}(light, &{kind}_kind, &(collective){{{{\n        {arguments}}}}}{request})"
+
+
+def collective_route(function: Function) -> Optional[Route]:
+    # Open MPI 4 has the persistent collectives as extensions.
+    name = function.base_name.lower().replace("x_", "", function.name.startswith("MPIX_"))
+    if name in COLLECTIVES:
+        return Route(serve("run_collective", name, function), with_world=True, before=MEET,
+                     count="count_collective(began, {call})")
+    if name.startswith("i") and name[1:] in COLLECTIVES:
+        return Route(serve("start_collective", name[1:], function, ", {last}"), with_world=True)
+    if name.endswith("_init") and name[:-5] in COLLECTIVES:
+        return Route(serve("init_collective", name[:-5], function, ", {last}"), with_world=True)
+    return None

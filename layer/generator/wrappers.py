@@ -1,0 +1,109 @@
+"""Writes the C of one wrapper from its route."""
+
+from typing import List
+
+from .header import Function
+from .routes import INSIDE_MPI, Route
+
+SINGLE_OUTPUTS = ("int *", "MPI_Comm *", "MPI_Request *", "MPI_Message *", "MPI_Group *",
+                  "MPI_Info *", "MPI_Errhandler *")
+
+
+def parameter_list(function: Function) -> str:
+    return ", ".join(parameter.declaration for parameter in function.parameters) or "void"
+
+
+def argument_list(function: Function) -> str:
+    return ", ".join(parameter.name for parameter in function.parameters)
+
+
+class Wrapper:
+    def __init__(self, function: Function, route: Route) -> None:
+        self.function = function
+        self.route = route
+        self.names = [parameter.name for parameter in function.parameters]
+        values = [p.name for p in function.parameters if p.type == "MPI_Comm"]
+        pointers = [p.name for p in function.parameters if p.type == "MPI_Comm *"]
+        self.made = pointers[-1] if pointers else ""
+        # MPI_Comm_free and its like are passed the address of their communicator.
+        self.comm = values[0] if values else f"*{self.made}"
+
+    def real_call(self, comm: str) -> str:
+        arguments = (comm if name == self.comm else name for name in self.names)
+        return f"real_{self.function.short_name}({', '.join(arguments)})"
+
+    def expand(self, template: str, call: str = "") -> str:
+        return template.format(
+            *self.names, args=argument_list(self.function), last="".join(self.names[-1:]),
+            rest=", ".join(name for name in self.names if name != self.comm), comm=self.comm,
+            made=self.made, name=f'"{self.function.name}"', real=self.real_call(self.comm),
+            real_on_lone=self.real_call("lone_comm"), lower=self.function.base_name.lower(),
+            large="_c" if self.function.name.endswith("_c") else "", call=call)
+
+    def definition(self, prefix: str, name: str, body: List[str]) -> str:
+        head = f"{prefix}{self.function.result} {name}({parameter_list(self.function)})"
+        return head + "\n{\n" + "".join(f"    {line}\n" for line in body) + "}\n"
+
+    def helper(self, role: str) -> str:
+        return f"{role}_{self.function.short_name}"
+
+    def call_of(self, role: str) -> str:
+        return f"{self.helper(role)}({argument_list(self.function)})"
+
+    def required_outputs(self) -> List[str]:
+        # Arrays of weights are declared as pointers, since they may be special constants.
+        return [p.name for p in self.function.parameters
+                if self.route.checks_outputs and p.is_output and p.type in SINGLE_OUTPUTS
+                and f"*{p.name}" != self.comm and not p.name.endswith("weights")]
+
+    def serving_body(self) -> List[str]:
+        name = self.expand("{name}")
+        body = [f"communicator *light = find_communicator({self.comm});", "if (!light)",
+                f"    return raise_for_freed({name});"]
+        for output in self.required_outputs():
+            body += [f"if (!{output})",
+                     f'    return raise_on(light, {name}, refuse_null("{output}"));']
+        return body + [f"return conclude(light, {name}, {self.expand(self.route.serve)});"]
+
+    def stand_in_body(self) -> List[str]:
+        companion = "WITH_COMPANION" if self.route.companion else "WITHOUT_COMPANION"
+        made = self.names[-1] if self.route.companion else self.made
+        return [
+            "if (!serves_caller() && !is_light_comm({comm}))", f"    return {INSIDE_MPI};",
+            "stand_in substitute;",
+            f"const int result = open_stand_in(&substitute, {{name}}, {{comm}}, {companion});",
+            "if (result != MPI_SUCCESS)", "    return result;",
+            f"return {self.route.stand_in}(&substitute, {self.real_call('substitute.comm')}, "
+            f"{made});"]
+
+    def routing_body(self) -> List[str]:
+        route = self.route
+        if route.stand_in:
+            return [self.expand(line) for line in self.stand_in_body()]
+        body = []
+        if route.serve:
+            is_given = f"{self.made} && " if self.comm.startswith("*") else ""
+            test = "is_served" if route.with_world else "is_light_comm"
+            body += [f"if ({is_given}{test}({self.comm}))", f"    return {self.call_of('serve')};"]
+        if route.when:
+            body += [f"if ({self.expand(route.when)})", f"    return {self.expand(route.then)};"]
+        if route.before:
+            body.append(self.expand(route.before))
+        return body + [f"return {self.expand(route.real)};"]
+
+    def text(self) -> str:
+        """The light path is a function of its own, so that a call for MPI needs no stack frame."""
+        name = self.function.name
+        parts = []
+        if self.route.serve:
+            parts.append(self.definition("OUT_OF_LINE ", self.helper("serve"), self.serving_body()))
+        body = self.routing_body()
+        if self.route.count:
+            parts.append(self.definition("static inline ", self.helper("route"), body))
+            parts.append(self.definition("OUT_OF_LINE ", self.helper("measure"), [
+                "const moment began = now();",
+                f"return {self.expand(self.route.count, self.call_of('route'))};"]))
+            body = [f"return report_is_on ? {self.call_of('measure')} : {self.call_of('route')};"]
+        parts.append(f"#undef {name}\n#undef P{name}\n" + self.definition("EXPORTED ", name, body)
+                     + f'EXPORTED __typeof__({name}) P{name} __attribute__((alias("{name}")));\n')
+        return "\n".join(parts)
