@@ -1,5 +1,7 @@
 #include "work.h"
 
+#include <stddef.h>
+
 double input[MOST_DOUBLES], output[MOST_DOUBLES];
 
 static void split_allreduce_free(const Side *s, int count)

@@ -36,7 +36,8 @@ endfunction()
 function(layer_test name script ranks)
   cmake_parse_arguments(PARSE_ARGV 3 test "" "" "ARGUMENTS;LABELS")
   list(JOIN lwgrp_launcher "' '" mpiexec)
-  add_test(NAME layer.${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${script}
+  add_test(NAME layer.${name} COMMAND Python3::Interpreter -B
+    ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${script}
     "--mpiexec='${mpiexec}'" --lwgrp-run=$<TARGET_FILE:lwgrp-run> ${test_ARGUMENTS})
   # Open MPI's other kinds of window collide between disjoint communicators, and it complains about
   # TCP on a machine with no network.

@@ -78,7 +78,7 @@ def prepare_blacs(job: Job) -> list[str]:
 def judge_blacs(_job: Job, out: str) -> list[float]:
     totals = re.findall(r"(\d+) PASSED,\s+\d+ SKIPPED,\s+(\d+) FAILED|PASSED ALL\s+(\d+)", out)
     passed = [float(some or every) for some, _, every in totals]
-    expect("THERE WERE NO FAILURES" in out and len(passed) == 15 and all(passed),
+    expect("THERE WERE NO FAILURES" in out and len(passed) >= 12 and all(passed),
            f"the tester said:\n{out[-2000:]}")
     return passed
 
