@@ -110,11 +110,12 @@ static void halo(const Side *s, int count)
     enum { FACES = 6 };
     const int other = 1 - s->rank, each = count < FACES ? 1 : count / FACES;
     MPI_Request requests[2 * FACES];
+    MPI_Status statuses[2 * FACES];
     for (int i = 0, at = 0; i < FACES; i++, at += each)
         s->mpi.Irecv(&output[at], each, MPI_DOUBLE, other, i, s->comm, &requests[i]);
     for (int i = 0, at = 0; i < FACES; i++, at += each)
         s->mpi.Isend(&input[at], each, MPI_DOUBLE, other, i, s->comm, &requests[FACES + i]);
-    s->mpi.Waitall(2 * FACES, requests, MPI_STATUSES_IGNORE);
+    s->mpi.Waitall(2 * FACES, requests, statuses);
 }
 
 const Work messages[] = {{"ping-pong", ping_pong}, {"exchange", exchange}, {"halo", halo}, {0}};
