@@ -11,7 +11,7 @@ add_custom_command(OUTPUT ${private_copy}
 file(GLOB sources CONFIGURE_DEPENDS */*.c)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/run/main.c)
 add_library(lwgrp_mpi SHARED ${sources} ${lwgrp_layer_generated}/wrappers.c
-  ${lwgrp_layer_generated}/real_mpi.c ${private_copy})
+  ${lwgrp_layer_generated}/real_mpi.c ${lwgrp_layer_generated}/open_mpi.c ${private_copy})
 add_library(lwgrp::mpi ALIAS lwgrp_mpi)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(lwgrp_mpi PROPERTIES EXPORT_NAME mpi C_VISIBILITY_PRESET hidden

@@ -10,7 +10,7 @@ typedef struct attribute {
     struct attribute *older;
     keyval *key; /* held */
     attribute_value value;
-    MPI_Fint narrow; /* C is given the address of this for a FINT_VALUE */
+    int narrow; /* C is given the address of this for a FINT_VALUE */
 } attribute;
 
 /* The link that points to the attribute, or the last link. The caller holds the mutex. */
@@ -50,7 +50,7 @@ static int store(communicator *comm, const keyval *key, attribute_value value)
     attribute *added = malloc(sizeof *added);
     if (!added)
         return refuse_for_memory();
-    *added = (attribute){NULL, hold_keyval(key->number), value, (MPI_Fint)value.word};
+    *added = (attribute){NULL, hold_keyval(key->number), value, (int)value.word};
     drop(comm, key->number);
     lock(&communicator_mutex);
     added->older = comm->attributes;
@@ -104,7 +104,7 @@ int light_delete_attr(communicator *comm, int number)
     return result;
 }
 
-bool is_programs_keyval(int number)
+static bool is_programs_keyval(int number)
 {
     keyval *key = hold_keyval(number);
     if (key)
@@ -112,16 +112,7 @@ bool is_programs_keyval(int number)
     return key;
 }
 
-bool get_attribute_word(communicator *comm, int number, MPI_Aint *word)
-{
-    attribute_value value;
-    const bool is_set = read_value(comm, number, &value);
-    if (is_set)
-        *word = value.word;
-    return is_set;
-}
-
-static bool is_predefined(int number)
+bool is_predefined_keyval(int number)
 {
     static const int numbers[] = {MPI_TAG_UB,        MPI_HOST,         MPI_IO,    MPI_WTIME_IS_GLOBAL,
                                   MPI_UNIVERSE_SIZE, MPI_LASTUSEDCODE, MPI_APPNUM};
@@ -150,8 +141,24 @@ int light_get_attr(communicator *comm, int number, void *value, int *flag)
     *flag = found != NULL;
     if (found || is_programs_keyval(number))
         return MPI_SUCCESS;
-    return is_predefined(number) ? real_Comm_get_attr(MPI_COMM_WORLD, number, value, flag)
+    return is_predefined_keyval(number) ? real_Comm_get_attr(MPI_COMM_WORLD, number, value, flag)
                                  : refuse_keyval(number);
+}
+
+int get_attribute_word(communicator *comm, int number, MPI_Aint *word, int *flag)
+{
+    attribute_value value;
+    *flag = read_value(comm, number, &value);
+    if (*flag) {
+        *word = value.word;
+        return MPI_SUCCESS;
+    }
+    /* Only a predefined attribute can be found now, and each of those is an int. */
+    const int *predefined = NULL;
+    const int result = light_get_attr(comm, number, &predefined, flag);
+    if (result == MPI_SUCCESS && *flag)
+        *word = *predefined;
+    return result;
 }
 
 int after_set_attr(int result, MPI_Comm comm, int number, attribute_value value)

@@ -11,11 +11,11 @@
 
 int set_attribute(communicator *comm, int number, attribute_value value);
 
-/* Whether the number is a key of the program's. Any other is MPI's, like MPI_TAG_UB, or invalid. */
-bool is_programs_keyval(int number);
+/* Whether the number is one of C's keys such as MPI_TAG_UB. */
+bool is_predefined_keyval(int number);
 
-/* Give an attribute as Fortran sees it, and return whether it is set. */
-bool get_attribute_word(communicator *comm, int number, MPI_Aint *word);
+/* Give an attribute as Fortran sees it: the value itself, and never its address. */
+int get_attribute_word(communicator *comm, int number, MPI_Aint *word, int *flag);
 
 int light_set_attr(communicator *comm, int number, void *value);
 int light_get_attr(communicator *comm, int number, void *value, int *flag);

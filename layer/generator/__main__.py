@@ -5,6 +5,7 @@ Writes these files into the folder:
     wrappers.c   MPI_X and PMPI_X, for each function that the layer has a part in
     real_mpi.h   real_X, by which the layer calls MPI's own function
     real_mpi.c   the search for those functions, and the entry points for lwgrp's calls
+    open_mpi.c   some of Open MPI's Fortran routines; nothing in it is compiled for another MPI
     renames.txt  for objcopy: what each MPI function is called in the layer's copy of lwgrp
 """
 
@@ -13,6 +14,7 @@ from pathlib import Path
 from typing import Dict, List
 
 from .header import Function, read_functions
+from .open_mpi import fortran_source
 from .routes import UNWRAPPED, Route
 from .table import route_of
 from .wrappers import Wrapper, argument_list, parameter_list
@@ -98,6 +100,7 @@ def main(arguments: List[str]) -> None:
     write_if_changed(folder / "wrappers.c", wrappers_source(wrapped))
     write_if_changed(folder / "real_mpi.h", real_header(functions, wrapped))
     write_if_changed(folder / "real_mpi.c", real_source(wrapped))
+    write_if_changed(folder / "open_mpi.c", NOTICE + fortran_source(functions))
     write_if_changed(folder / "renames.txt", renames(functions, wrapped))
 
 

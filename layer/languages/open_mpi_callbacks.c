@@ -1,0 +1,177 @@
+/* Open MPI's Fortran routines for attributes, their keys and error handlers do not go through C.
+ *
+ * The routines that MPI 2 has replaced work with plain integers, and the newer ones with integers of
+ * the size of an address.
+ */
+#include "languages/open_mpi.h"
+
+#ifdef OPEN_MPI
+
+#include "comm/attributes.h"
+#include "comm/errhandlers.h"
+
+typedef void copy_callback(MPI_Fint *comm, MPI_Fint *number, void *extra_state, void *value,
+                           void *copy, MPI_Fint *flag, MPI_Fint *ierror);
+typedef void erase_callback(MPI_Fint *comm, MPI_Fint *number, void *value, void *extra_state,
+                            MPI_Fint *ierror);
+
+/* An argument of either size. */
+typedef union {
+    MPI_Aint wide;
+    MPI_Fint narrow;
+} integer;
+
+static const keyval_language narrow_fortran;
+
+static integer integer_for(const keyval *key, MPI_Aint word)
+{
+    return key->callbacks.language == &narrow_fortran ? (integer){.narrow = (MPI_Fint)word}
+                                                      : (integer){.wide = word};
+}
+
+static int copy_in_fortran(const keyval *key, MPI_Comm comm, attribute_value *value, int *flag)
+{
+    integer extra_state = integer_for(key, key->callbacks.extra_state);
+    integer original = integer_for(key, value->word);
+    integer copy = {0};
+    MPI_Fint result = MPI_SUCCESS;
+    ((copy_callback *)key->callbacks.copy)(&(MPI_Fint){PMPI_Comm_c2f(comm)}, &(MPI_Fint){key->number},
+                                           &extra_state, &original, &copy, flag, &result);
+    *value = key->callbacks.language == &narrow_fortran ? (attribute_value){FINT_VALUE, copy.narrow}
+                                                        : (attribute_value){AINT_VALUE, copy.wide};
+    return result;
+}
+
+static int erase_in_fortran(const keyval *key, MPI_Comm comm, attribute_value value)
+{
+    integer extra_state = integer_for(key, key->callbacks.extra_state);
+    integer original = integer_for(key, value.word);
+    MPI_Fint result = MPI_SUCCESS;
+    ((erase_callback *)key->callbacks.erase)(&(MPI_Fint){PMPI_Comm_c2f(comm)},
+                                             &(MPI_Fint){key->number}, &original, &extra_state,
+                                             &result);
+    return result;
+}
+
+static const keyval_language narrow_fortran = {copy_in_fortran, erase_in_fortran};
+static const keyval_language wide_fortran = {copy_in_fortran, erase_in_fortran};
+
+static int note_key(int result, const MPI_Fint *number, const keyval_language *language,
+                    any_function copy, any_function erase, MPI_Aint extra_state)
+{
+    if (result != MPI_SUCCESS)
+        return result;
+    return note_keyval(*number, (keyval_callbacks){language, copy, erase, extra_state, NULL, NULL});
+}
+
+FORTRAN_ROUTINE(mpi_comm_create_keyval, MPI_COMM_CREATE_KEYVAL,
+                (any_function copy, any_function erase, MPI_Fint *number, MPI_Aint *extra_state,
+                 MPI_Fint *ierror))
+{
+    static hidden_function own;
+    MPI_Fint result = MPI_SUCCESS;
+    HIDDEN(own, ompi_comm_create_keyval_f)(copy, erase, number, extra_state, &result);
+    give_ierror(ierror, note_key(result, number, &wide_fortran, copy, erase, *extra_state));
+}
+
+FORTRAN_ROUTINE(mpi_keyval_create, MPI_KEYVAL_CREATE,
+                (any_function copy, any_function erase, MPI_Fint *number, MPI_Fint *extra_state,
+                 MPI_Fint *ierror))
+{
+    static hidden_function own;
+    MPI_Fint result = MPI_SUCCESS;
+    HIDDEN(own, ompi_keyval_create_f)(copy, erase, number, extra_state, &result);
+    give_ierror(ierror, note_key(result, number, &narrow_fortran, copy, erase, *extra_state));
+}
+
+/* `result` is that of Open MPI's own routine, which has run unless the communicator is light. */
+static int set(const char *function, MPI_Fint handle, int number, attribute_value value, int result)
+{
+    MPI_Comm comm = PMPI_Comm_f2c(handle);
+    if (!is_light_comm(comm))
+        return after_set_attr(result, comm, number, value);
+    communicator *light = find_communicator(comm);
+    return light ? conclude(light, function, set_attribute(light, number, value))
+                 : raise_for_freed(function);
+}
+
+FORTRAN_ROUTINE(mpi_comm_set_attr, MPI_COMM_SET_ATTR,
+                (MPI_Fint * comm, MPI_Fint *number, MPI_Aint *value, MPI_Fint *ierror))
+{
+    static hidden_function own;
+    MPI_Fint result = MPI_SUCCESS;
+    if (!is_light_integer(*comm, COMM_BASE))
+        HIDDEN(own, ompi_comm_set_attr_f)(comm, number, value, &result);
+    give_ierror(ierror, set("MPI_Comm_set_attr", *comm, *number,
+                            (attribute_value){AINT_VALUE, *value}, result));
+}
+
+FORTRAN_ROUTINE(mpi_attr_put, MPI_ATTR_PUT,
+                (MPI_Fint * comm, MPI_Fint *number, MPI_Fint *value, MPI_Fint *ierror))
+{
+    static hidden_function own;
+    MPI_Fint result = MPI_SUCCESS;
+    if (!is_light_integer(*comm, COMM_BASE))
+        HIDDEN(own, ompi_attr_put_f)(comm, number, value, &result);
+    give_ierror(ierror,
+                set("MPI_Attr_put", *comm, *number, (attribute_value){FINT_VALUE, *value}, result));
+}
+
+static int get(const char *function, MPI_Fint handle, int number, MPI_Aint *word, MPI_Fint *flag)
+{
+    communicator *light = find_communicator(PMPI_Comm_f2c(handle));
+    return light ? conclude(light, function, get_attribute_word(light, number, word, flag))
+                 : raise_for_freed(function);
+}
+
+FORTRAN_ROUTINE(mpi_comm_get_attr, MPI_COMM_GET_ATTR,
+                (MPI_Fint * comm, MPI_Fint *number, MPI_Aint *value, MPI_Fint *flag,
+                 MPI_Fint *ierror))
+{
+    static hidden_function own;
+    if (is_light_integer(*comm, COMM_BASE))
+        give_ierror(ierror, get("MPI_Comm_get_attr", *comm, *number, value, flag));
+    else
+        HIDDEN(own, ompi_comm_get_attr_f)(comm, number, value, flag, ierror);
+}
+
+FORTRAN_ROUTINE(mpi_attr_get, MPI_ATTR_GET,
+                (MPI_Fint * comm, MPI_Fint *number, MPI_Fint *value, MPI_Fint *flag,
+                 MPI_Fint *ierror))
+{
+    static hidden_function own;
+    if (!is_light_integer(*comm, COMM_BASE)) {
+        HIDDEN(own, ompi_attr_get_f)(comm, number, value, flag, ierror);
+        return;
+    }
+    MPI_Aint word = 0;
+    const int result = get("MPI_Attr_get", *comm, *number, &word, flag);
+    if (result == MPI_SUCCESS && *flag)
+        *value = (MPI_Fint)word;
+    give_ierror(ierror, result);
+}
+
+static void invoke_fortran(const error_callback *callback, MPI_Comm comm, int code)
+{
+    ((void (*)(MPI_Fint *, MPI_Fint *))callback->function)(&(MPI_Fint){PMPI_Comm_c2f(comm)}, &code);
+}
+
+FORTRAN_ROUTINE(mpi_comm_create_errhandler, MPI_COMM_CREATE_ERRHANDLER,
+                (any_function function, MPI_Fint *errhandler, MPI_Fint *ierror))
+{
+    static hidden_function own;
+    MPI_Fint result = MPI_SUCCESS;
+    HIDDEN(own, ompi_comm_create_errhandler_f)(function, errhandler, &result);
+    if (result == MPI_SUCCESS && layer_is_on)
+        note_errhandler(PMPI_Errhandler_f2c(*errhandler),
+                        (error_callback){invoke_fortran, function, NULL});
+    give_ierror(ierror, result);
+}
+
+FORTRAN_ROUTINE(mpi_errhandler_create, MPI_ERRHANDLER_CREATE,
+                (any_function function, MPI_Fint *errhandler, MPI_Fint *ierror))
+{
+    ompi_comm_create_errhandler_f(function, errhandler, ierror);
+}
+
+#endif
