@@ -1,4 +1,4 @@
-# A user's project, which the scripts copy out of the checkout with examples/hello.c beside it.
+# A user's project, which the scripts copy out of the checkout with examples/hello.c and plain.c.
 cmake_minimum_required(VERSION 3.20)
 project(consumer LANGUAGES ${LANGUAGES})
 
@@ -17,4 +17,9 @@ list(GET LANGUAGES -1 language)
 set_source_files_properties(hello.c PROPERTIES LANGUAGE ${language})
 add_executable(hello hello.c)
 target_link_libraries(hello PRIVATE ${LIBRARY})
+if(TARGET lwgrp::mpi)
+  set_source_files_properties(plain.c PROPERTIES LANGUAGE ${language})
+  add_executable(linked plain.c)
+  target_link_libraries(linked PRIVATE lwgrp::mpi)
+endif()
 enable_testing()

@@ -7,6 +7,8 @@ find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 add_custom_target(tests-layer)
 add_dependencies(tests-layer lwgrp-run lwgrp_mpi lwgrp-yield)
 
+add_dependencies(tests-threads lwgrp-run)
+
 # Open MPI 5 has these calls, though it says that it is MPI 3.
 include(CheckSymbolExists)
 set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_C)
@@ -74,6 +76,7 @@ foreach(file ${suites})
   layer_suite(${file} 2 IN mpi thread LABELS slow)
 endforeach()
 layer_suite(threads 3 IN default nodes LABELS threads)
+add_dependencies(tests-threads layer-threads)
 layer_suite(company 3)
 target_link_libraries(layer-company PRIVATE lwgrp::shared)
 # A sanitizer adds its own bytes to each block.

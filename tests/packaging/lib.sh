@@ -14,7 +14,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work" || exit
 mkdir project
-cp "$root/tests/consumer/CMakeLists.txt" "$root/examples/hello.c" project
+cp "$root"/tests/consumer/{CMakeLists.txt,plain.c} "$root/examples/hello.c" project
 
 fail() {
     echo "FAILED: $*" >&2
@@ -33,6 +33,13 @@ refuses() {
 says_hello() {
     launch "$1" -n 3 "${@:2}" | sort | diff - <(printf 'rank %s ranks\n' \
         '0 is number 1 of the even' '1 is number 1 of the odd' '2 is number 2 of the even')
+}
+
+# is_light BUILD COMMAND...: the same for plain.c, whose one communicator the layer must make light.
+is_light() {
+    rm -f report
+    says_hello "$1" env LWGRP_REPORT="$PWD/report" "${@:2}"
+    grep -qx 'light: 1' report || fail "the layer did not serve: ${*:2}"
 }
 
 # configure_consumer NAME ROUTE LANGUAGES LIBRARY CMAKE_ARG...

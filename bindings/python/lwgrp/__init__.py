@@ -5,6 +5,8 @@
         half.Allreduce(MPI.IN_PLACE, array, op=MPI.SUM)
         names = half.allgather({"rank": world.rank})
 """
+from . import run as _run  # noqa: F401 (under `python -m lwgrp.run`, this does not return)
+
 # mpi4py comes first, so that the MPI library that it loads is the one that _core finds.
 from ._error import Error
 from ._comm import Comm
