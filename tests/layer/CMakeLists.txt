@@ -14,6 +14,7 @@ include(CheckSymbolExists)
 set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_C)
 check_symbol_exists(MPI_Psend_init mpi.h lwgrp_has_mpi_4_calls)
 check_symbol_exists(MPI_Send_c mpi.h lwgrp_has_large_counts)
+set(mpi_4_calls $<$<BOOL:${lwgrp_has_mpi_4_calls}>:HAS_MPI_4_CALLS>)
 
 add_library(layer-support STATIC support/completion.c support/suite.c ../support/random.c)
 set_target_properties(layer-support PROPERTIES POSITION_INDEPENDENT_CODE ON)

@@ -14,9 +14,9 @@ if(lwgrp_has_fortran)
   set(numbers 77 90 8)
   foreach(name number IN ZIP_LISTS names numbers)
     layer_program(${name} callbacks.F90 checks.F90 constants.F90 main.F90 requests.F90
-      $<TARGET_OBJECTS:layer-from-c>)
+      vectors.F90 $<TARGET_OBJECTS:layer-from-c>)
     set_target_properties(layer-${name} PROPERTIES Fortran_MODULE_DIRECTORY ${name})
-    target_compile_definitions(layer-${name} PRIVATE BINDING=${number})
+    target_compile_definitions(layer-${name} PRIVATE BINDING=${number} ${mpi_4_calls})
     # The older bindings are not standard Fortran, and MPI fixes the arguments of a callback.
     target_compile_options(layer-${name} PRIVATE -O0
       "$<$<Fortran_COMPILER_ID:GNU>:-std=legacy;-w;-Wno-pedantic>")

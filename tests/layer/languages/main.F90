@@ -6,6 +6,7 @@ program main
     use checks
     use constants
     use requests
+    use vectors
     implicit none
 
     interface
@@ -30,6 +31,7 @@ program main
     call test_in_place(comm)
     call test_bottom(comm)
     call test_topologies(comm)
+    call test_vectors(comm)
     call test_requests(comm)
     call test_matched_probe(comm)
     call test_attributes(comm)

@@ -13,7 +13,7 @@ function(random_job name build ranks seed steps threads)
 endfunction()
 
 random_program(random-reference IS_REFERENCE)
-random_program(random $<$<BOOL:${lwgrp_has_mpi_4_calls}>:HAS_MPI_4_CALLS>)
+random_program(random ${mpi_4_calls})
 
 random_job(random random 2 1 300 1 IN default mpi)
 random_job(random random 5 2 100 1 IN default checked)

@@ -46,11 +46,15 @@ static int run_threads(int n, uint64_t seed, int steps)
     for (int i = 0; i < n; i++)
         prepare(&threads[i], i, seed, steps);
     for (int i = 1; i < n; i++)
-        expect_eq(pthread_create(&threads[i].id, NULL, play, &threads[i]), 0);
+        if (IS_REFERENCE)
+            play(&threads[i]);
+        else
+            expect_eq(pthread_create(&threads[i].id, NULL, play, &threads[i]), 0);
     play(&threads[0]);
     int light = threads[0].transcript.light;
     for (int i = 1; i < n; i++) {
-        expect_eq(pthread_join(threads[i].id, NULL), 0);
+        if (!IS_REFERENCE)
+            expect_eq(pthread_join(threads[i].id, NULL), 0);
         MPI_Comm_free(&threads[i].player.comm);
         light += threads[i].transcript.light;
     }

@@ -8,7 +8,8 @@
 #include "suite.h"
 
 /* MPI libraries have faults of their own in the rarer forms of their calls. So the reference build
- * gets the same results from blocking collectives, and does not reduce in place. */
+ * gets the same results from blocking collectives, does not reduce in place, and does the work of
+ * the threads one after the other. */
 #ifndef IS_REFERENCE
 #define IS_REFERENCE false
 #endif
