@@ -13,7 +13,9 @@ from pathlib import Path
 from jobs import VARIANTS, Launcher, expect, fail
 
 # The MPI libraries' usual choices fail where the members of an allgatherv use different datatypes.
-SAFE_ALGORITHMS = {"OMPI_MCA_coll": "^tuned", "MPIR_CVAR_ALLGATHERV_INTRA_ALGORITHM": "brucks"}
+# Open MPI's usual MPI_Dist_graph_create sometimes hangs.
+SAFE_ALGORITHMS = {"MPIR_CVAR_ALLGATHERV_INTRA_ALGORITHM": "brucks", "OMPI_MCA_coll": "^tuned",
+                   "OMPI_MCA_topo": "basic"}
 
 
 def expect_same_transcripts(plain: Path, layered: Path) -> None:
