@@ -68,6 +68,11 @@ public:
         return make(lwgrp_comm_split, color, key);
     }
 
+    [[nodiscard]] comm split_indexed(int color, int key = 0) const
+    {
+        return make(lwgrp_comm_split_indexed, color, key);
+    }
+
     [[nodiscard]] comm split_bin(int bins, int bin) const
     {
         return make(lwgrp_comm_split_bin, bins, bin);
@@ -459,6 +464,14 @@ private:
 inline void tune(const std::string &settings)
 {
     detail::check(lwgrp_tune(detail::c_string("tune", settings)));
+}
+
+/// One of the calling process's totals, as lwgrp_counter() gives it.
+inline MPI_Count counter(const std::string &name)
+{
+    MPI_Count value = 0;
+    detail::check(lwgrp_counter(detail::c_string("counter", name), &value));
+    return value;
 }
 
 } // namespace lwgrp

@@ -11,8 +11,9 @@
 
 #include "coll/allgather/allgather.h"
 #include "coll/allreduce/allreduce.h"
+#include "comm/domain.h"
 #include "comm/node_summary.h"
-#include "levels/find.h"
+#include "levels/search.h"
 #include "split/split.h"
 #include "transport/shared/pull.h"
 
@@ -25,6 +26,7 @@ typedef struct {
     int address;
     int obstacle; /* to sharing, as in lw_node_summary */
     size_t budget;
+    uint64_t domain;
     lw_segment_name name;
     lw_pull_source first_bits; /* where the member keeps those of its name */
     bool can_pull;             /* from the members before and after it */
@@ -40,7 +42,7 @@ typedef struct {
     int node_id;
     lw_node_summary summary;
     lw_reduce_args summing;
-    lw_hierarchy *hierarchy;
+    lw_tiers *tiers;
     lw_error late; /* is reported only at the end, so that the other members can finish */
 } set_up;
 
@@ -69,15 +71,17 @@ static void propose(lw_task *task, set_up *s)
         s->own.obstacle = LW_SIMULATED;
     else if (size == 1)
         s->own.obstacle = LW_ALONE;
-    else if (lw_node_ring_bytes(s->own.budget, size) == 0)
+    else if (!lw_is_enough_to_share(s->own.budget, size))
         s->own.obstacle = s->own.budget == 0 ? LW_TURNED_OFF : LW_BUDGET_TOO_SMALL;
     else
         s->node = lw_node_new(&s->late, size, s->members.rank);
     if (s->late.code != LWGRP_SUCCESS)
         s->own.obstacle = ENOMEM;
-    if (s->node)
-        s->own.obstacle = s->members.rank == 0 ? lw_segment_create(&s->segment, &s->own.name)
-                                               : lw_segment_listen(&s->segment, &s->own.name);
+    if (!s->node)
+        return;
+    s->own.domain = lw_own_domain();
+    s->own.obstacle = s->members.rank == 0 ? lw_segment_create(&s->segment, &s->own.name)
+                                           : lw_segment_listen(&s->segment, &s->own.name);
 }
 
 /* The first member that cannot share, or NULL. */
@@ -103,6 +107,20 @@ static bool can_pull_from(const set_up *s, int offset)
     return lw_pull(&bits, sizeof bits, other->first_bits, other->name.bits[0]) == LW_PULLED;
 }
 
+/* If any member has no domain, the whole node is one. */
+static void assign_domains(const set_up *s)
+{
+    bool all_have_one = true;
+    for (int member = 0; member < s->members.size; member++)
+        all_have_one &= s->all[member].domain != LW_NO_DOMAIN;
+    for (int member = 0; member < s->members.size; member++) {
+        const proposal *first = s->all;
+        while (all_have_one && first->domain != s->all[member].domain)
+            first++;
+        s->node->pipes[member].domain = first->address;
+    }
+}
+
 static void attach(set_up *s)
 {
     if (s->members.rank > 0)
@@ -116,11 +134,11 @@ static void attach(set_up *s)
         if (s->all[member].budget < budget)
             budget = s->all[member].budget;
     }
+    assign_domains(s);
     s->node->secret = s->all[1].name.bits[1];
     s->own.can_pull =
         lw_limit(LW_SHARED_PULL) != LW_NEVER_PULL && can_pull_from(s, -1) && can_pull_from(s, 1);
-    s->own.obstacle = lw_node_attach(s->node, &s->segment,
-                                     lw_node_ring_bytes(budget, s->members.size), s->own.budget);
+    s->own.obstacle = lw_node_attach(s->node, &s->segment, budget, s->own.budget);
 }
 
 static bool all_can_pull(const set_up *s)
@@ -160,10 +178,10 @@ static lw_phase *summarise(lw_task *task, set_up *s)
 
 static lw_phase *find_levels(lw_task *task, const set_up *s)
 {
+    s->tiers->of[LW_NODES].placement = lw_one_level(s->summary.nodes);
     if (s->summary.nodes == 1 || s->summary.most == 1)
-        return NULL;
-    return lw_search_for_hierarchy(task, s->node_id, lw_thresholds[LW_SPLIT_SMALL].standard,
-                                   s->hierarchy);
+        return lw_search_for_domains(task, s->tiers);
+    return lw_search_for_tiers(task, s->node_id, lw_thresholds[LW_SPLIT_SMALL].standard, s->tiers);
 }
 
 enum {
@@ -224,10 +242,9 @@ static char *name_of_node(lw_error *error)
     return name;
 }
 
-void lw_set_up_nodes(lw_call *call, bool verbose, lw_family *family, lw_hierarchy *hierarchy)
+void lw_set_up_nodes(lw_call *call, bool verbose, lw_family *family, lw_tiers *tiers)
 {
     const lw_view *root = &call->task.whole;
-    hierarchy->placement = (lw_placement){.order = LW_ONE_LEVEL};
     char *name = name_of_node(&call->task.error);
     set_up s = {
         .input = {.record.peer = root->self,
@@ -235,7 +252,7 @@ void lw_set_up_nodes(lw_call *call, bool verbose, lw_family *family, lw_hierarch
                   .string = name,
                   .algorithm = lw_choose_split(root, lw_thresholds[LW_SPLIT_SMALL].standard)},
         .segment = LW_NO_SEGMENT,
-        .hierarchy = hierarchy};
+        .tiers = tiers};
     if (name && lw_launch(call, NULL, begin, &s, sizeof s) && verbose && root->rank == 0)
         lw_print_node_summary(&s.summary, root->size);
     if (lw_ok(call))
@@ -244,6 +261,10 @@ void lw_set_up_nodes(lw_call *call, bool verbose, lw_family *family, lw_hierarch
     free(name);
     if (!family->endpoint.node)
         lw_node_free(s.node);
+    if (!lw_ok(call))
+        return;
     family->node_id = s.node_id;
-    family->placement = hierarchy->placement;
+    family->placement = tiers->of[LW_NODES].placement;
+    family->has_levels = lw_divides(&tiers->of[LW_NODES]) || lw_divides(&tiers->of[LW_DOMAINS]);
+    family->shares_memory = s.summary.nodes == 1 && family->endpoint.node;
 }

@@ -51,6 +51,7 @@ void constructors_make_the_right_groups(const lwgrp::comm &world)
     CHECK(is(world.split(me % 2, -me), alike - 1 - me / 2, alike));
     CHECK(is(world.split(MPI_UNDEFINED), -1, 0));
     CHECK(is(world.split_bin(2, me % 2), me / 2, alike));
+    CHECK(is(world.split_indexed(0, -me).range(P - 1, 0, -1), me, P));
     CHECK(is(world.split_str(parity), me / 2, alike));
     CHECK(is(world.split_str("", -me), P - 1 - me, P));
     CHECK(is(world.split_str(std::nullopt), -1, 0));
@@ -392,6 +393,8 @@ void errors_become_exceptions(const lwgrp::comm &world)
     CHECK_ERROR(MPI_ERR_RANK, "repeated", world.incl({0, 0}));
     CHECK_ERROR(MPI_ERR_ARG, "null character", world.split_str(std::string("a\0b", 3)));
     CHECK_ERROR(MPI_ERR_ARG, "guess", lwgrp::tune("allreduce=guess"));
+    CHECK_ERROR(MPI_ERR_ARG, "shared.written", lwgrp::counter("guess"));
+    CHECK((lwgrp::counter("shared.records") + lwgrp::counter("mpi.messages") > 0) == (P > 1));
     CHECK_ERROR(MPI_ERR_OTHER, "MPI_THREAD_MULTIPLE", lwgrp::progress_thread(true));
     CHECK_ERROR(MPI_ERR_BUFFER, "needs a count", world.bcast(static_cast<void *>(&me), 0));
 
