@@ -7,11 +7,14 @@ find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 add_custom_target(tests-layer)
 add_dependencies(tests-layer lwgrp-run lwgrp_mpi lwgrp-yield)
 
+add_dependencies(tests-threads lwgrp-run)
+
 # Open MPI 5 has these calls, though it says that it is MPI 3.
 include(CheckSymbolExists)
 set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_C)
 check_symbol_exists(MPI_Psend_init mpi.h lwgrp_has_mpi_4_calls)
 check_symbol_exists(MPI_Send_c mpi.h lwgrp_has_large_counts)
+set(mpi_4_calls $<$<BOOL:${lwgrp_has_mpi_4_calls}>:HAS_MPI_4_CALLS>)
 
 add_library(layer-support STATIC support/completion.c support/suite.c ../support/random.c)
 set_target_properties(layer-support PROPERTIES POSITION_INDEPENDENT_CODE ON)
@@ -74,6 +77,7 @@ foreach(file ${suites})
   layer_suite(${file} 2 IN mpi thread LABELS slow)
 endforeach()
 layer_suite(threads 3 IN default nodes LABELS threads)
+add_dependencies(tests-threads layer-threads)
 layer_suite(company 3)
 target_link_libraries(layer-company PRIVATE lwgrp::shared)
 # A sanitizer adds its own bytes to each block.

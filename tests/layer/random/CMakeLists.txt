@@ -13,11 +13,12 @@ function(random_job name build ranks seed steps threads)
 endfunction()
 
 random_program(random-reference IS_REFERENCE)
-random_program(random $<$<BOOL:${lwgrp_has_mpi_4_calls}>:HAS_MPI_4_CALLS>)
+random_program(random ${mpi_4_calls})
 
 random_job(random random 2 1 300 1 IN default mpi)
 random_job(random random 5 2 100 1 IN default checked)
 random_job(random.threads random 3 3 40 3 IN default nodes LABELS threads)
+add_dependencies(tests-threads layer-random layer-random-reference)
 random_job(random.off random-reference 3 4 60 1 IN off)
 random_job(random.long random 4 5 300 1 IN default mpi tiny nodes thread LABELS slow)
 random_job(random.long random 8 6 150 1 IN default nodes LABELS slow)
