@@ -5,7 +5,7 @@
 #include "base/state.h"
 #include "real_mpi.h"
 
-static map datatypes, ops, errhandlers;
+static map datatypes, ops, groups, errhandlers;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
 static int add_reference(map *counts, uintptr_t handle)
@@ -27,18 +27,26 @@ static bool drop_reference(map *counts, uintptr_t handle)
     return count > 0;
 }
 
-int hold_datatype(MPI_Datatype type)
-{
-    return type == MPI_DATATYPE_NULL ? MPI_SUCCESS : add_reference(&datatypes, (uintptr_t)type);
-}
+/* NOLINTBEGIN(bugprone-macro-parentheses): one argument is a type */
+#define DEFINE_REFERENCES(kind, Handle, null, real_free)                                           \
+    int hold_##kind(Handle kind)                                                                   \
+    {                                                                                              \
+        return kind == null ? MPI_SUCCESS : add_reference(&kind##s, (uintptr_t)kind);              \
+    }                                                                                              \
+                                                                                                   \
+    int release_##kind(Handle *kind)                                                               \
+    {                                                                                              \
+        if (!kind || !drop_reference(&kind##s, (uintptr_t)*kind))                                  \
+            return real_free(kind);                                                                \
+        *kind = null;                                                                              \
+        return MPI_SUCCESS;                                                                        \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
-int release_datatype(MPI_Datatype *type)
-{
-    if (!type || !drop_reference(&datatypes, (uintptr_t)*type))
-        return real_Type_free(type);
-    *type = MPI_DATATYPE_NULL;
-    return MPI_SUCCESS;
-}
+DEFINE_REFERENCES(datatype, MPI_Datatype, MPI_DATATYPE_NULL, real_Type_free)
+DEFINE_REFERENCES(op, MPI_Op, MPI_OP_NULL, real_Op_free)
+DEFINE_REFERENCES(group, MPI_Group, MPI_GROUP_NULL, real_Group_free)
+DEFINE_REFERENCES(errhandler, MPI_Errhandler, MPI_ERRHANDLER_NULL, real_Errhandler_free)
 
 int share_datatype(MPI_Datatype type, MPI_Datatype *same)
 {
@@ -46,30 +54,4 @@ int share_datatype(MPI_Datatype type, MPI_Datatype *same)
     if (result == MPI_SUCCESS)
         *same = type;
     return result;
-}
-
-int hold_op(MPI_Op op)
-{
-    return op == MPI_OP_NULL ? MPI_SUCCESS : add_reference(&ops, (uintptr_t)op);
-}
-
-int release_op(MPI_Op *op)
-{
-    if (!op || !drop_reference(&ops, (uintptr_t)*op))
-        return real_Op_free(op);
-    *op = MPI_OP_NULL;
-    return MPI_SUCCESS;
-}
-
-int hold_errhandler(MPI_Errhandler errhandler)
-{
-    return add_reference(&errhandlers, (uintptr_t)errhandler);
-}
-
-int release_errhandler(MPI_Errhandler *errhandler)
-{
-    if (!errhandler || !drop_reference(&errhandlers, (uintptr_t)*errhandler))
-        return real_Errhandler_free(errhandler);
-    *errhandler = MPI_ERRHANDLER_NULL;
-    return MPI_SUCCESS;
 }

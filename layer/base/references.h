@@ -1,4 +1,4 @@
-/* References to MPI's datatypes, operations and error handlers.
+/* References to MPI's datatypes, operations, groups and error handlers.
  *
  * The program may free one of these while a light communicator or request still uses it, and MPI
  * has no call that adds a reference. So the layer counts the references that it has added. Each
@@ -12,11 +12,14 @@
 
 #include <mpi.h>
 
-int hold_datatype(MPI_Datatype type);
-int release_datatype(MPI_Datatype *type);
+int hold_datatype(MPI_Datatype datatype);
+int release_datatype(MPI_Datatype *datatype);
 
 int hold_op(MPI_Op op);
 int release_op(MPI_Op *op);
+
+int hold_group(MPI_Group group);
+int release_group(MPI_Group *group);
 
 int hold_errhandler(MPI_Errhandler errhandler);
 int release_errhandler(MPI_Errhandler *errhandler);

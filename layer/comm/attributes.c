@@ -133,16 +133,15 @@ int light_get_attr(communicator *comm, int number, void *value, int *flag)
 {
     if (!value)
         return refuse_null("attribute_val");
+    if (is_predefined_keyval(number))
+        return real_Comm_get_attr(MPI_COMM_WORLD, number, value, flag);
     lock(&communicator_mutex);
     attribute *found = *link_to(comm, number);
     if (found)
         *(void **)value = as_seen_from_c(found);
     unlock(&communicator_mutex);
     *flag = found != NULL;
-    if (found || is_programs_keyval(number))
-        return MPI_SUCCESS;
-    return is_predefined_keyval(number) ? real_Comm_get_attr(MPI_COMM_WORLD, number, value, flag)
-                                 : refuse_keyval(number);
+    return found || is_programs_keyval(number) ? MPI_SUCCESS : refuse_keyval(number);
 }
 
 int get_attribute_word(communicator *comm, int number, MPI_Aint *word, int *flag)

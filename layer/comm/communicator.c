@@ -40,7 +40,7 @@ int new_communicator(const communicator *parent, communicator **out)
 communicator_extras *extras_of(communicator *comm)
 {
     if (!comm->extras && (comm->extras = malloc(sizeof *comm->extras)))
-        *comm->extras = (communicator_extras){.hints = MPI_INFO_NULL, .buffer_size = NO_BUFFER};
+        *comm->extras = (communicator_extras){.hints = MPI_INFO_NULL, .members = MPI_GROUP_NULL, .buffer_size = NO_BUFFER};
     return comm->extras;
 }
 
@@ -48,6 +48,8 @@ static void free_extras(communicator_extras *extras)
 {
     if (extras->hints != MPI_INFO_NULL)
         real_Info_free(&extras->hints);
+    if (extras->members != MPI_GROUP_NULL)
+        release_group(&extras->members);
     lwgrp_comm_free(&extras->neighbourhood);
     free(extras->partitioned[0].entries);
     free(extras->partitioned[1].entries);

@@ -11,6 +11,17 @@
  * handler back from a real communicator. */
 static map callbacks;
 
+static atomic_bool has_set_milder_handler;
+
+static bool stops_the_job(MPI_Errhandler errhandler)
+{
+#ifdef MPI_ERRORS_ABORT
+    if (errhandler == MPI_ERRORS_ABORT)
+        return true;
+#endif
+    return errhandler == MPI_ERRORS_ARE_FATAL;
+}
+
 void note_errhandler(MPI_Errhandler errhandler, error_callback callback)
 {
     lock(&communicator_mutex);
@@ -59,6 +70,8 @@ int light_set_errhandler(communicator *comm, MPI_Errhandler errhandler)
         is_predefined_errhandler(errhandler) ? MPI_SUCCESS : hold_errhandler(errhandler);
     if (result != MPI_SUCCESS)
         return result;
+    if (!stops_the_job(errhandler))
+        has_set_milder_handler = true;
     lock(&communicator_mutex);
     MPI_Errhandler before = comm->errhandler;
     comm->errhandler = errhandler;
@@ -85,13 +98,14 @@ int light_get_errhandler(communicator *comm, MPI_Errhandler *errhandler)
     return result;
 }
 
-static bool stops_the_job(MPI_Errhandler errhandler)
+/* MPICH may raise the error of a message that is too long on MPI_COMM_WORLD. So unless that handler
+ * returns, lwgrp probes before each receive between nodes. While every error is fatal anyway, this
+ * care would only cost time. */
+int errhandler_shown_to_lwgrp(MPI_Comm comm, MPI_Errhandler *errhandler)
 {
-#ifdef MPI_ERRORS_ABORT
-    if (errhandler == MPI_ERRORS_ABORT)
-        return true;
-#endif
-    return errhandler == MPI_ERRORS_ARE_FATAL;
+    const bool seems_to_return = layer_is_on && (comm == MPI_COMM_WORLD || comm == MPI_COMM_SELF) &&
+                                 !has_set_milder_handler;
+    return real_Comm_get_errhandler(seems_to_return ? lone_comm : comm, errhandler);
 }
 
 static void invoke_through_mpi(MPI_Errhandler errhandler, int code)

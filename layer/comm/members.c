@@ -1,5 +1,6 @@
 #include "comm/members.h"
 
+#include "base/references.h"
 #include "comm/errhandlers.h"
 #include "real_mpi.h"
 
@@ -31,10 +32,8 @@ int translate_members(MPI_Group from, int count, MPI_Group to, int **ranks)
     return result;
 }
 
-int light_comm_group(const communicator *comm, MPI_Group *group)
+static int make_group(const communicator *comm, MPI_Group *group)
 {
-    if (comm->is_like_world)
-        return from_mpi(real_Comm_group(MPI_COMM_WORLD, group));
     int *addresses = malloc((size_t)size_of(comm) * sizeof *addresses);
     if (!addresses)
         return refuse_for_memory();
@@ -45,7 +44,32 @@ int light_comm_group(const communicator *comm, MPI_Group *group)
     return result;
 }
 
-static int compare_with(const communicator *light, MPI_Comm other, int *answer)
+/* Give the group that the communicator keeps. If it has none, it keeps `made`, which may be null. */
+static MPI_Group kept_group(communicator *comm, MPI_Group made)
+{
+    lock(&communicator_mutex);
+    communicator_extras *extras = extras_of(comm);
+    if (extras && extras->members == MPI_GROUP_NULL)
+        extras->members = made;
+    MPI_Group kept = extras ? extras->members : MPI_GROUP_NULL;
+    unlock(&communicator_mutex);
+    return kept;
+}
+
+/* MPI takes O(P) time to make a group, and programs ask again and again. */
+int light_comm_group(communicator *comm, MPI_Group *group)
+{
+    if (comm->is_like_world)
+        return from_mpi(real_Comm_group(MPI_COMM_WORLD, group));
+    *group = kept_group(comm, MPI_GROUP_NULL);
+    if (*group != MPI_GROUP_NULL)
+        return hold_group(*group);
+    const int result = make_group(comm, group);
+    /* If another thread has been quicker, this group is just the caller's. */
+    return result == MPI_SUCCESS && kept_group(comm, *group) == *group ? hold_group(*group) : result;
+}
+
+static int compare_with(communicator *light, MPI_Comm other, int *answer)
 {
     int is_inter = 0;
     if (other == MPI_COMM_NULL)
@@ -66,9 +90,9 @@ static int compare_with(const communicator *light, MPI_Comm other, int *answer)
     if (result == MPI_SUCCESS) {
         real_Group_compare(groups[0], groups[1], answer);
         *answer = *answer == MPI_IDENT ? MPI_CONGRUENT : *answer;
-        real_Group_free(&groups[1]);
+        release_group(&groups[1]);
     }
-    real_Group_free(&groups[0]);
+    release_group(&groups[0]);
     return result;
 }
 

@@ -30,7 +30,8 @@ static inline int light_comm_test_inter(const communicator *comm, int *flag)
     return MPI_SUCCESS;
 }
 
-int light_comm_group(const communicator *comm, MPI_Group *group);
+/* The caller gives it back with release_group(). */
+int light_comm_group(communicator *comm, MPI_Group *group);
 
 /* MPI_Comm_compare, where at least one of the two is light. It raises its own errors. */
 int compare_communicators(const char *function, MPI_Comm first, MPI_Comm second, int *answer);

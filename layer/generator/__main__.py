@@ -29,8 +29,9 @@ HEADERS = """base/lone base/references base/report collective/blocking collectiv
     real/polled real/stand_in request/multiple request/single topology/cartesian topology/common
     topology/distributed topology/graph real_mpi""".split()
 
-# See base/references.h.
-REPLACED_IN_LIBRARY = {"MPI_Type_dup": "share_datatype", "MPI_Type_free": "release_datatype"}
+# The headers that declare these say why.
+REPLACED_IN_LIBRARY = {"MPI_Type_dup": "share_datatype", "MPI_Type_free": "release_datatype",
+                       "MPI_Comm_get_errhandler": "errhandler_shown_to_lwgrp"}
 
 
 def wrappers_source(wrapped: Routes) -> str:

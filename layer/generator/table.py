@@ -91,6 +91,7 @@ CALLBACKS = {
     "Comm_call_errhandler": local("light_call_errhandler"),
     "Errhandler_free": while_on("release_errhandler({0})"),
     "Type_free": while_on("release_datatype({0})"),
+    "Group_free": while_on("release_group({0})"),
     "Op_free": while_on("release_op({0})"),
 }
 

@@ -136,13 +136,10 @@ int light_idup(communicator *parent, MPI_Info hints, MPI_Comm *made, MPI_Request
 int light_split(communicator *parent, int color, int key, MPI_Comm *made)
 {
     communicator *child = NULL;
-    int result = begin(parent, &child, made);
+    const int result = begin(parent, &child, made);
     if (result != MPI_SUCCESS)
         return result;
-    result = lwgrp_comm_split(&parent->group, color, key, &child->group);
-    if (result == MPI_SUCCESS)
-        result = lwgrp_comm_index(&child->group);
-    return end(child, result, made);
+    return end(child, lwgrp_comm_split_indexed(&parent->group, color, key, &child->group), made);
 }
 
 int take_first_members(communicator *parent, int size, MPI_Comm *made)
