@@ -27,11 +27,42 @@ typedef struct {
     char *chunks[SLOT_PLACES / SLOTS_IN_CHUNK];
 } slot_table;
 
+/* A free slot waits behind this many others, so its number comes back only after a long time. */
+enum { SLOTS_AT_REST = 64 };
+
+/* For take_slot(), which holds the lock. */
+slot *take_new_slot(slot_table *table, size_t size);
+
 /* Every call on a table passes the same record size. This one returns NULL if the table is full
  * or there is no memory. Only the record's first field is set. */
-slot *take_slot(slot_table *table, size_t size);
+static inline slot *take_slot(slot_table *table, size_t size)
+{
+    lock(&table->mutex);
+    slot *record = table->first_free;
+    if (table->free_count > SLOTS_AT_REST) {
+        table->first_free = record->next;
+        table->free_count--;
+        record->number = (record->number + SLOT_PLACES) % SLOT_NUMBERS;
+    } else {
+        record = take_new_slot(table, size);
+    }
+    if (record)
+        record->is_named = true;
+    unlock(&table->mutex);
+    return record;
+}
 
-void give_slot(slot_table *table, slot *record);
+static inline void give_slot(slot_table *table, slot *record)
+{
+    record->is_named = false;
+    lock(&table->mutex);
+    if (table->free_count++ == 0)
+        table->first_free = record;
+    else
+        table->last_free->next = record;
+    table->last_free = record;
+    unlock(&table->mutex);
+}
 
 /* The record at a place whose chunk exists. */
 static inline slot *slot_at(const slot_table *table, size_t size, uint32_t place)

@@ -31,13 +31,13 @@ static inline int leave_mpi(int result)
 
 static inline void lock(pthread_mutex_t *mutex)
 {
-    if (layer_is_threaded)
+    if (__builtin_expect(layer_is_threaded, false))
         pthread_mutex_lock(mutex);
 }
 
 static inline void unlock(pthread_mutex_t *mutex)
 {
-    if (layer_is_threaded)
+    if (__builtin_expect(layer_is_threaded, false))
         pthread_mutex_unlock(mutex);
 }
 

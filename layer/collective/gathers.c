@@ -8,26 +8,29 @@
 
 typedef enum { INTO_ALL, OUT_OF_ALL } direction;
 
+static int copy_own_block(const blocks *single, const blocks *all, int rank, direction way)
+{
+    const typed_data own = data_at(single->buf, single->count, single->type);
+    typed_data place;
+    const int result = find_block(all, rank, &place);
+    if (result != MPI_SUCCESS)
+        return result;
+    return way == INTO_ALL ? copy_data(place, own) : copy_data(own, place);
+}
+
 /* Gives what lwgrp is to take as the buffer of the single block. */
-static int settle_own_block(const collective_run *run, const blocks *single, const blocks *all,
+static inline int settle_own_block(const collective_run *run, const blocks *single, const blocks *all,
                             direction way, void **buf)
 {
     const int rank = rank_in(run->comm);
     *buf = single->buf;
-    if (single->buf == MPI_IN_PLACE || all->buf == MPI_IN_PLACE)
-        return MPI_SUCCESS;
-    int result = check_arrays(all, 1);
-    if (result != MPI_SUCCESS ||
+    /* lwgrp reports a misplaced MPI_IN_PLACE and a missing array. */
+    if (single->buf == MPI_IN_PLACE || all->buf == MPI_IN_PLACE ||
+        (all->shape != EQUAL_BLOCKS && (!all->counts || !all->displs)) ||
         (single->type == all->type && single->count == count_of_block(all, rank)))
-        return result;
-
-    const typed_data own = data_at(single->buf, single->count, single->type);
-    typed_data place;
+        return MPI_SUCCESS;
     *buf = MPI_IN_PLACE;
-    result = find_block(all, rank, &place);
-    if (result != MPI_SUCCESS)
-        return result;
-    return way == INTO_ALL ? copy_data(place, own) : copy_data(own, place);
+    return copy_own_block(single, all, rank, way);
 }
 
 /* What a member passes to lwgrp in a call with a root. */
@@ -36,7 +39,7 @@ typedef struct {
     const blocks *described; /* the side whose count and datatype it gives */
 } rooted;
 
-static int prepare(const collective *call, const collective_run *run, direction way, rooted *out)
+static inline int prepare(const collective *call, const collective_run *run, direction way, rooted *out)
 {
     const blocks *single = way == INTO_ALL ? &call->send : &call->recv;
     const blocks *all = way == INTO_ALL ? &call->recv : &call->send;

@@ -118,6 +118,8 @@ int complete_all(const char *function, completion how, int count, const MPI_Requ
 {
     if (!flag || is_missing(statuses))
         return raise_on(NULL, function, refuse_null(flag ? "array_of_statuses" : "flag"));
+    if (how == WAITS && wait_for_plain_messages(count, changeable(how, handles), statuses))
+        return MPI_SUCCESS;
     request_set set;
     const int result = open_set(&set, function, count, handles);
     if (result != MPI_SUCCESS)

@@ -8,29 +8,11 @@ slot_table light_requests = {.mutex = PTHREAD_MUTEX_INITIALIZER};
 atomic_int pending_requests;
 MPI_Status empty_status;
 
-int new_request(communicator *comm, request_role role, const request_kind *kind, void *data,
-                light_request **out)
+void refuse_new_request(const request_kind *kind, void *data)
 {
-    light_request *request = (light_request *)take_slot(&light_requests, sizeof *request);
-    if (!request) {
-        if (kind && kind->release)
-            kind->release(data);
-        return REFUSE(MPI_ERR_NO_MEM, "out of memory, or %d light requests are alive",
-                      SLOT_PLACES - 1);
-    }
-    atomic_init(&request->state, INACTIVE);
-    request->role = role;
-    request->comm = comm;
-    request->kind = kind;
-    request->data = data;
-    request->parts = request->own_parts;
-    request->own_parts[0] = request->own_parts[1] = LWGRP_REQUEST_NULL;
-    request->part_count = role == EXCHANGES ? 2 : 1;
-    request->cause = NULL;
-    request->status = empty_status;
-    hold_communicator(comm);
-    *out = request;
-    return MPI_SUCCESS;
+    if (kind && kind->release)
+        kind->release(data);
+    record_error("out of memory, or %d light requests are alive", SLOT_PLACES - 1);
 }
 
 void destroy_request(light_request *request)
@@ -41,20 +23,6 @@ void destroy_request(light_request *request)
         free(request->cause);
     release_communicator(request->comm);
     give_slot(&light_requests, &request->slot);
-}
-
-int hand_over(light_request *request, int result, MPI_Request *handle)
-{
-    if (result != MPI_SUCCESS) {
-        destroy_request(request);
-        return result;
-    }
-    if (!is_persistent(request)) {
-        set_state(request, ACTIVE);
-        add_to(&pending_requests, 1);
-    }
-    *handle = (MPI_Request)handle_of_request(request);
-    return MPI_SUCCESS;
 }
 
 void finish_request(light_request *request, int result)

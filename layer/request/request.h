@@ -80,15 +80,49 @@ static inline bool is_persistent(const light_request *request)
     return request->kind && request->kind->start;
 }
 
+__attribute__((cold)) void refuse_new_request(const request_kind *kind, void *data);
+
 /* An inactive request with null parts. It takes over `data`, even if it fails. */
-int new_request(communicator *comm, request_role role, const request_kind *kind, void *data,
-                light_request **out);
+static inline int new_request(communicator *comm, request_role role, const request_kind *kind, void *data,
+                light_request **out)
+{
+    light_request *request = (light_request *)take_slot(&light_requests, sizeof *request);
+    if (!request) {
+        refuse_new_request(kind, data);
+        return MPI_ERR_NO_MEM;
+    }
+    atomic_init(&request->state, INACTIVE);
+    request->role = role;
+    request->comm = comm;
+    request->kind = kind;
+    request->data = data;
+    request->parts = request->own_parts;
+    request->own_parts[0] = request->own_parts[1] = LWGRP_REQUEST_NULL;
+    request->part_count = role == EXCHANGES ? 2 : 1;
+    request->cause = NULL;
+    request->status = empty_status;
+    hold_communicator(comm);
+    *out = request;
+    return MPI_SUCCESS;
+}
 
 void destroy_request(light_request *request);
 
 /* If `result`, which came from posting the parts, is an error, destroy the request and return that.
  * Otherwise give the program its handle. It is then active, unless it is persistent. */
-int hand_over(light_request *request, int result, MPI_Request *handle);
+static inline int hand_over(light_request *request, int result, MPI_Request *handle)
+{
+    if (result != MPI_SUCCESS) {
+        destroy_request(request);
+        return result;
+    }
+    if (!is_persistent(request)) {
+        set_state(request, ACTIVE);
+        add_to(&pending_requests, 1);
+    }
+    *handle = (MPI_Request)handle_of_request(request);
+    return MPI_SUCCESS;
+}
 
 /* Record the result of all the parts, which have been completed. */
 void finish_request(light_request *request, int result);

@@ -77,6 +77,17 @@ static int error_of_sends(const request_set *set, int done, int result)
     return result;
 }
 
+/* The first `done` entries of `indices` are the places of the requests that lwgrp has completed. */
+static void finish_batch(const request_set *set, int done, int result)
+{
+    const int send_error = error_of_sends(set, done, result);
+    for (int i = 0; i < done; i++) {
+        light_request *request = set->light[set->indices[i]];
+        request->parts[0] = LWGRP_REQUEST_NULL;
+        finish_request(request, request->role == RECEIVES ? request->status.MPI_ERROR : send_error);
+    }
+}
+
 /* `members` is how many requests the batch has. `indices` has their places. */
 static void advance_batch(request_set *set, int members, patience wait)
 {
@@ -88,13 +99,7 @@ static void advance_batch(request_set *set, int members, patience wait)
         result = lwgrp_waitsome(set->count, set->batch, &done, set->indices);
     else
         result = lwgrp_testsome(set->count, set->batch, &done, set->indices);
-
-    const int send_error = error_of_sends(set, done, result);
-    for (int i = 0; i < done; i++) {
-        light_request *request = set->light[set->indices[i]];
-        request->parts[0] = LWGRP_REQUEST_NULL;
-        finish_request(request, request->role == RECEIVES ? request->status.MPI_ERROR : send_error);
-    }
+    finish_batch(set, done, result);
 }
 
 void advance_set(request_set *set, patience wait)
@@ -121,4 +126,37 @@ void advance_set(request_set *set, patience wait)
         advance_batch(set, members, wait == WAIT_FOR_ONE && has_others ? NO_WAIT : wait);
     else if (!set->has_light)
         give_turn();
+}
+
+bool wait_for_plain_messages(int count, MPI_Request handles[], MPI_Status *statuses)
+{
+    request_set set;
+    if (count > SHORT_SET)
+        return false;
+    for (int i = 0; i < count; i++) {
+        light_request *request =
+            is_light_request(handles[i]) ? find_request((uintptr_t)handles[i]) : NULL;
+        if (!request || request->kind || !goes_in_batch(request))
+            return false;
+        set.room.light[i] = request;
+        set.room.batch[i] = request->parts[0];
+        set.room.indices[i] = i;
+    }
+    const int result = lwgrp_waitall(count, set.room.batch);
+    if (result != MPI_SUCCESS) {
+        set.light = set.room.light;
+        set.indices = set.room.indices;
+        finish_batch(&set, count, result);
+        return false;
+    }
+    for (int i = 0; i < count; i++) {
+        light_request *request = set.room.light[i];
+        if (statuses != MPI_STATUSES_IGNORE)
+            give_status(&statuses[i], &request->status);
+        handles[i] = MPI_REQUEST_NULL;
+        release_communicator(request->comm);
+        give_slot(&light_requests, &request->slot);
+    }
+    add_to(&pending_requests, -count);
+    return true;
 }
