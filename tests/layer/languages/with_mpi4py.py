@@ -14,7 +14,10 @@ def objects_travel(comm: MPI.Intracomm) -> None:
     assert comm.recv(source=MPI.ANY_SOURCE) == {"from": left}
     request.wait()
     assert comm.allgather(str(comm.rank)) == [str(rank) for rank in range(comm.size)]
-    # For this, mpi4py keeps a dup of its own in an attribute.
+
+
+def objects_are_reduced(comm: MPI.Intracomm) -> None:
+    """For this, mpi4py keeps a dup of its own in an attribute."""
     assert comm.allreduce([comm.rank]) == list(range(comm.size))
 
 
@@ -46,8 +49,8 @@ def splits_may_be_leaked(comm: MPI.Intracomm) -> None:
     objects_travel(last)
 
 
-for test in (objects_travel, errors_are_exceptions, a_dup_keeps_its_kind, threads_work_at_once,
-             splits_may_be_leaked):
+for test in (objects_travel, objects_are_reduced, errors_are_exceptions, a_dup_keeps_its_kind,
+             threads_work_at_once, splits_may_be_leaked):
     reversed_world = WORLD.Split(0, -WORLD.rank)
     assert isinstance(reversed_world, MPI.Intracomm) and reversed_world.size > 1
     test(reversed_world)
