@@ -14,7 +14,7 @@ add_library(lwgrp_mpi SHARED ${sources} ${lwgrp_layer_generated}/wrappers.c
   ${lwgrp_layer_generated}/real_mpi.c ${lwgrp_layer_generated}/open_mpi.c ${private_copy})
 add_library(lwgrp::mpi ALIAS lwgrp_mpi)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-set_target_properties(lwgrp_mpi PROPERTIES EXPORT_NAME mpi C_VISIBILITY_PRESET hidden
+set_target_properties(lwgrp_mpi PROPERTIES EXPORT_NAME mpi C_STANDARD 11 C_VISIBILITY_PRESET hidden
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${exports}
   INSTALL_RPATH_USE_LINK_PATH ON)
 target_include_directories(lwgrp_mpi PRIVATE . ../include ${lwgrp_layer_generated})

@@ -49,6 +49,14 @@ any_function loaded_function(const char *name, any_function other)
     return NULL;
 }
 
+const char *library_of(any_function function)
+{
+    Dl_info found;
+    void *address;
+    memcpy(&address, &function, sizeof address);
+    return dladdr(address, &found) ? found.dli_fname : "";
+}
+
 bool is_library_loaded(const char *prefix)
 {
     for (const struct link_map *library = first_library(); library; library = library->l_next) {

@@ -27,6 +27,9 @@ static inline any_function find_hidden(hidden_function *cache, const char *name)
 
 #define HIDDEN(cache, function) ((__typeof__(function) *)find_hidden(&(cache), #function))
 
+/* The path of the library that a function is in. */
+const char *library_of(any_function function);
+
 /* Whether the file name of a loaded library begins with `prefix`. */
 bool is_library_loaded(const char *prefix);
 

@@ -26,8 +26,8 @@ NOTICE = "/* Written by layer/generator from the MPI library's mpi.h. Do not edi
 HEADERS = """base/lone base/references base/report collective/blocking collective/pending
     comm/attributes comm/labels comm/members job/lifetime make/constructors make/split_type
     message/partitioned message/persistent message/plain message/probes real/companions real/meeting
-    real/polled real/stand_in request/multiple request/single topology/cartesian topology/common
-    topology/distributed topology/graph real_mpi""".split()
+    real/polled real/stand_in real/tools request/multiple request/single topology/cartesian
+    topology/common topology/distributed topology/graph real_mpi""".split()
 
 # The headers that declare these say why.
 REPLACED_IN_LIBRARY = {"MPI_Type_dup": "share_datatype", "MPI_Type_free": "release_datatype",

@@ -49,12 +49,10 @@ def read_parameter(text: str) -> Parameter:
 
 
 def read_functions(source: str) -> List[Function]:
-    """Give the functions that have a name in the profiling interface, in the order of their names.
-    """
-    declarations = re.finditer(r"\b(\w+)\s+(MPIX?_[A-Z][a-z0-9]\w*)\s*\(([^()]*)\)", source)
-    profiled = set(re.findall(r"\bP(MPIX?_\w+)\s*\(", source))
+    """Give the functions in the order of their names. A name in capitals is that of a callback."""
+    declarations = re.finditer(r"\b(\w+)\s+(MPIX?_[A-Z]_?[a-z]\w*)\s*\(([^()]*)\)", source)
     functions = {
         match[2]: Function(match[2], match[1], tuple(
             read_parameter(text) for text in match[3].split(",") if text.strip() != "void"))
-        for match in declarations if match[2] in profiled}
+        for match in declarations}
     return [functions[name] for name in sorted(functions)]

@@ -207,6 +207,9 @@ WINDOWS_AND_FILES = {
 }
 
 OTHERS = {
+    **{f"T_{kind}_handle_alloc":
+       Route(when=f"binds_{kind}_to_light({arguments})", then="MPI_T_ERR_INVALID_HANDLE")
+       for kind, arguments in (("cvar", "{0}, {1}"), ("pvar", "{1}, {2}"), ("event", "{0}, {1}"))},
     # These only give a handle of MPI's own.
     "Comm_get_parent|R(put|get|accumulate|get_accumulate)|(X_)?Grequest_start"
     "|X_Grequest_class_allocate|(Buffer_iflush|Session_iflush_buffer)": UNWRAPPED,

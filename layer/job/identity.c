@@ -12,10 +12,12 @@
 
 #if defined(MPI_ABI_VERSION) && MPI_ABI_VERSION > 0
 #define BUILT_FOR "the standard MPI ABI"
+#define USES_STANDARD_ABI true
 #elif defined(OPEN_MPI)
 #define BUILT_FOR "Open MPI " TEXT_OF(OMPI_MAJOR_VERSION) "." TEXT_OF(OMPI_MINOR_VERSION)
 #else
 #define BUILT_FOR "MPICH " MPICH_VERSION
+#define USES_STANDARD_ABI false
 #endif
 
 /* More than MPI_MAX_LIBRARY_VERSION_STRING is in any library. */
@@ -37,9 +39,10 @@ static void name_library(any_function get_library_version, char name[LONGEST_VER
 }
 
 /* Another release of the same library may have functions that the layer does not wrap. */
-static bool is_expected(const char *name)
+static bool is_expected(const char *name, const char *path)
 {
 #ifdef OPEN_MPI
+    (void)path;
     static const char start[] = "Open MPI v" TEXT_OF(OMPI_MAJOR_VERSION) ".";
     return strncmp(name, start, sizeof start - 1) == 0;
 #else
@@ -47,7 +50,8 @@ static bool is_expected(const char *name)
     int subversion = 0;
     (void)name;
     ((int (*)(int *, int *))next_function("PMPI_Get_version"))(&version, &subversion);
-    return version == MPI_VERSION && subversion == MPI_SUBVERSION;
+    /* The standard gives the library of its ABI this name. */
+    return (strstr(path, "libmpi_abi") != NULL) == USES_STANDARD_ABI && version == MPI_VERSION && subversion == MPI_SUBVERSION;
 #endif
 }
 
@@ -60,13 +64,13 @@ void check_mpi_library(void)
     const any_function first = next_function(symbol);
     const any_function second = loaded_function(symbol, first);
     name_library(first, name);
-    if (!second && is_expected(name))
+    const any_function foreign = is_expected(name, library_of(first)) ? second : first;
+    if (!foreign)
         return;
-    if (second && is_expected(name))
-        name_library(second, name);
+    name_library(foreign, name);
     fprintf(stderr,
-            "lwgrp: the layer was built for " BUILT_FOR ", but this program uses %s. Build lwgrp "
-            "with the program's MPI.\n",
-            name);
+            "lwgrp: the layer was built for " BUILT_FOR ", but this program uses %s (%s). "
+            "Build lwgrp with the program's MPI.\n",
+            name, library_of(foreign));
     exit(EXIT_FAILURE);
 }

@@ -104,11 +104,13 @@ static void find_layer(char path[PATH_MAX])
              path);
 }
 
-/* The layer goes last, so that a profiling tool that is already there sees the program's calls. The
- * loader ignores a library that is named twice. */
+/* The layer goes last, so that a profiling tool that is already there sees the program's calls. One
+ * layer is enough, even if it comes from another install. */
 static void preload(const char *layer)
 {
     const char *before = getenv("LD_PRELOAD");
+    if (before && strstr(before, strrchr(layer, '/')))
+        return;
     char *list = before && *before ? joined(before, ":", layer) : NULL;
     set("LD_PRELOAD", list ? list : layer);
     free(list);
