@@ -165,10 +165,15 @@ static Neighbours neighbours_in(const Player *p, MPI_Comm comm)
     return n;
 }
 
+/* Open MPI 5 would mix a distributed graph with its parent's topology. */
+static bool has_topology(const Player *p)
+{
+    return topology_of(p->comm) != MPI_UNDEFINED;
+}
+
 static void adjacent_graph(Player *p)
 {
-    /* Open MPI 5 would mix the new topology with the parent's. */
-    if (topology_of(p->comm) != MPI_UNDEFINED)
+    if (has_topology(p))
         return;
     Neighbours n = {0};
     int in_weights[MAX_RANKS] = {0}, out_weights[MAX_RANKS] = {0};
@@ -198,6 +203,8 @@ static unsigned set_of(int n, const int ranks[])
 /* Each member names the edges of the next one. The order of the neighbours is then MPI's choice. */
 static void distributed_graph(Player *p)
 {
+    if (has_topology(p))
+        return;
     const int next = (p->rank + 1) % p->size;
     int degree = 0, destinations[MAX_RANKS] = {0}, weights[MAX_RANKS] = {0}, heard[MAX_RANKS];
     for (int to = 0; to < p->size; to++)

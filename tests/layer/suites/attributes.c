@@ -240,7 +240,7 @@ static bool has_hint(MPI_Comm comm, const char *key)
 
 static void a_hint_can_be_set_and_read(MPI_Comm comm)
 {
-    const char key[] = "mpi_assert_no_any_tag";
+    const char key[] = "mpi_assert_allow_overtaking";
     MPI_Info info;
     MPI_Comm copy;
     MPI_Info_create(&info);
