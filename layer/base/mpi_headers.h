@@ -1,4 +1,5 @@
-/* Every declaration of the MPI library's. The generator reads this file through the preprocessor. */
+/* Every declaration of the MPI library's. The generator reads this file through the preprocessor.
+ */
 #ifndef LAYER_BASE_MPI_HEADERS_H
 #define LAYER_BASE_MPI_HEADERS_H
 

@@ -28,18 +28,18 @@ static bool drop_reference(map *counts, uintptr_t handle)
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): one argument is a type */
-#define DEFINE_REFERENCES(kind, Handle, null, real_free)                                           \
-    int hold_##kind(Handle kind)                                                                   \
-    {                                                                                              \
-        return kind == null ? MPI_SUCCESS : add_reference(&kind##s, (uintptr_t)kind);              \
-    }                                                                                              \
-                                                                                                   \
-    int release_##kind(Handle *kind)                                                               \
-    {                                                                                              \
-        if (!kind || !drop_reference(&kind##s, (uintptr_t)*kind))                                  \
-            return real_free(kind);                                                                \
-        *kind = null;                                                                              \
-        return MPI_SUCCESS;                                                                        \
+#define DEFINE_REFERENCES(kind, Handle, null, real_free)                              \
+    int hold_##kind(Handle kind)                                                      \
+    {                                                                                 \
+        return kind == null ? MPI_SUCCESS : add_reference(&kind##s, (uintptr_t)kind); \
+    }                                                                                 \
+                                                                                      \
+    int release_##kind(Handle *kind)                                                  \
+    {                                                                                 \
+        if (!kind || !drop_reference(&kind##s, (uintptr_t)*kind))                     \
+            return real_free(kind);                                                   \
+        *kind = null;                                                                 \
+        return MPI_SUCCESS;                                                           \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 

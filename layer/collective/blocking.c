@@ -1,7 +1,7 @@
 /* A duplicate knows its members' addresses from its parent, but not the channels that they chose.
- * Until it is indexed again, a collective that sends straight to all members must first gather them.
- * Most duplicates never run one, so only a duplicate that has run several collectives pays for the
- * index. All members count alike, since they make the same calls.
+ * Until it is indexed again, a collective that sends straight to all members must first gather
+ * them. Most duplicates never run one, so only a duplicate that has run several collectives pays
+ * for the index. All members count alike, since they make the same calls.
  */
 #include "collective/blocking.h"
 

@@ -66,7 +66,8 @@ static int copy_arrays(const blocks *side, int n, blocks *kept)
         return refuse_for_memory();
     MPI_Aint *displs = (MPI_Aint *)(counts + n);
     MPI_Datatype *types = (MPI_Datatype *)(displs + n);
-    *kept = (blocks){side->buf, 0, MPI_DATATYPE_NULL, counts, displs, types, side->shape, true, true};
+    *kept =
+        (blocks){side->buf, 0, MPI_DATATYPE_NULL, counts, displs, types, side->shape, true, true};
     int result = MPI_SUCCESS;
     for (int i = 0; i < n; i++) {
         counts[i] = count_of_block(side, i);

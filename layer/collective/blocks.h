@@ -1,4 +1,5 @@
-/* One side of a collective: a buffer, and where the block of each member or neighbour lies in it. */
+/* One side of a collective: a buffer, and where the block of each member or neighbour lies in it.
+ */
 #ifndef LAYER_COLLECTIVE_BLOCKS_H
 #define LAYER_COLLECTIVE_BLOCKS_H
 

@@ -19,13 +19,13 @@ typedef struct {
 typedef struct {
     const communicator *comm;
     const lwgrp_comm *group;
-    lwgrp_request *parts;    /* where a non-blocking run puts its requests; NULL in a blocking one */
+    lwgrp_request *parts; /* where a non-blocking run puts its requests; NULL in a blocking one */
     struct staging *staging; /* see collective/staging.h; NULL in most runs */
 } collective_run;
 
 typedef enum {
-    ALL_TO_ALL,   /* every member reads both sides */
-    TO_THE_ROOT,  /* only the root reads the side that receives */
+    ALL_TO_ALL,  /* every member reads both sides */
+    TO_THE_ROOT, /* only the root reads the side that receives */
     FROM_THE_ROOT,
     TO_NEIGHBOURS /* one part for each block */
 } collective_flow;
@@ -37,12 +37,12 @@ typedef struct {
 } collective_kind;
 
 /* Call lwgrp's collective of that name in the form that the run needs. */
-#define LAUNCH(run, name, ...)                                                                     \
-    ((run)->parts ? lwgrp_comm_i##name(__VA_ARGS__, (run)->group, (run)->parts)                    \
+#define LAUNCH(run, name, ...)                                                  \
+    ((run)->parts ? lwgrp_comm_i##name(__VA_ARGS__, (run)->group, (run)->parts) \
                   : lwgrp_comm_##name(__VA_ARGS__, (run)->group))
 
 /* The same for one that has a second form for wide arrays. */
-#define LAUNCH_BY_WIDTH(run, side, name, ...)                                                      \
+#define LAUNCH_BY_WIDTH(run, side, name, ...) \
     ((side)->has_wide_counts ? LAUNCH(run, name##_c, __VA_ARGS__) : LAUNCH(run, name, __VA_ARGS__))
 
 extern const collective_kind barrier_kind, bcast_kind, reduce_kind, allreduce_kind, scan_kind,

@@ -19,8 +19,8 @@ static int copy_own_block(const blocks *single, const blocks *all, int rank, dir
 }
 
 /* Gives what lwgrp is to take as the buffer of the single block. */
-static inline int settle_own_block(const collective_run *run, const blocks *single, const blocks *all,
-                            direction way, void **buf)
+static inline int settle_own_block(const collective_run *run, const blocks *single,
+                                   const blocks *all, direction way, void **buf)
 {
     const int rank = rank_in(run->comm);
     *buf = single->buf;
@@ -39,7 +39,8 @@ typedef struct {
     const blocks *described; /* the side whose count and datatype it gives */
 } rooted;
 
-static inline int prepare(const collective *call, const collective_run *run, direction way, rooted *out)
+static inline int prepare(const collective *call, const collective_run *run, direction way,
+                          rooted *out)
 {
     const blocks *single = way == INTO_ALL ? &call->send : &call->recv;
     const blocks *all = way == INTO_ALL ? &call->recv : &call->send;
@@ -99,7 +100,8 @@ static int allgather(const collective *call, collective_run *run)
         return result;
     if (all->shape == EQUAL_BLOCKS)
         return LAUNCH(run, allgather, send, all->buf, all->count, all->type);
-    return LAUNCH_BY_WIDTH(run, all, allgatherv, send, all->buf, all->counts, all->displs, all->type);
+    return LAUNCH_BY_WIDTH(run, all, allgatherv, send, all->buf, all->counts, all->displs,
+                           all->type);
 }
 
 const collective_kind gather_kind = {.launch = gather, .flow = TO_THE_ROOT};

@@ -1,8 +1,8 @@
 /* A neighbourhood collective is a receive from each source and a send to each destination.
  *
- * Repeated edges of a graph match in their order. In a periodic dimension of 1 or 2, both neighbours
- * are one process, and what it sends upwards must arrive as the block from below. So in a grid a
- * block's tag is its place at the sender:
+ * Repeated edges of a graph match in their order. In a periodic dimension of 1 or 2, both
+ * neighbours are one process, and what it sends upwards must arrive as the block from below. So in
+ * a grid a block's tag is its place at the sender:
  *
  *     sent as block 2d (downwards)   ->  received as block 2d + 1 (from above)
  *     sent as block 2d + 1 (upwards) ->  received as block 2d (from below)

@@ -4,7 +4,8 @@
 static int barrier(const collective *call, collective_run *run)
 {
     (void)call;
-    return run->parts ? lwgrp_comm_ibarrier(run->group, run->parts) : lwgrp_comm_barrier(run->group);
+    return run->parts ? lwgrp_comm_ibarrier(run->group, run->parts)
+                      : lwgrp_comm_barrier(run->group);
 }
 
 static int bcast(const collective *call, collective_run *run)

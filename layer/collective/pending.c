@@ -89,8 +89,8 @@ static int make_request(communicator *comm, const collective_kind *kind, const c
     if (!p)
         return refuse_for_memory();
     p->kind = kind;
-    p->call =
-        (collective){unread_blocks(&call->send), unread_blocks(&call->recv), MPI_OP_NULL, call->root};
+    p->call = (collective){unread_blocks(&call->send), unread_blocks(&call->recv), MPI_OP_NULL,
+                           call->root};
     p->sent_blocks = is_local ? comm->topology->destinations.count : size_of(comm);
     p->received_blocks = is_local ? comm->topology->sources.count : size_of(comm);
     p->run = (collective_run){comm, group, p->parts, NULL};

@@ -1,5 +1,5 @@
-/* A callback may set or delete any attribute, so none of these functions keeps a pointer into a list
- * while one runs. */
+/* A callback may set or delete any attribute, so none of these functions keeps a pointer into a
+ * list while one runs. */
 #include "comm/attributes.h"
 
 #include "real_mpi.h"
@@ -114,8 +114,9 @@ static bool is_programs_keyval(int number)
 
 bool is_predefined_keyval(int number)
 {
-    static const int numbers[] = {MPI_TAG_UB,        MPI_HOST,         MPI_IO,    MPI_WTIME_IS_GLOBAL,
-                                  MPI_UNIVERSE_SIZE, MPI_LASTUSEDCODE, MPI_APPNUM};
+    static const int numbers[] = {MPI_TAG_UB,          MPI_HOST,          MPI_IO,
+                                  MPI_WTIME_IS_GLOBAL, MPI_UNIVERSE_SIZE, MPI_LASTUSEDCODE,
+                                  MPI_APPNUM};
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
         if (number == numbers[i])
             return true;

@@ -40,7 +40,8 @@ int new_communicator(const communicator *parent, communicator **out)
 communicator_extras *extras_of(communicator *comm)
 {
     if (!comm->extras && (comm->extras = malloc(sizeof *comm->extras)))
-        *comm->extras = (communicator_extras){.hints = MPI_INFO_NULL, .members = MPI_GROUP_NULL, .buffer_size = NO_BUFFER};
+        *comm->extras = (communicator_extras){
+            .hints = MPI_INFO_NULL, .members = MPI_GROUP_NULL, .buffer_size = NO_BUFFER};
     return comm->extras;
 }
 

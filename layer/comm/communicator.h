@@ -11,7 +11,7 @@
 typedef struct {
     char *name;
     MPI_Info hints;
-    MPI_Group members; /* MPI_GROUP_NULL until the program asks for it */
+    MPI_Group members;        /* MPI_GROUP_NULL until the program asks for it */
     lwgrp_comm neighbourhood; /* carries the messages of neighbourhood collectives */
     map partitioned[2];       /* how many sends and receives each partner and tag has had */
     MPI_Count buffer_size;    /* from MPI_Comm_attach_buffer, or NO_BUFFER */

@@ -103,8 +103,8 @@ int light_get_errhandler(communicator *comm, MPI_Errhandler *errhandler)
  * care would only cost time. */
 int errhandler_shown_to_lwgrp(MPI_Comm comm, MPI_Errhandler *errhandler)
 {
-    const bool seems_to_return = layer_is_on && (comm == MPI_COMM_WORLD || comm == MPI_COMM_SELF) &&
-                                 !has_set_milder_handler;
+    const bool seems_to_return =
+        layer_is_on && (comm == MPI_COMM_WORLD || comm == MPI_COMM_SELF) && !has_set_milder_handler;
     return real_Comm_get_errhandler(seems_to_return ? lone_comm : comm, errhandler);
 }
 

@@ -37,17 +37,19 @@ int note_keyval(int number, keyval_callbacks callbacks)
 {
     if (!layer_is_on)
         return MPI_SUCCESS;
-    keyval *key = malloc(sizeof *key);
-    if (!key)
-        return refuse_for_memory();
-    *key = (keyval){.number = number, .holders = 1, .callbacks = callbacks};
+    /* The key may have its entry already, since MPICH's MPI_Keyval_create calls the newer function.
+     */
     lock(&mutex);
-    const bool noted = map_set(&keyvals, (uintptr_t)number, (uintptr_t)key);
-    unlock(&mutex);
+    keyval *key = (keyval *)map_get(&keyvals, (uintptr_t)number);
+    if (!key)
+        key = malloc(sizeof *key);
+    const bool noted = key && map_set(&keyvals, (uintptr_t)number, (uintptr_t)key);
     if (noted)
-        return MPI_SUCCESS;
-    free(key);
-    return refuse_for_memory();
+        *key = (keyval){.number = number, .holders = 1, .callbacks = callbacks};
+    else
+        free(key);
+    unlock(&mutex);
+    return noted ? MPI_SUCCESS : refuse_for_memory();
 }
 
 int after_create_keyval(int result, MPI_Comm_copy_attr_function *copy,

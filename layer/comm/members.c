@@ -44,7 +44,8 @@ static int make_group(const communicator *comm, MPI_Group *group)
     return result;
 }
 
-/* Give the group that the communicator keeps. If it has none, it keeps `made`, which may be null. */
+/* Give the group that the communicator keeps. If it has none, it keeps `made`, which may be null.
+ */
 static MPI_Group kept_group(communicator *comm, MPI_Group made)
 {
     lock(&communicator_mutex);
@@ -66,7 +67,8 @@ int light_comm_group(communicator *comm, MPI_Group *group)
         return hold_group(*group);
     const int result = make_group(comm, group);
     /* If another thread has been quicker, this group is just the caller's. */
-    return result == MPI_SUCCESS && kept_group(comm, *group) == *group ? hold_group(*group) : result;
+    return result == MPI_SUCCESS && kept_group(comm, *group) == *group ? hold_group(*group)
+                                                                       : result;
 }
 
 static int compare_with(communicator *light, MPI_Comm other, int *answer)

@@ -51,7 +51,8 @@ static bool is_expected(const char *name, const char *path)
     (void)name;
     ((int (*)(int *, int *))next_function("PMPI_Get_version"))(&version, &subversion);
     /* The standard gives the library of its ABI this name. */
-    return (strstr(path, "libmpi_abi") != NULL) == USES_STANDARD_ABI && version == MPI_VERSION && subversion == MPI_SUBVERSION;
+    return (strstr(path, "libmpi_abi") != NULL) == USES_STANDARD_ABI && version == MPI_VERSION &&
+           subversion == MPI_SUBVERSION;
 #endif
 }
 

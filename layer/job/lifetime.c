@@ -33,7 +33,8 @@ void before_session(void)
     check_mpi_library();
 }
 
-/* MPI deletes the attributes of MPI_COMM_SELF in reverse order, so this runs after the program's. */
+/* MPI deletes the attributes of MPI_COMM_SELF in reverse order, so this runs after the program's.
+ */
 static int at_finalize(MPI_Comm comm, int keyval, void *value, void *extra_state)
 {
     (void)comm;

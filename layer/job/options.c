@@ -41,7 +41,8 @@ void read_options(options *out)
     const bool is_plain = !*layer || equals(layer, "on");
     if (!is_plain && !out->is_off && !equals(layer, "force"))
         snprintf(out->mistake, sizeof out->mistake,
-                 "LWGRP_LAYER is \"%.48s\", but must be \"on\", \"off\", \"force\" or empty", layer);
+                 "LWGRP_LAYER is \"%.48s\", but must be \"on\", \"off\", \"force\" or empty",
+                 layer);
     if (*progress && !out->wants_thread)
         snprintf(out->mistake, sizeof out->mistake,
                  "LWGRP_PROGRESS is \"%.48s\", but must be \"thread\" or empty", progress);

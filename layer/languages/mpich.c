@@ -8,8 +8,8 @@
 enum { MPICH_POINTER = 0, MPICH_AINT = 1, MPICH_INT = 3 };
 
 /* A binding's functions that call the program's callbacks in its own way. */
-typedef int copy_proxy(any_function callback, MPI_Comm comm, int number, void *extra_state, int type,
-                       void *value, void **copy, int *flag);
+typedef int copy_proxy(any_function callback, MPI_Comm comm, int number, void *extra_state,
+                       int type, void *value, void **copy, int *flag);
 typedef int erase_proxy(any_function callback, MPI_Comm comm, int number, int type, void *value,
                         void *extra_state);
 

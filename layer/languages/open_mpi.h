@@ -16,16 +16,16 @@
 #define OTHER_NAME(routine, name) EXPORTED __typeof__(routine) name __attribute__((alias(#routine)))
 
 /* Begin the definition of a routine, under each name that a compiler may give it. */
-#define FORTRAN_ROUTINE(lower, UPPER, parameters)                                                  \
-    EXPORTED void o##lower##_f parameters;                                                         \
-    OTHER_NAME(o##lower##_f, lower);                                                               \
-    OTHER_NAME(o##lower##_f, lower##_);                                                            \
-    OTHER_NAME(o##lower##_f, lower##__);                                                           \
-    OTHER_NAME(o##lower##_f, UPPER);                                                               \
-    OTHER_NAME(o##lower##_f, p##lower);                                                            \
-    OTHER_NAME(o##lower##_f, p##lower##_);                                                         \
-    OTHER_NAME(o##lower##_f, p##lower##__);                                                        \
-    OTHER_NAME(o##lower##_f, P##UPPER);                                                            \
+#define FORTRAN_ROUTINE(lower, UPPER, parameters) \
+    EXPORTED void o##lower##_f parameters;        \
+    OTHER_NAME(o##lower##_f, lower);              \
+    OTHER_NAME(o##lower##_f, lower##_);           \
+    OTHER_NAME(o##lower##_f, lower##__);          \
+    OTHER_NAME(o##lower##_f, UPPER);              \
+    OTHER_NAME(o##lower##_f, p##lower);           \
+    OTHER_NAME(o##lower##_f, p##lower##_);        \
+    OTHER_NAME(o##lower##_f, p##lower##__);       \
+    OTHER_NAME(o##lower##_f, P##UPPER);           \
     void o##lower##_f parameters
 /* NOLINTEND(bugprone-macro-parentheses) */
 

@@ -1,7 +1,7 @@
 /* Open MPI's Fortran routines for attributes, their keys and error handlers do not go through C.
  *
- * The routines that MPI 2 has replaced work with plain integers, and the newer ones with integers of
- * the size of an address.
+ * The routines that MPI 2 has replaced work with plain integers, and the newer ones with integers
+ * of the size of an address.
  */
 #include "languages/open_mpi.h"
 
@@ -35,8 +35,9 @@ static int copy_in_fortran(const keyval *key, MPI_Comm comm, attribute_value *va
     integer original = integer_for(key, value->word);
     integer copy = {0};
     MPI_Fint result = MPI_SUCCESS;
-    ((copy_callback *)key->callbacks.copy)(&(MPI_Fint){PMPI_Comm_c2f(comm)}, &(MPI_Fint){key->number},
-                                           &extra_state, &original, &copy, flag, &result);
+    ((copy_callback *)key->callbacks.copy)(&(MPI_Fint){PMPI_Comm_c2f(comm)},
+                                           &(MPI_Fint){key->number}, &extra_state, &original, &copy,
+                                           flag, &result);
     *value = key->callbacks.language == &narrow_fortran ? (attribute_value){FINT_VALUE, copy.narrow}
                                                         : (attribute_value){AINT_VALUE, copy.wide};
     return result;

@@ -140,8 +140,8 @@ static void complete_some(__typeof__(PMPI_Waitsome) *call, int count, MPI_Fint r
     count_from_one(*outcount, indices);
 }
 
-#define SOME_PARAMETERS                                                                            \
-    (const MPI_Fint *count, MPI_Fint requests[], MPI_Fint *outcount, MPI_Fint indices[],           \
+#define SOME_PARAMETERS                                                                  \
+    (const MPI_Fint *count, MPI_Fint requests[], MPI_Fint *outcount, MPI_Fint indices[], \
      MPI_Fint *statuses, MPI_Fint *ierror)
 
 FORTRAN_ROUTINE(mpi_waitsome, MPI_WAITSOME, SOME_PARAMETERS)

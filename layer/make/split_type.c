@@ -43,7 +43,8 @@ int light_split_type(communicator *parent, int type, int key, MPI_Info info, MPI
     *made = MPI_COMM_NULL;
     /* A member that opts out cannot tell which type the others have passed. */
     int needs_mpi = type != MPI_UNDEFINED && (type != MPI_COMM_TYPE_SHARED || has_keys(info));
-    int result = lwgrp_comm_allreduce(MPI_IN_PLACE, &needs_mpi, 1, MPI_INT, MPI_MAX, &parent->group);
+    int result =
+        lwgrp_comm_allreduce(MPI_IN_PLACE, &needs_mpi, 1, MPI_INT, MPI_MAX, &parent->group);
     int color = type == MPI_UNDEFINED ? MPI_UNDEFINED : shared_memory_color;
     if (result == MPI_SUCCESS && needs_mpi) {
         MPI_Comm real = MPI_COMM_NULL;

@@ -41,7 +41,8 @@ static int check_room(const communicator *comm, MPI_Count bytes)
     if (room == NO_BUFFER)
         return REFUSE(MPI_ERR_BUFFER, "no buffer is attached");
     if (bytes > room)
-        return REFUSE(MPI_ERR_BUFFER, "the message has %lld bytes, but the attached buffer has %lld",
+        return REFUSE(MPI_ERR_BUFFER,
+                      "the message has %lld bytes, but the attached buffer has %lld",
                       (long long)bytes, (long long)room);
     return MPI_SUCCESS;
 }

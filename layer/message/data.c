@@ -27,8 +27,8 @@ int copy_data(typed_data to, typed_data from)
 {
     static atomic_uint copies;
     const int tag = layer_is_threaded ? (int)(copies++ & INT_MAX) : 0;
-    return lwgrp_comm_sendrecv(from.buf, from.count, from.type, 0, tag, to.buf, to.count, to.type, 0,
-                               tag, &self.group, MPI_STATUS_IGNORE);
+    return lwgrp_comm_sendrecv(from.buf, from.count, from.type, 0, tag, to.buf, to.count, to.type,
+                               0, tag, &self.group, MPI_STATUS_IGNORE);
 }
 
 int pack_data(typed_data from, typed_data *packed)

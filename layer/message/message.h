@@ -25,9 +25,9 @@ extern int largest_tag;
 
 static inline int check_largest_tag(int tag)
 {
-    return tag <= largest_tag ? MPI_SUCCESS
-                              : REFUSE(MPI_ERR_TAG, "tag is %d, but MPI_TAG_UB is %d", tag,
-                                       largest_tag);
+    return tag <= largest_tag
+               ? MPI_SUCCESS
+               : REFUSE(MPI_ERR_TAG, "tag is %d, but MPI_TAG_UB is %d", tag, largest_tag);
 }
 
 /* For a tag that may not be MPI_ANY_TAG. */

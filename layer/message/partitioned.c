@@ -41,7 +41,8 @@ static const request_kind kind = {.start = start, .release = release};
 
 static int make_space(communicator *comm, const message *m, lwgrp_comm *space)
 {
-    const uintptr_t key = (uintptr_t)((uint64_t)m->tag * (uint64_t)size_of(comm) + (uint64_t)m->rank);
+    const uintptr_t key =
+        (uintptr_t)((uint64_t)m->tag * (uint64_t)size_of(comm) + (uint64_t)m->rank);
     lock(&communicator_mutex);
     communicator_extras *extras = extras_of(comm);
     map *counts = extras ? &extras->partitioned[m->mode == RECEIVE] : NULL;

@@ -26,8 +26,8 @@ static inline int light_recv(const communicator *comm, message m, MPI_Status *st
 }
 
 /* Post a message on a group as one part of a request. A buffered send leaves the part null. */
-__attribute__((always_inline)) static inline int post_message(light_request *request, int part, const lwgrp_comm *group,
-                               const message *m)
+__attribute__((always_inline)) static inline int
+post_message(light_request *request, int part, const lwgrp_comm *group, const message *m)
 {
     const typed_data *d = &m->data;
     if (m->tag > largest_tag)
@@ -46,7 +46,8 @@ static inline request_role role_for(const message *m)
     return m->mode == RECEIVE ? RECEIVES : SENDS;
 }
 
-__attribute__((always_inline)) static inline int light_post(communicator *comm, message m, MPI_Request *handle)
+__attribute__((always_inline)) static inline int light_post(communicator *comm, message m,
+                                                            MPI_Request *handle)
 {
     light_request *request = NULL;
     const int result = new_request(comm, role_for(&m), NULL, NULL, &request);

@@ -168,7 +168,8 @@ static void signal_post(MPI_Win window, MPI_Group partners, signal_direction way
     real_Group_free(&all);
 }
 
-/* With MPI_MODE_NOCHECK, which both sides then pass, the program has made sure of the post itself. */
+/* With MPI_MODE_NOCHECK, which both sides then pass, the program has made sure of the post itself.
+ */
 int polled_win_post(MPI_Group origins, int assertions, MPI_Win window)
 {
     const int result = real_Win_post(origins, assertions, window);

@@ -9,8 +9,8 @@ static int barriers_keyval;
 
 int prepare_meetings(void)
 {
-    return from_mpi(
-        real_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, MPI_COMM_NULL_DELETE_FN, &barriers_keyval, NULL));
+    return from_mpi(real_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, MPI_COMM_NULL_DELETE_FN,
+                                            &barriers_keyval, NULL));
 }
 
 /* Frees the group. */

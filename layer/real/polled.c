@@ -6,9 +6,10 @@
 
 /* A count is larger than an int only if it came from one of MPI 4's calls with large counts. */
 #if MPI_VERSION >= 4
-#define WITH_DATA(name, data, ...) real_##name##_c((data).buf, (data).count, (data).type, __VA_ARGS__)
+#define WITH_DATA(name, data, ...) \
+    real_##name##_c((data).buf, (data).count, (data).type, __VA_ARGS__)
 #else
-#define WITH_DATA(name, data, ...)                                                                 \
+#define WITH_DATA(name, data, ...) \
     real_##name((data).buf, (int)(data).count, (data).type, __VA_ARGS__)
 #endif
 
@@ -34,8 +35,8 @@ int polled_message(MPI_Comm comm, message m, MPI_Status *status)
 int polled_sendrecv(MPI_Comm comm, message out, message in, MPI_Status *status)
 {
     MPI_Request receive = MPI_REQUEST_NULL;
-    int result = in.rank == MPI_PROC_NULL ? polled_message(comm, in, status)
-                                          : post(comm, &in, &receive);
+    int result =
+        in.rank == MPI_PROC_NULL ? polled_message(comm, in, status) : post(comm, &in, &receive);
     if (result == MPI_SUCCESS)
         result = polled_message(comm, out, MPI_STATUS_IGNORE);
     if (receive == MPI_REQUEST_NULL)

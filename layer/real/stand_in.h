@@ -1,7 +1,8 @@
 /* A real communicator that stands in for a light one, during one call that only MPI can serve.
  *
- * The wrapper opens a stand-in, passes its `comm` to MPI, and gives MPI's result to one of the close
- * functions. That raises any error, and returns the result. A real communicator stands for itself.
+ * The wrapper opens a stand-in, passes its `comm` to MPI, and gives MPI's result to one of the
+ * close functions. That raises any error, and returns the result. A real communicator stands for
+ * itself.
  */
 #ifndef LAYER_REAL_STAND_IN_H
 #define LAYER_REAL_STAND_IN_H

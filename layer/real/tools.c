@@ -24,8 +24,8 @@ bool binds_cvar_to_light(int index, const void *handle)
 bool binds_pvar_to_light(int index, const void *handle)
 {
     int binding = MPI_T_BIND_NO_OBJECT;
-    real_T_pvar_get_info(index, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, &binding, NULL, NULL,
-                         NULL);
+    real_T_pvar_get_info(index, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, &binding, NULL,
+                         NULL, NULL);
     return is_light(binding, handle);
 }
 
@@ -33,7 +33,8 @@ bool binds_pvar_to_light(int index, const void *handle)
 bool binds_event_to_light(int index, const void *handle)
 {
     int binding = MPI_T_BIND_NO_OBJECT;
-    real_T_event_get_info(index, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, &binding);
+    real_T_event_get_info(index, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL,
+                          &binding);
     return is_light(binding, handle);
 }
 #endif

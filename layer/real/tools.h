@@ -1,5 +1,5 @@
-/* MPI's tool interface takes the address of a handle as a plain pointer. A variable or an event that
- * belongs to a communicator or a request is MPI's own, so a light handle has none. */
+/* MPI's tool interface takes the address of a handle as a plain pointer. A variable or an event
+ * that belongs to a communicator or a request is MPI's own, so a light handle has none. */
 #ifndef LAYER_REAL_TOOLS_H
 #define LAYER_REAL_TOOLS_H
 

@@ -83,8 +83,8 @@ static inline bool is_persistent(const light_request *request)
 __attribute__((cold)) void refuse_new_request(const request_kind *kind, void *data);
 
 /* An inactive request with null parts. It takes over `data`, even if it fails. */
-static inline int new_request(communicator *comm, request_role role, const request_kind *kind, void *data,
-                light_request **out)
+static inline int new_request(communicator *comm, request_role role, const request_kind *kind,
+                              void *data, light_request **out)
 {
     light_request *request = (light_request *)take_slot(&light_requests, sizeof *request);
     if (!request) {

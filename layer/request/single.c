@@ -109,8 +109,8 @@ int start_requests(const char *function, int count, MPI_Request handles[])
             continue;
         }
         light_request *request = find_operation(handles[i]);
-        result = request ? conclude(request->comm, function, start(request))
-                         : raise_for_stale(function);
+        result =
+            request ? conclude(request->comm, function, start(request)) : raise_for_stale(function);
     }
     return result;
 }

@@ -24,7 +24,8 @@ static const char usage[] =
     "  --help             print this text\n"
     "  --version          print the version\n";
 
-__attribute__((noreturn, format(printf, 2, 3))) static void fail(int status, const char *format, ...)
+__attribute__((noreturn, format(printf, 2, 3))) static void fail(int status, const char *format,
+                                                                 ...)
 {
     char text[2 * PATH_MAX];
     va_list values;

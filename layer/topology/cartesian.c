@@ -68,7 +68,8 @@ static int measure_grid(const communicator *comm, int ndims, const int dims[], c
         if (dims[d] < 0)
             return REFUSE(MPI_ERR_DIMS, "dims[%d] is %d, but must not be negative", d, dims[d]);
         if ((int64_t)*size * dims[d] > size_of(comm))
-            return REFUSE(MPI_ERR_ARG, "the grid is larger than the communicator, which has %d ranks",
+            return REFUSE(MPI_ERR_ARG,
+                          "the grid is larger than the communicator, which has %d ranks",
                           size_of(comm));
         *size *= dims[d];
     }
@@ -98,7 +99,8 @@ int light_cart_map(const communicator *comm, int ndims, const int dims[], const 
 }
 
 /* Check for a grid, and for an array with an entry for each of its dimensions. */
-static int check_coordinates(const communicator *comm, const char *name, const int array[], int room)
+static int check_coordinates(const communicator *comm, const char *name, const int array[],
+                             int room)
 {
     const int result = check_topology(comm, MPI_CART);
     if (result != MPI_SUCCESS)
@@ -167,8 +169,9 @@ int light_cart_rank(const communicator *comm, const int coords[], int *rank)
     for (int d = 0; d < shape->grid.ndims; d++) {
         const int coordinate = wrap(shape, d, coords[d]);
         if (coordinate < 0)
-            return REFUSE(MPI_ERR_ARG, "coords[%d] is %d, but that dimension has %d and does not wrap",
-                          d, coords[d], shape->grid.dims[d]);
+            return REFUSE(MPI_ERR_ARG,
+                          "coords[%d] is %d, but that dimension has %d and does not wrap", d,
+                          coords[d], shape->grid.dims[d]);
         found = found * shape->grid.dims[d] + coordinate;
     }
     *rank = found;

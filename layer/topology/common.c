@@ -23,7 +23,8 @@ int check_topology(const communicator *comm, int kind)
 int check_array(const char *name, const void *array, int length)
 {
     if (length < 0)
-        return REFUSE(MPI_ERR_ARG, "the length of %s is %d, but must not be negative", name, length);
+        return REFUSE(MPI_ERR_ARG, "the length of %s is %d, but must not be negative", name,
+                      length);
     return length > 0 && !array ? refuse_null(name) : MPI_SUCCESS;
 }
 

@@ -1,5 +1,5 @@
-/* In MPI_Dist_graph_create any member may name any edge. One sparse exchange tells both its ends, so
- * the work follows the edges and not the size of the communicator. */
+/* In MPI_Dist_graph_create any member may name any edge. One sparse exchange tells both its ends,
+ * so the work follows the edges and not the size of the communicator. */
 #include "topology/distributed.h"
 
 #include "comm/members.h"
@@ -74,9 +74,9 @@ int light_dist_graph_create_adjacent(communicator *parent, int indegree, const i
         result = check_edges(parent, "destinations", outdegree, destinations, destination_weights);
     if (result != MPI_SUCCESS)
         return result;
-    topology *shape = new_graph(indegree, outdegree,
-                                source_weights != MPI_UNWEIGHTED ||
-                                    destination_weights != MPI_UNWEIGHTED);
+    topology *shape =
+        new_graph(indegree, outdegree,
+                  source_weights != MPI_UNWEIGHTED || destination_weights != MPI_UNWEIGHTED);
     if (shape) {
         fill(&shape->sources, sources, source_weights);
         fill(&shape->destinations, destinations, destination_weights);
@@ -208,8 +208,8 @@ int light_dist_graph_neighbors(const communicator *comm, int room_for_sources, i
 {
     int result = check_topology(comm, MPI_DIST_GRAPH);
     if (result == MPI_SUCCESS)
-        result =
-            give_side(&comm->topology->sources, "sources", room_for_sources, sources, source_weights);
+        result = give_side(&comm->topology->sources, "sources", room_for_sources, sources,
+                           source_weights);
     if (result == MPI_SUCCESS)
         result = give_side(&comm->topology->destinations, "destinations", room_for_destinations,
                            destinations, destination_weights);
