@@ -35,58 +35,56 @@ static inline int settle_own_block(const collective_run *run, const blocks *sing
 
 /* What a member passes to lwgrp in a call with a root. */
 typedef struct {
+    int result;
     void *single_buf;
     const blocks *described; /* the side whose count and datatype it gives */
 } rooted;
 
-static inline int prepare(const collective *call, const collective_run *run, direction way,
-                          rooted *out)
+static inline rooted prepare(const collective *call, const collective_run *run, direction way)
 {
     const blocks *single = way == INTO_ALL ? &call->send : &call->recv;
     const blocks *all = way == INTO_ALL ? &call->recv : &call->send;
-    const bool is_root = rank_in(run->comm) == call->root;
-    *out = (rooted){single->buf, is_root ? all : single};
-    return is_root ? settle_own_block(run, single, all, way, &out->single_buf) : MPI_SUCCESS;
+    if (rank_in(run->comm) != call->root)
+        return (rooted){MPI_SUCCESS, single->buf, single};
+    rooted root = {.described = all};
+    root.result = settle_own_block(run, single, all, way, &root.single_buf);
+    return root;
 }
 
 static int gather(const collective *call, collective_run *run)
 {
-    rooted r;
-    const int result = prepare(call, run, INTO_ALL, &r);
-    if (result != MPI_SUCCESS)
-        return result;
+    const rooted r = prepare(call, run, INTO_ALL);
+    if (r.result != MPI_SUCCESS)
+        return r.result;
     return LAUNCH(run, gather, r.single_buf, call->recv.buf, r.described->count, r.described->type,
                   call->root);
 }
 
 static int scatter(const collective *call, collective_run *run)
 {
-    rooted r;
-    const int result = prepare(call, run, OUT_OF_ALL, &r);
-    if (result != MPI_SUCCESS)
-        return result;
+    const rooted r = prepare(call, run, OUT_OF_ALL);
+    if (r.result != MPI_SUCCESS)
+        return r.result;
     return LAUNCH(run, scatter, call->send.buf, r.single_buf, r.described->count, r.described->type,
                   call->root);
 }
 
 static int gatherv(const collective *call, collective_run *run)
 {
+    const rooted r = prepare(call, run, INTO_ALL);
+    if (r.result != MPI_SUCCESS)
+        return r.result;
     const blocks *all = &call->recv;
-    rooted r;
-    const int result = prepare(call, run, INTO_ALL, &r);
-    if (result != MPI_SUCCESS)
-        return result;
     return LAUNCH_BY_WIDTH(run, all, gatherv, r.single_buf, call->send.count, all->buf, all->counts,
                            all->displs, r.described->type, call->root);
 }
 
 static int scatterv(const collective *call, collective_run *run)
 {
+    const rooted r = prepare(call, run, OUT_OF_ALL);
+    if (r.result != MPI_SUCCESS)
+        return r.result;
     const blocks *all = &call->send;
-    rooted r;
-    const int result = prepare(call, run, OUT_OF_ALL, &r);
-    if (result != MPI_SUCCESS)
-        return result;
     return LAUNCH_BY_WIDTH(run, all, scatterv, all->buf, all->counts, all->displs, r.single_buf,
                            call->recv.count, r.described->type, call->root);
 }

@@ -67,7 +67,7 @@ def collective_route(function: Function) -> Optional[Route]:
     name = function.base_name.lower().replace("x_", "", function.name.startswith("MPIX_"))
     if name in COLLECTIVES:
         return Route(serve("run_collective", name, function), with_world=True, before=MEET,
-                     count="count_collective(began, {call})")
+                     report="count_collective(began, {call})")
     if name.startswith("i") and name[1:] in COLLECTIVES:
         return Route(serve("start_collective", name[1:], function, ", {last}"), with_world=True)
     if name.endswith("_init") and name[:-5] in COLLECTIVES:

@@ -25,7 +25,7 @@ class Route(NamedTuple):
     stand_in: str = ""
     companion: bool = False
     # What the report counts, given the time `began` and the result {call}.
-    count: str = ""
+    report: str = ""
     # Whether the wrapper refuses NULL for each output that is a single value.
     checks_outputs: bool = True
 
@@ -50,11 +50,11 @@ def after(hook: str) -> str:
 
 
 def constructor(call: str, before: str = MEET) -> Route:
-    return Route(serve=call, with_world=True, before=before, count=MAKES)
+    return Route(serve=call, with_world=True, before=before, report=MAKES)
 
 
 def destructor(function: str, before: str = "") -> Route:
-    return Route(serve=f"{function}(light, {{0}})", before=before, count=FREES)
+    return Route(serve=f"{function}(light, {{0}})", before=before, report=FREES)
 
 
 def on_request(call: str, real: str = "{real}", before: str = "", handle: str = "*{0}") -> Route:

@@ -38,9 +38,9 @@ CONSTRUCTORS = {
         constructor("light_dist_graph_create(light, {1}, {2}, {3}, {4}, {5}, {6}, {8})"),
     "Dist_graph_create_adjacent": constructor(
         "light_dist_graph_create_adjacent(light, {1}, {2}, {3}, {4}, {5}, {6}, {7}, {9})"),
-    "Intercomm_merge": ON_LONE._replace(before=MEET, count=MAKES),
+    "Intercomm_merge": ON_LONE._replace(before=MEET, report=MAKES),
     "Comm_create_from_group|Intercomm_create_from_groups|Comm_join":
-        Route(before=TURN, count=MAKES),
+        Route(before=TURN, report=MAKES),
     "Comm_free": destructor("light_free"),
     "Comm_disconnect": destructor("light_disconnect", "if ({0})\n        meet_on(*{0});"),
 }
@@ -50,9 +50,9 @@ STAND_INS = {
         Route(stand_in="close_for_window", companion=True),
     "File_open": Route(stand_in="close_for_file", companion=True),
     "Comm_(accept|connect|spawn|spawn_multiple)|X_Stream_comm_create(_multiplex)?"
-    "|X_Threadcomm_init": Route(stand_in="close_for_communicator", count=MAKES),
+    "|X_Threadcomm_init": Route(stand_in="close_for_communicator", report=MAKES),
     "Intercomm_create":
-        while_on("create_intercommunicator({name}, {args})")._replace(count=MAKES),
+        while_on("create_intercommunicator({name}, {args})")._replace(report=MAKES),
 }
 
 QUERIES = {

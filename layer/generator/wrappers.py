@@ -98,11 +98,11 @@ class Wrapper:
         if self.route.serve:
             parts.append(self.definition("OUT_OF_LINE ", self.helper("serve"), self.serving_body()))
         body = self.routing_body()
-        if self.route.count:
+        if self.route.report:
             parts.append(self.definition("static inline ", self.helper("route"), body))
             parts.append(self.definition("OUT_OF_LINE ", self.helper("measure"), [
                 "const moment began = now();",
-                f"return {self.expand(self.route.count, self.call_of('route'))};"]))
+                f"return {self.expand(self.route.report, self.call_of('route'))};"]))
             body = [f"return report_is_on ? {self.call_of('measure')} : {self.call_of('route')};"]
         parts.append(f"#undef {name}\n#undef P{name}\n" + self.definition("EXPORTED ", name, body)
                      + f'EXPORTED __typeof__({name}) P{name} __attribute__((alias("{name}")));\n')

@@ -57,65 +57,70 @@ static int erase_in_fortran(const keyval *key, MPI_Comm comm, attribute_value va
 static const keyval_language narrow_fortran = {copy_in_fortran, erase_in_fortran};
 static const keyval_language wide_fortran = {copy_in_fortran, erase_in_fortran};
 
-static int note_key(int result, const MPI_Fint *number, const keyval_language *language,
-                    any_function copy, any_function erase, MPI_Aint extra_state)
+typedef void create_routine(any_function copy, any_function erase, MPI_Fint *number,
+                            void *extra_state, MPI_Fint *ierror);
+
+static int create(create_routine *own, const keyval_language *language, any_function copy,
+                  any_function erase, MPI_Fint *number, void *extra_state)
 {
+    MPI_Fint result = MPI_SUCCESS;
+    own(copy, erase, number, extra_state, &result);
     if (result != MPI_SUCCESS)
         return result;
-    return note_keyval(*number, (keyval_callbacks){language, copy, erase, extra_state, NULL, NULL});
+    const MPI_Aint word =
+        language == &narrow_fortran ? *(MPI_Fint *)extra_state : *(MPI_Aint *)extra_state;
+    return note_keyval(*number, (keyval_callbacks){language, copy, erase, word, NULL, NULL});
 }
 
-FORTRAN_ROUTINE(mpi_comm_create_keyval, MPI_COMM_CREATE_KEYVAL,
-                (any_function copy, any_function erase, MPI_Fint *number, MPI_Aint *extra_state,
-                 MPI_Fint *ierror))
+#define CREATE_PARAMETERS \
+    (any_function copy, any_function erase, MPI_Fint * number, void *extra_state, MPI_Fint *ierror)
+
+FORTRAN_ROUTINE(mpi_comm_create_keyval, MPI_COMM_CREATE_KEYVAL, CREATE_PARAMETERS)
 {
     static hidden_function own;
-    MPI_Fint result = MPI_SUCCESS;
-    HIDDEN(own, ompi_comm_create_keyval_f)(copy, erase, number, extra_state, &result);
-    give_ierror(ierror, note_key(result, number, &wide_fortran, copy, erase, *extra_state));
+    give_ierror(ierror, create(HIDDEN(own, ompi_comm_create_keyval_f), &wide_fortran, copy, erase,
+                               number, extra_state));
 }
 
-FORTRAN_ROUTINE(mpi_keyval_create, MPI_KEYVAL_CREATE,
-                (any_function copy, any_function erase, MPI_Fint *number, MPI_Fint *extra_state,
-                 MPI_Fint *ierror))
+FORTRAN_ROUTINE(mpi_keyval_create, MPI_KEYVAL_CREATE, CREATE_PARAMETERS)
 {
     static hidden_function own;
-    MPI_Fint result = MPI_SUCCESS;
-    HIDDEN(own, ompi_keyval_create_f)(copy, erase, number, extra_state, &result);
-    give_ierror(ierror, note_key(result, number, &narrow_fortran, copy, erase, *extra_state));
+    give_ierror(ierror, create(HIDDEN(own, ompi_keyval_create_f), &narrow_fortran, copy, erase,
+                               number, extra_state));
 }
 
-/* `result` is that of Open MPI's own routine, which has run unless the communicator is light. */
-static int set(const char *function, MPI_Fint handle, int number, attribute_value value, int result)
+typedef void set_routine(MPI_Fint *comm, MPI_Fint *number, void *value, MPI_Fint *ierror);
+
+static int set(const char *function, set_routine *own, value_kind kind, MPI_Fint *handle,
+               MPI_Fint *number, void *value)
 {
-    MPI_Comm comm = PMPI_Comm_f2c(handle);
-    if (!is_light_comm(comm))
-        return after_set_attr(result, comm, number, value);
+    const attribute_value stored = {kind,
+                                    kind == FINT_VALUE ? *(MPI_Fint *)value : *(MPI_Aint *)value};
+    MPI_Comm comm = PMPI_Comm_f2c(*handle);
+    if (!is_light_comm(comm)) {
+        MPI_Fint result = MPI_SUCCESS;
+        own(handle, number, value, &result);
+        return after_set_attr(result, comm, *number, stored);
+    }
     communicator *light = find_communicator(comm);
-    return light ? conclude(light, function, set_attribute(light, number, value))
+    return light ? conclude(light, function, set_attribute(light, *number, stored))
                  : raise_for_freed(function);
 }
 
-FORTRAN_ROUTINE(mpi_comm_set_attr, MPI_COMM_SET_ATTR,
-                (MPI_Fint * comm, MPI_Fint *number, MPI_Aint *value, MPI_Fint *ierror))
+#define SET_PARAMETERS (MPI_Fint * comm, MPI_Fint * number, void *value, MPI_Fint *ierror)
+
+FORTRAN_ROUTINE(mpi_comm_set_attr, MPI_COMM_SET_ATTR, SET_PARAMETERS)
 {
     static hidden_function own;
-    MPI_Fint result = MPI_SUCCESS;
-    if (!is_light_integer(*comm, COMM_BASE))
-        HIDDEN(own, ompi_comm_set_attr_f)(comm, number, value, &result);
-    give_ierror(ierror, set("MPI_Comm_set_attr", *comm, *number,
-                            (attribute_value){AINT_VALUE, *value}, result));
+    give_ierror(ierror, set("MPI_Comm_set_attr", HIDDEN(own, ompi_comm_set_attr_f), AINT_VALUE,
+                            comm, number, value));
 }
 
-FORTRAN_ROUTINE(mpi_attr_put, MPI_ATTR_PUT,
-                (MPI_Fint * comm, MPI_Fint *number, MPI_Fint *value, MPI_Fint *ierror))
+FORTRAN_ROUTINE(mpi_attr_put, MPI_ATTR_PUT, SET_PARAMETERS)
 {
     static hidden_function own;
-    MPI_Fint result = MPI_SUCCESS;
-    if (!is_light_integer(*comm, COMM_BASE))
-        HIDDEN(own, ompi_attr_put_f)(comm, number, value, &result);
     give_ierror(ierror,
-                set("MPI_Attr_put", *comm, *number, (attribute_value){FINT_VALUE, *value}, result));
+                set("MPI_Attr_put", HIDDEN(own, ompi_attr_put_f), FINT_VALUE, comm, number, value));
 }
 
 static int get(const char *function, MPI_Fint handle, int number, MPI_Aint *word, MPI_Fint *flag)
