@@ -15,13 +15,28 @@ static int bcast(const collective *call, collective_run *run)
 
 #define OPERANDS(call) (call)->send.buf, (call)->recv.buf, (call)->recv.count, (call)->recv.type
 
+/* MPI forbids one buffer on both sides. Some MPI libraries let that pass for a single element. */
+static bool is_aliased(const collective *call)
+{
+    return call->send.buf == call->recv.buf && call->send.buf != MPI_BOTTOM && call->recv.count > 1;
+}
+
+static int refuse_alias(void)
+{
+    return REFUSE(MPI_ERR_BUFFER, "sendbuf and recvbuf are the same; pass MPI_IN_PLACE as sendbuf");
+}
+
 static int reduce(const collective *call, collective_run *run)
 {
+    if (is_aliased(call) && rank_in(run->comm) == call->root)
+        return refuse_alias();
     return LAUNCH(run, reduce, OPERANDS(call), call->op, call->root);
 }
 
 static int allreduce(const collective *call, collective_run *run)
 {
+    if (is_aliased(call))
+        return refuse_alias();
     return LAUNCH(run, allreduce, OPERANDS(call), call->op);
 }
 

@@ -97,10 +97,9 @@ int free_keyval(int *number)
     unlock(&mutex);
     if (!key)
         return real_Comm_free_keyval(number);
-    /* MPI reports a second free as it does that of any invalid key. */
-    if (was_freed)
-        return real_Comm_free_keyval(&(int){MPI_KEYVAL_INVALID});
-    release_keyval(key);
+    /* MPICH allows a second free while attributes use the key, and programs rely on that. */
+    if (!was_freed)
+        release_keyval(key);
     *number = MPI_KEYVAL_INVALID;
     return MPI_SUCCESS;
 }
