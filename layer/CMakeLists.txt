@@ -1,11 +1,12 @@
 # liblwgrp_mpi.so and lwgrp-run. cmake/Layer.cmake has written the wrappers.
 
 # The layer has a private copy of the library, whose calls go to MPI and not back into the layer.
+# comm/errhandlers.c says why one symbol is weak.
 set(prelinked ${PROJECT_BINARY_DIR}/src/lwgrp.o)
 set(private_copy ${CMAKE_CURRENT_BINARY_DIR}/private_lwgrp.o)
 add_custom_command(OUTPUT ${private_copy}
-  COMMAND ${CMAKE_OBJCOPY} --redefine-syms=${lwgrp_layer_generated}/renames.txt ${prelinked}
-          ${private_copy}
+  COMMAND ${CMAKE_OBJCOPY} --redefine-syms=${lwgrp_layer_generated}/renames.txt
+          --weaken-symbol=ompi_mpi_errors_abort ${prelinked} ${private_copy}
   DEPENDS lwgrp ${lwgrp_layer_generated}/renames.txt VERBATIM)
 
 file(GLOB sources CONFIGURE_DEPENDS */*.c)
