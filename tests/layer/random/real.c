@@ -3,7 +3,7 @@
 
 #include "player.h"
 
-/* Open MPI cannot make windows or open files from several threads at once. */
+/* Open MPI cannot make windows, files or intercommunicators in several threads at once. */
 static bool has_threads(void)
 {
     int level = MPI_THREAD_SINGLE;
@@ -51,6 +51,10 @@ static void file(Player *p)
 
 static void intercommunicator(Player *p)
 {
+#ifdef OPEN_MPI
+    if (has_threads())
+        return;
+#endif
     if (p->size < 2)
         return;
     const int side = p->rank % 2;
