@@ -1,4 +1,4 @@
-"""Run lwgrp-layer-bench under one MPI library, and sum up its ratios. scripts/measure-layer calls this."""
+"""For scripts/measure-layer: run the benchmark under one MPI library, and sum up its ratios."""
 import argparse
 import csv
 import subprocess
@@ -55,8 +55,8 @@ def print_rows(mode: str, ratios: Ratios, every_case: bool) -> None:
 
 
 def print_init(mpiexec: list[str], lwgrp_run: str, bench: str) -> None:
-    pairs = [[float(output_of([*mpiexec, *prefix, bench, "init"])) / 1000
-              for prefix in ([], [lwgrp_run])] for _ in range(INIT_RUNS)]
+    pairs = [[float(output_of([*mpiexec, *program, "init"])) / 1000
+              for program in ([bench], [lwgrp_run, bench])] for _ in range(INIT_RUNS)]
     plain, layered = (median(times) for times in zip(*pairs))
     print(f"{'init':9} {plain:.1f} ms without the layer, {layered:.1f} ms with it: "
           f"{layered - plain:+.1f} ms")

@@ -20,7 +20,8 @@ static void dup_free(const Side *s, int count)
     s->mpi.Comm_free(&copy);
 }
 
-const Work lifetimes[] = {{"split allreduce free", split_allreduce_free}, {"dup free", dup_free}, {0}};
+const Work lifetimes[] = {
+    {"split allreduce free", split_allreduce_free}, {"dup free", dup_free}, {0}};
 
 static void bcast(const Side *s, int count)
 {
@@ -45,13 +46,13 @@ static int half(int count)
     return (count + 1) / 2;
 }
 
-#define REDUCTION(name, Name, count_of_call)                                          \
-    static void name(const Side *s, int count)                                        \
-    {                                                                                 \
-        if (s->group)                                                                 \
+#define REDUCTION(name, Name, count_of_call)                                                \
+    static void name(const Side *s, int count)                                              \
+    {                                                                                       \
+        if (s->group)                                                                       \
             lwgrp_comm_##name(input, output, count_of_call, MPI_DOUBLE, MPI_SUM, s->group); \
-        else                                                                          \
-            s->mpi.Name(input, output, count_of_call, MPI_DOUBLE, MPI_SUM, s->comm);  \
+        else                                                                                \
+            s->mpi.Name(input, output, count_of_call, MPI_DOUBLE, MPI_SUM, s->comm);        \
     }
 REDUCTION(allreduce, Allreduce, count)
 REDUCTION(scan, Scan, count)
@@ -67,7 +68,8 @@ static void gather(const Side *s, int count)
 
 static void scatter(const Side *s, int count)
 {
-    s->group ? lwgrp_comm_scatter(LWGRP_BLOCKS, 0, s->group) : s->mpi.Scatter(MPI_BLOCKS, 0, s->comm);
+    s->group ? lwgrp_comm_scatter(LWGRP_BLOCKS, 0, s->group)
+             : s->mpi.Scatter(MPI_BLOCKS, 0, s->comm);
 }
 
 static void allgather(const Side *s, int count)
@@ -80,9 +82,16 @@ static void alltoall(const Side *s, int count)
     s->group ? lwgrp_comm_alltoall(LWGRP_BLOCKS, s->group) : s->mpi.Alltoall(MPI_BLOCKS, s->comm);
 }
 
-const Work collectives[] = {{"bcast", bcast}, {"reduce", reduce}, {"allreduce", allreduce}, {"scan", scan},
-    {"reduce_scatter_block", reduce_scatter_block}, {"gather", gather}, {"scatter", scatter},
-    {"allgather", allgather}, {"alltoall", alltoall}, {0}};
+const Work collectives[] = {{"bcast", bcast},
+                            {"reduce", reduce},
+                            {"allreduce", allreduce},
+                            {"scan", scan},
+                            {"reduce_scatter_block", reduce_scatter_block},
+                            {"gather", gather},
+                            {"scatter", scatter},
+                            {"allgather", allgather},
+                            {"alltoall", alltoall},
+                            {0}};
 
 static void ping_pong(const Side *s, int count)
 {
@@ -120,7 +129,8 @@ static void halo(const Side *s, int count)
 
 const Work messages[] = {{"ping-pong", ping_pong}, {"exchange", exchange}, {"halo", halo}, {0}};
 
-/* The upper half of a matrix with 16 rows. As the BLACS do, this makes a datatype for each message. */
+/* The upper half of a matrix with 16 rows. As the BLACS do, this makes a datatype for each message.
+ */
 static void submatrix(const Side *s, int count)
 {
     MPI_Datatype type;
@@ -163,4 +173,8 @@ static void tests(const Side *s, int count)
     s->mpi.Wait(&request, MPI_STATUS_IGNORE);
 }
 
-const Work local_calls[] = {{"rank and size", rank_and_size}, {"attribute", attribute}, {"group", group}, {"ten tests", tests}, {0}};
+const Work local_calls[] = {{"rank and size", rank_and_size},
+                            {"attribute", attribute},
+                            {"group", group},
+                            {"ten tests", tests},
+                            {0}};

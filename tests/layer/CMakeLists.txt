@@ -85,6 +85,10 @@ if(NOT LWGRP_SANITIZE)
   layer_suite(capacity 2)
 endif()
 
+# Scripts compile these two. This target only tells clang-tidy how.
+add_library(layer-sources OBJECT EXCLUDE_FROM_ALL applications/pdsyev.c ../consumer/plain.c)
+target_link_libraries(layer-sources PRIVATE MPI::MPI_C)
+
 add_subdirectory(languages)
 add_subdirectory(programs)
 add_subdirectory(random)

@@ -79,7 +79,7 @@ class Report:
 
     def expect_light(self, out: str = "") -> None:
         """Some communicators were light: as many as the program's output demands, or else all."""
-        demands = [line.removeprefix(DEMAND) for line in out.splitlines() if line.startswith(DEMAND)]
+        demands = [line[len(DEMAND):] for line in out.splitlines() if line.startswith(DEMAND)]
         for line in demands:
             expect(line in self.lines, f"the report lacks '{line}': {self.lines}")
         expect(self.number("light") > 0, f"no communicator was light: {self.lines}")
@@ -101,7 +101,7 @@ class Launcher:
     def add_arguments(parser: argparse.ArgumentParser) -> None:
         parser.add_argument("--mpiexec", required=True, type=shlex.split,
                             help="the launcher's command, up to the number of ranks")
-        parser.add_argument("--lwgrp-run", required=True, type=os.path.abspath)
+        parser.add_argument("--lwgrp-run", required=True, help="an absolute path")
 
     def command(self, programs: Sequence[Sequence[str]]) -> list[str]:
         """The command that starts a job with one of the programs on each rank."""
@@ -118,7 +118,8 @@ class Launcher:
                 variant: Variant = Variant()) -> tuple[Result, Report]:
         report = directory.resolve() / "report"
         report.unlink(missing_ok=True)
-        words = [*variant.settings, self.lwgrp_run, f"--report={report}", *variant.options, *program]
+        words = [*variant.settings, self.lwgrp_run, f"--report={report}", *variant.options,
+                 *program]
         if variant.nodes:
             nodes = (variant.nodes * ranks)[:ranks]
             result = run(self.command([["env", f"LWGRP_NODE={node}", *words] for node in nodes]),

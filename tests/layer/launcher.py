@@ -134,7 +134,8 @@ def a_gpu_runtime_turns_the_layer_off_unless_it_is_forced(setup: Setup) -> None:
 
 @test
 def the_program_gets_the_thread_level_that_it_would_have_had(setup: Setup) -> None:
-    for arguments in ([], ["level", "1"], ["level", "3"]):
+    cases: Sequence[list[str]] = ([], ["level", "1"], ["level", "3"])
+    for arguments in cases:
         want = setup.job(setup.visitor, *arguments).out
         for variant in ("default", "thread"):
             result, report = setup.visit(*arguments, variant=VARIANTS[variant])

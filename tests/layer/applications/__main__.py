@@ -1,4 +1,4 @@
-"""Run real applications with and without the layer. The script `run` installs them, and calls this."""
+"""Run real applications with and without the layer. The script `run` calls this."""
 import argparse
 import math
 import tempfile
@@ -49,15 +49,15 @@ def measure(application: Application, job: Job, launcher: Launcher) -> str:
     times: tuple[list[float], list[float]] = ([], [])
     for _ in range(TIMED_RUNS):
         numbers = []
-        for seconds, prefix in zip(times, ([], [launcher.lwgrp_run])):
+        for seconds, program in zip(times, (command, [launcher.lwgrp_run, *command])):
             start = time.perf_counter()
-            result = launcher.plain(job.ranks, [*prefix, *command], job.directory)
+            result = launcher.plain(job.ranks, program, job.directory)
             seconds.append(time.perf_counter() - start)
             numbers.append(numbers_of(application, job, result))
         expect_close(numbers[1], numbers[0])
     report = launcher.layered(job.ranks, command, job.directory)[1]
     report.expect_light()
-    plain, layered = map(median, times)
+    plain, layered = median(times[0]), median(times[1])
     return (f"{plain:.2f} s without the layer, {layered:.2f} s with it: {layered / plain:.2f}; "
             f"{report.number('light'):.0f} light")
 

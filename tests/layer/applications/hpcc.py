@@ -8,7 +8,8 @@ from .application import Application, Job
 
 def prepare(job: Job) -> list[str]:
     order, block = 700 if job.timed else 200, 32
-    one_choice_each = [1, 1, 1, 3, 1, 2, 1, 2, 1, 1, 1, 1]  # of HPL's variants: a count, and a value
+    # Each of HPL's six choices has a count of 1, and a value.
+    one_choice_each = [1, 1, 1, 3, 1, 2, 1, 2, 1, 1, 1, 1]
     job.write("hpccinf.txt", "Input for the tests of the lwgrp layer", "-", "unused.out", 8,
               1, order, 1, block, 0, 1, job.ranks // 2, 2, 16.0, *one_choice_each,
               2, block, 0, 0, 1, 8, "No more sizes for PTRANS follow.", 0, 0, 0, 0)

@@ -3,6 +3,8 @@ import re
 
 from .application import HERE, Application, Job
 
+ROW = re.compile(r"^ *\d+(?: +-?\d[\d.e+-]*)+ *$", re.MULTILINE)
+
 
 def command(job: Job, heat: str, run: str) -> list[str]:
     job.write("input", f"variable cells equal {12 if job.timed else 6}",
@@ -21,9 +23,9 @@ def prepare_partitions(job: Job) -> list[str]:
 
 
 def judge(job: Job, _out: str) -> list[float]:
-    """The first rows of each log's table. Later ones differ by rounding, since the motion is chaotic."""
+    """The first rows of each log's table. The motion is chaotic, so later ones may differ."""
     return [float(word) for log in sorted(job.directory.glob("log.lammps*"))
-            for row in re.findall(r"^ *\d+(?: +-?\d[\d.e+-]*)+ *$", log.read_text(), re.MULTILINE)[:4]
+            for row in ROW.findall(log.read_text())[:4]
             for word in row.split()]
 
 

@@ -8,7 +8,7 @@ LEAKED = 100_000
 WORLD = MPI.COMM_WORLD
 
 
-def objects_travel(comm: MPI.Intracomm) -> None:
+def objects_travel(comm: MPI.Comm) -> None:
     left, right = (comm.rank - 1) % comm.size, (comm.rank + 1) % comm.size
     request = comm.isend({"from": comm.rank}, right)
     assert comm.recv(source=MPI.ANY_SOURCE) == {"from": left}
@@ -33,7 +33,8 @@ def errors_are_exceptions(comm: MPI.Intracomm) -> None:
 def a_dup_keeps_its_kind(comm: MPI.Intracomm) -> None:
     ring = comm.Create_cart([comm.size], [True])
     copy = MPI.Cartcomm(MPI.Comm.f2py(ring.py2f())).Dup()
-    assert copy.topology == MPI.CART and copy.Get_topo() == ([comm.size], [1], [comm.rank])
+    assert isinstance(copy, MPI.Cartcomm) and copy.topology == MPI.CART
+    assert copy.Get_topo() == ([comm.size], [1], [comm.rank])
     copy.Free()
     ring.Free()
 

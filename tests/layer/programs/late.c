@@ -14,5 +14,5 @@ int main(int argc, char **argv)
         void *object;
         int (*function)(int, char **);
     } visit = {dlsym(library, "visit")};
-    return visit.function(argc, argv);
+    return visit.function ? visit.function(argc, argv) : EXIT_FAILURE;
 }

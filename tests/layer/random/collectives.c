@@ -43,12 +43,7 @@ static void barrier(Player *p)
     const Form form = pick_form(p);
     if (form == BLOCKING)
         MPI_Barrier(p->comm);
-#ifdef HAS_MPI_4_CALLS
-    else if (form == PERSISTENT &&
-             MPI_Barrier_init(p->comm, MPI_INFO_NULL, &request) == MPI_SUCCESS)
-        MPI_Start(&request);
-#endif
-    else
+    else if (form == NONBLOCKING || !STARTED(MPI_Barrier_init, &request, p->comm))
         MPI_Ibarrier(p->comm, &request);
     finish(p, 1, &request);
 }

@@ -213,7 +213,7 @@ static void wildcards(Player *p)
         out[k] = new_buffer(p, layouts[PLAIN], 1, pick_units(p));
         for (int to = 0; to < p->size; to++)
             SIZED(MPI_Isend)
-            (out[k].data, out[k].count, MPI_INT, to, k, p->comm, &sends[k * p->size + to]);
+        (out[k].data, out[k].count, MPI_INT, to, k, p->comm, &sends[k * p->size + to]);
     }
     Buffer in = new_buffer(p, layouts[PLAIN], 1, (int)(out[0].count + out[1].count) / 2);
     int arrived[MAX_RANKS] = {0};

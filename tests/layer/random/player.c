@@ -19,13 +19,12 @@ int pick_for(const Player *p, int first, int second, int limit)
 
 void note(const Player *p, const char *format, ...)
 {
-    FILE *file = p->transcript->file;
+    char text[256];
     va_list arguments;
     va_start(arguments, format);
-    fprintf(file, "%*s", 2 * p->depth, "");
-    vfprintf(file, format, arguments);
-    fprintf(file, "\n");
+    vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
+    fprintf(p->transcript->file, "%*s%s\n", 2 * p->depth, "", text);
 }
 
 static void take_one_of(Player *p, const Step steps[])

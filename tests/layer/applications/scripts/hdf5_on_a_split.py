@@ -1,7 +1,7 @@
 """Two halves of a job each write a parallel HDF5 file, and read it back: hdf5_on_a_split.py SETS"""
 import sys
 
-import h5py
+import h5py  # type: ignore[import]
 import numpy
 from mpi4py import MPI
 

@@ -4,7 +4,7 @@ Each solver has a matrix of its own, and all of them stay alive to the end.
 """
 import sys
 
-import petsc4py
+import petsc4py  # type: ignore[import]
 
 petsc4py.init(sys.argv)
 from petsc4py import PETSc  # noqa: E402
