@@ -4,12 +4,14 @@
 
 #include <mpi.h>
 
-#define FOR_EACH_CALL(X)                                                                       \
-    X(Allgather)                                                                               \
-    X(Allreduce) X(Alltoall) X(Barrier) X(Bcast) X(Comm_dup) X(Comm_free) X(Comm_get_attr)     \
-        X(Comm_group) X(Comm_rank) X(Comm_size) X(Comm_split) X(Gather) X(Group_free) X(Irecv) \
-            X(Isend) X(Recv) X(Reduce) X(Reduce_scatter_block) X(Scan) X(Scatter) X(Send)      \
-                X(Sendrecv) X(Test) X(Wait) X(Waitall)
+/* clang-format off */
+#define FOR_EACH_CALL(X)                                                                  \
+    X(Allgather) X(Allreduce) X(Alltoall) X(Barrier) X(Bcast) X(Gather) X(Reduce)         \
+    X(Reduce_scatter_block) X(Scan) X(Scatter)                                            \
+    X(Comm_dup) X(Comm_free) X(Comm_get_attr) X(Comm_group) X(Comm_rank) X(Comm_size)     \
+    X(Comm_split) X(Group_free)                                                           \
+    X(Irecv) X(Isend) X(Recv) X(Send) X(Sendrecv) X(Test) X(Wait) X(Waitall)
+/* clang-format on */
 
 typedef struct {
 #define DECLARE(name) __typeof__(MPI_##name) *(name);

@@ -4,6 +4,10 @@ function(random_program name)
     questions.c real.c reductions.c topologies.c)
   target_compile_definitions(layer-${name} PRIVATE ${ARGN})
   target_compile_options(layer-${name} PRIVATE -O0)
+  # clang-tidy would read each file once for each build.
+  if(NOT name STREQUAL random)
+    set_target_properties(layer-${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  endif()
 endfunction()
 
 # random_job(name build ranks seed steps threads [layer_job's options])
