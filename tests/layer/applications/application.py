@@ -11,7 +11,7 @@ class Job:
     mpi: str  # mpich, openmpi or mpich5
     ranks: int  # 2 or 4
     directory: Path
-    timed: bool  # a timed job is larger, and lasts a few seconds
+    timed: bool  # a timed job is larger, and lasts a second or two
 
     def write(self, name: str, *lines: object) -> None:
         """Write an input file. A list becomes one line of words."""

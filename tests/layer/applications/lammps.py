@@ -7,8 +7,8 @@ ROW = re.compile(r"^ *\d+(?: +-?\d[\d.e+-]*)+ *$", re.MULTILINE)
 
 
 def command(job: Job, heat: str, run: str) -> list[str]:
-    job.write("input", f"variable cells equal {12 if job.timed else 6}",
-              f"variable steps equal {400 if job.timed else 60}", f"variable heat {heat}",
+    job.write("input", f"variable cells equal {10 if job.timed else 6}",
+              f"variable steps equal {160 if job.timed else 60}", f"variable heat {heat}",
               f"include {HERE / 'salt.lmp'}", run)
     return ["lmp", "-in", "input"]
 

@@ -27,10 +27,10 @@ def script(job: Job, name: str, *arguments: object) -> list[str]:
 
 
 def prepare_solver(options: str, job: Job) -> list[str]:
-    side, solvers = (100, 30) if job.timed else (30, 2)
+    side, solvers = (100, 15) if job.timed else (30, 2)
     # With two such solvers, Debian's PETSc 3.18 corrupts its heap even without the layer.
     if "superlu_dist" in options:
-        side, solvers = 4 * side, 1
+        side, solvers = 5 * side // 2, 1
     return script(job, "poisson.py", side, solvers, *options.split())
 
 
