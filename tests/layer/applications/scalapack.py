@@ -67,7 +67,8 @@ def prepare_blacs(job: Job) -> list[str]:
     # The auxiliary tests are left out, since they end by aborting the job.
     job.write("bt.dat", HEADER[0], 6, HEADER[2], "'T'", "'T'", "'T'", "'F'",
               *counted(["'I'", "'D'", "'Z'"]), 0)
-    rows: list[object] = [1, 6, 40, 0] * (40 if job.timed else 1)
+    # A timed job is no larger. With a long list, the tester may abort even without the layer.
+    rows: list[object] = [1, 6, 40, 0]
     leading: list[object] = [44] * len(rows)
     matrices = counted(rows, rows[::-1], leading, leading)
     shapes = counted(["'G'", "'U'", "'L'"], ["'N'", "'U'", "'N'"])
