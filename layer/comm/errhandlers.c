@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Open MPI 4 lacks this object. The layer must still load there, to say that it needs Open MPI 5. */
+/* Open MPI 4 lacks this object. The layer must still load there, to say what is wrong. */
 #if defined(OPEN_MPI) && defined(MPI_ERRORS_ABORT)
 #pragma weak ompi_mpi_errors_abort
 #endif
