@@ -1,0 +1,57 @@
+#include "base/references.h"
+
+#include "base/error.h"
+#include "base/map.h"
+#include "base/state.h"
+#include "real_mpi.h"
+
+static map datatypes, ops, groups, errhandlers;
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+
+static int add_reference(map *counts, uintptr_t handle)
+{
+    lock(&mutex);
+    const bool added = map_set(counts, handle, map_get(counts, handle) + 1);
+    unlock(&mutex);
+    return added ? MPI_SUCCESS : refuse_for_memory();
+}
+
+/* Returns whether there was one to drop. */
+static bool drop_reference(map *counts, uintptr_t handle)
+{
+    lock(&mutex);
+    const uintptr_t count = map_get(counts, handle);
+    if (count > 0)
+        map_set(counts, handle, count - 1);
+    unlock(&mutex);
+    return count > 0;
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): one argument is a type */
+#define DEFINE_REFERENCES(kind, Handle, null, real_free)                              \
+    int hold_##kind(Handle kind)                                                      \
+    {                                                                                 \
+        return kind == null ? MPI_SUCCESS : add_reference(&kind##s, (uintptr_t)kind); \
+    }                                                                                 \
+                                                                                      \
+    int release_##kind(Handle *kind)                                                  \
+    {                                                                                 \
+        if (!kind || !drop_reference(&kind##s, (uintptr_t)*kind))                     \
+            return real_free(kind);                                                   \
+        *kind = null;                                                                 \
+        return MPI_SUCCESS;                                                           \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+DEFINE_REFERENCES(datatype, MPI_Datatype, MPI_DATATYPE_NULL, real_Type_free)
+DEFINE_REFERENCES(op, MPI_Op, MPI_OP_NULL, real_Op_free)
+DEFINE_REFERENCES(group, MPI_Group, MPI_GROUP_NULL, real_Group_free)
+DEFINE_REFERENCES(errhandler, MPI_Errhandler, MPI_ERRHANDLER_NULL, real_Errhandler_free)
+
+int share_datatype(MPI_Datatype type, MPI_Datatype *same)
+{
+    const int result = hold_datatype(type);
+    if (result == MPI_SUCCESS)
+        *same = type;
+    return result;
+}
