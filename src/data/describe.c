@@ -1,14 +1,8 @@
 #include "data/describe.h"
 
-typedef struct {
-    int combiner;
-    int integers, addresses, types;
-} envelope;
+enum { MOST_FIELDS = 32 };
 
-/* The combiner of a type whose arguments are not worth reading. */
-enum { OPAQUE = -1, MOST_FIELDS = 32 };
-
-static bool open_envelope(lw_error *error, MPI_Datatype handle, envelope *e)
+bool lw_open_envelope(lw_error *error, MPI_Datatype handle, lw_type_envelope *e)
 {
 #if MPI_VERSION >= 4
     /* The int form refuses a type that was made with large counts. */
@@ -16,7 +10,7 @@ static bool open_envelope(lw_error *error, MPI_Datatype handle, envelope *e)
     if (!lw_mpi(error, MPI_Type_get_envelope_c(handle, &n[0], &n[1], &n[2], &n[3], &e->combiner),
                 "MPI_Type_get_envelope"))
         return false;
-    *e = (envelope){n[2] > 0 ? OPAQUE : e->combiner, (int)n[0], (int)n[1], (int)n[3]};
+    *e = (lw_type_envelope){n[2] > 0 ? LW_OPAQUE : e->combiner, (int)n[0], (int)n[1], (int)n[3]};
     return true;
 #else
     return lw_mpi(
@@ -36,7 +30,7 @@ static bool continues(const lw_type *part, MPI_Aint length, MPI_Aint displacemen
 /* A type without holes may still list its bytes out of order, as a transposed matrix does. This
  * knows the constructors that plain records and rows come from; the rest are packed by MPI. */
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the type is built */
-static bool in_order(lw_error *error, MPI_Datatype handle, const envelope *e)
+static bool in_order(lw_error *error, MPI_Datatype handle, const lw_type_envelope *e)
 {
     const bool wrapper = e->combiner == MPI_COMBINER_DUP || e->combiner == MPI_COMBINER_RESIZED ||
                          e->combiner == MPI_COMBINER_CONTIGUOUS;
@@ -69,8 +63,8 @@ static bool in_order(lw_error *error, MPI_Datatype handle, const envelope *e)
 /* NOLINTNEXTLINE(misc-no-recursion): through in_order() */
 bool lw_describe_other(lw_error *error, MPI_Datatype handle, lw_type *type)
 {
-    envelope e;
-    if (!lw_measure(error, handle, type) || !open_envelope(error, handle, &e))
+    lw_type_envelope e;
+    if (!lw_measure(error, handle, type) || !lw_open_envelope(error, handle, &e))
         return false;
     if (e.combiner == MPI_COMBINER_F90_INTEGER) {
         type->operators = LW_FORTRAN_INTEGER_OPS;

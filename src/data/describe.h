@@ -4,6 +4,17 @@
 
 #include "data/builtin.h"
 
+/* How a type was made, and how many arguments of each kind that took. */
+typedef struct {
+    int combiner;
+    int integers, addresses, types;
+} lw_type_envelope;
+
+/* The combiner of a type whose arguments are not worth reading. */
+enum { LW_OPAQUE = -1 };
+
+bool lw_open_envelope(lw_error *error, MPI_Datatype handle, lw_type_envelope *e);
+
 bool lw_describe_other(lw_error *error, MPI_Datatype handle, lw_type *type);
 
 /* Describe any datatype but MPI_DATATYPE_NULL. */

@@ -153,6 +153,19 @@ static void release(lw_request *request)
 
 static const lw_request_kind kind = {NULL, advance, interrupt, cancel, name_partner, release};
 
+/* For short data, asking for the type's contents would take longer than the copy. */
+static bool uses_rows(lw_error *error, lw_operation *operation, bool waits)
+{
+    const lw_data *data = &operation->args.data;
+    lw_transfer *t = &operation->transfer;
+    if (t->payload.bytes <= LW_LONGEST_WHOLE || !(t->receives || (waits && t->event.pipe)) ||
+        !lw_find_rows(error, data, &operation->rows))
+        return false;
+    t->payload.buf = lw_displace(data->buf, data->type.true_lb);
+    t->payload.rows = &operation->rows;
+    return true;
+}
+
 static bool make_packed(lw_error *error, lw_operation *operation)
 {
     const lw_message_args *args = &operation->args;
@@ -168,7 +181,8 @@ static bool make_packed(lw_error *error, lw_operation *operation)
     return error->code == LWGRP_SUCCESS;
 }
 
-static inline bool prepare(lw_error *error, lw_operation *operation, const char *function)
+static inline bool prepare(lw_error *error, lw_operation *operation, const char *function,
+                           bool waits)
 {
     const lw_message_args *args = &operation->args;
     lw_request *request = &operation->request;
@@ -199,7 +213,8 @@ static inline bool prepare(lw_error *error, lw_operation *operation, const char 
     t->address = args->address;
     t->synchronous = args->action == LW_SENDS_SYNCHRONOUSLY;
     t->multicast = NULL;
-    return args->data.type.dense || t->payload.bytes == 0 || make_packed(error, operation);
+    return args->data.type.dense || t->payload.bytes == 0 || uses_rows(error, operation, waits) ||
+           make_packed(error, operation);
 }
 
 static inline bool post(lw_error *error, lw_operation *operation, lw_attention attention)
@@ -232,7 +247,7 @@ static inline void finish(lw_operation *operation)
 
 bool lw_prepare_operation(lw_error *error, lw_operation *operation, const char *function)
 {
-    return prepare(error, operation, function);
+    return prepare(error, operation, function, true);
 }
 
 bool lw_post_operation(lw_operation *operation, bool may_block)
@@ -252,7 +267,7 @@ void lw_drop_operation(lw_operation *operation)
 
 bool lw_run_operation(lw_error *error, lw_operation *operation, const char *function)
 {
-    if (!prepare(error, operation, function) ||
+    if (!prepare(error, operation, function, true) ||
         !post(error, operation, attention_of_blocking_call(true)))
         return false;
     finish(operation);
@@ -309,7 +324,7 @@ lwgrp_request lw_submit_operation(lw_error *error, const lw_message_args *args,
         lw_pool_give(s, sizeof *s);
         return LWGRP_REQUEST_NULL;
     }
-    if (!prepare(error, operation, function) || !post(error, operation, LW_LEAVES)) {
+    if (!prepare(error, operation, function, false) || !post(error, operation, LW_LEAVES)) {
         discard(operation);
         return LWGRP_REQUEST_NULL;
     }

@@ -9,7 +9,8 @@ typedef struct {
     lw_request request;
     lw_message_args args;
     lw_transfer transfer;
-    char *packed; /* stands in for data with holes */
+    char *packed; /* stands in for data with holes, unless the transfer can use `rows` */
+    lw_rows rows;
 } lw_operation;
 
 /* For a blocking call: run an operation that has its arguments, and record its error. Returns

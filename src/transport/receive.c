@@ -44,12 +44,12 @@ void lw_cancel_receive(lw_transfer *receive)
     lw_transfer_complete(receive);
 }
 
-/* MPI cannot fold, and data of the wrong length must still be received. */
+/* Data of the wrong length must still be received. */
 static bool receive_from_mpi(lw_error *error, lw_transfer *receive, const lw_arrival *arrival)
 {
     const size_t length = arrival->about.length;
-    const bool is_staged =
-        length > 0 && (receive->payload.kernel || !lw_room_takes(&receive->payload, length));
+    const bool is_staged = length > 0 && (!lw_is_plain(&receive->payload) ||
+                                          !lw_room_takes(&receive->payload, length));
     char *staging = is_staged ? lw_pool_take(error, length) : NULL;
     if (is_staged && !staging)
         return false;

@@ -182,7 +182,8 @@ static bool send_through_pipe(lw_error *error, lw_pipe *pipe, lw_transfer *send)
         return true;
     }
     if (waits)
-        return lw_stream_offer(error, send, !is_medium && lw_can_be_pulled_from(pipe));
+        return lw_stream_offer(error, send,
+                               !is_medium && !send->payload.rows && lw_can_be_pulled_from(pipe));
     return lw_can_be_pulled_from(pipe) ? lw_stream_offer(error, send, true)
                                        : send_in_mpi(error, send);
 }

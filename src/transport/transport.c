@@ -39,7 +39,7 @@ static bool finishes_over_wire(lw_transfer *receive)
         return false;
     receive->envelope = record.envelope;
     receive->payload.bytes = record.bytes;
-    lw_copy_bytes(receive->payload.buf, record.body, record.bytes);
+    lw_payload_fill(&receive->payload, 0, record.body, record.bytes, false);
     e->wire.state = LW_INBOX_EMPTY;
     return true;
 }

@@ -125,6 +125,9 @@ COUNTED(types, 1, Type_create_hindexed,
 COUNTED(types, 1, Type_create_struct,
         (int n, const int lengths[], const MPI_Aint at[], const Type in[], Type *out),
         (n, lengths, at, in, out))
+COUNTED(types, 1, Type_create_subarray,
+        (int n, const int sizes[], const int parts[], const int starts[], int order, Type in, Type *out),
+        (n, sizes, parts, starts, order, in, out))
 COUNTED(types, 1, Type_create_resized,
         (Type in, MPI_Aint lb, MPI_Aint extent, Type *out), (in, lb, extent, out))
 COUNTED(types, -1, Type_free, (Type *type), (type))

@@ -3,11 +3,15 @@
 #define LW_TRANSPORT_COMMON_PAYLOAD_H
 
 #include "data/copy.h"
+#include "data/rows.h"
 #include "transport/common/prefetching.h"
 
 typedef struct {
     char *buf;
     size_t bytes;
+    /* If not NULL, the data is not packed, and buf is its first row. Only a receive can have this,
+     * or a send that must stream: one through a pipe, of more than a record, whose poster waits. */
+    const lw_rows *rows;
     /* From a member of the node only. If there is a kernel, buf gets the fold of operand and what
      * arrives. */
     lw_kernel *kernel;
@@ -19,6 +23,12 @@ typedef struct {
 static inline bool lw_room_takes(const lw_payload *room, size_t length)
 {
     return room->takes_less ? length <= room->bytes : length == room->bytes;
+}
+
+/* Whether MPI or the kernel can write what arrives straight to the room. */
+static inline bool lw_is_plain(const lw_payload *room)
+{
+    return !room->kernel && !room->rows;
 }
 
 /* Copy into or out of a ring. */
@@ -37,6 +47,10 @@ static inline void lw_payload_fill(const lw_payload *to, size_t at, const char *
 {
     if (bytes == 0)
         return;
+    if (to->rows) {
+        lw_scatter_rows(to->buf, to->rows, at, data, bytes);
+        return;
+    }
     char *out = to->buf + at;
     if (!to->kernel) {
         if (prefetch)

@@ -61,22 +61,23 @@ void lw_take_over_inflow(lw_pipe *pipe, lw_inflow *inflow, lw_inflow *early)
         end_inflow(pipe, inflow);
 }
 
-/* A fold cannot be undone, so its data first goes to a place where the ticket can be checked. */
+/* A fold cannot be undone, so its data first goes to a place where the ticket can be checked. Rows
+ * come through the same place. */
 static lw_pull_result pull_some(const lw_pipe *pipe, lw_inflow *inflow)
 {
     enum { MOST_FOLDED = 512 * LW_PIECE_UNIT, MOST_COPIED = 1 << 28 };
     static max_align_t landing[MOST_FOLDED / sizeof(max_align_t)];
     const lw_payload *room = inflow->room;
     const size_t left = inflow->about.length - inflow->filled;
-    const size_t most = room->kernel ? MOST_FOLDED : MOST_COPIED;
+    const size_t most = lw_is_plain(room) ? MOST_COPIED : MOST_FOLDED;
     const size_t bytes = left < most ? left : most;
-    char *to = room->kernel ? (char *)landing : room->buf + inflow->filled;
+    char *to = lw_is_plain(room) ? room->buf + inflow->filled : (char *)landing;
     const lw_pull_source from = {pipe->process, inflow->about.data + inflow->filled,
                                  inflow->about.ticket};
     const lw_pull_result result =
         lw_pull(to, bytes, from, lw_ticket_for(pipe->node, pipe->address, inflow->about.number));
     if (result == LW_PULLED) {
-        lw_payload_fill(room, inflow->filled, to, room->kernel ? bytes : 0, false);
+        lw_payload_fill(room, inflow->filled, to, lw_is_plain(room) ? 0 : bytes, false);
         lw_count_as_read(pipe, bytes);
         inflow->filled += bytes;
     }

@@ -10,6 +10,13 @@
  * than a crowded core keeps a process away. */
 static const double patience_with_others = 0.25;
 
+/* The latest piece of a send whose data is rows. It stays until there is room for it. */
+static struct {
+    const lw_transfer *send;
+    size_t at, bytes;
+    alignas(LW_LINE) char data[LW_CELL_BYTES];
+} gathered;
+
 static size_t least(size_t a, size_t b)
 {
     return a < b ? a : b;
@@ -29,7 +36,7 @@ static size_t piece_bytes(const lw_transfer *send)
     const size_t length = send->payload.bytes;
     const size_t share = (length / FEWEST_PIECES / LW_PIECE_UNIT + 1) * LW_PIECE_UNIT;
     if (pipe->node->pool.count == 0)
-        return least(share, longest_piece_in_ring(pipe));
+        return least(least(share, LW_CELL_BYTES), longest_piece_in_ring(pipe));
     if (send->multicast || length <= LW_LONGEST_WHOLE || lw_polled_pipes.length > FEW_PARTNERS)
         return LW_CELL_BYTES;
     return least(share, LW_CELL_BYTES);
@@ -66,6 +73,7 @@ static lw_announcement begin_outflow(lw_transfer *send)
     while (*lw_queue_of(&node->offers, ++node->streams))
         continue;
     send->outflow.number = node->streams;
+    gathered.send = NULL;
     send->outflow.streamed = 0;
     send->outflow.piece = piece_bytes(send);
     send->outflow.offered = false;
@@ -108,9 +116,17 @@ static void end_outflow(lw_transfer *send)
     lw_transfer_complete(send);
 }
 
-static const char *next_data(const lw_transfer *send)
+static const char *next_data(const lw_transfer *send, size_t bytes)
 {
-    return send->payload.buf + send->outflow.streamed;
+    const size_t at = send->outflow.streamed;
+    if (!send->payload.rows)
+        return send->payload.buf + at;
+    if (gathered.send != send || gathered.at != at || gathered.bytes < bytes)
+        lw_gather_rows(gathered.data, send->payload.buf, send->payload.rows, at, bytes);
+    gathered.send = send;
+    gathered.at = at;
+    gathered.bytes = bytes;
+    return gathered.data;
 }
 
 static size_t next_bytes(const lw_transfer *send, size_t most)
@@ -125,11 +141,12 @@ static bool write_to_cell(lw_transfer *send, lw_label label)
     const size_t bytes = next_bytes(send, send->outflow.piece);
     lw_cell_part part;
     const bool has_fitted =
-        send->multicast ? lw_pipe_has_slot(pipe) &&
-                              lw_multicast_piece(&pipe->node->pool, send->multicast,
-                                                 send->outflow.streamed, &part) &&
-                              lw_pipe_put_as(pipe, LW_IN_CELL, label, &part, sizeof part)
-                        : lw_pipe_put_in_cell(pipe, label, next_data(send), bytes, LW_ASKED_FOR);
+        send->multicast
+            ? lw_pipe_has_slot(pipe) &&
+                  lw_multicast_piece(&pipe->node->pool, send->multicast, send->outflow.streamed,
+                                     &part) &&
+                  lw_pipe_put_as(pipe, LW_IN_CELL, label, &part, sizeof part)
+            : lw_pipe_put_in_cell(pipe, label, next_data(send, bytes), bytes, LW_ASKED_FOR);
     send->outflow.streamed += has_fitted ? bytes : 0;
     return has_fitted;
 }
@@ -138,7 +155,7 @@ static bool write_to_ring(lw_transfer *send, lw_label label)
 {
     lw_pipe *pipe = send->event.pipe;
     const size_t bytes = next_bytes(send, least(send->outflow.piece, longest_piece_in_ring(pipe)));
-    const bool has_fitted = lw_pipe_put(pipe, label, next_data(send), bytes);
+    const bool has_fitted = lw_pipe_put(pipe, label, next_data(send, bytes), bytes);
     send->outflow.streamed += has_fitted ? bytes : 0;
     return has_fitted;
 }

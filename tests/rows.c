@@ -1,0 +1,139 @@
+/* Long messages whose datatypes have holes, against MPI's own packing. Needs 2 ranks. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "support/ledger.h"
+#include "support/shapes.h"
+
+typedef struct {
+    MPI_Datatype type;
+    int count;
+    bool is_rows;
+} Data;
+
+enum { DATA_KINDS = 12, ROOM = 8 << 20 };
+
+static MPI_Datatype subarray(const int subsizes[], int order)
+{
+    MPI_Datatype type;
+    OK(MPI_Type_create_subarray(3, (const int[]){50, 60, 70}, subsizes,
+                                (const int[]){50 - subsizes[0], 0, 70 - subsizes[2]}, order,
+                                MPI_DOUBLE, &type));
+    return type;
+}
+
+static Data make_data(int kind)
+{
+    Data d = {MPI_DATATYPE_NULL, 1, kind < 8};
+    MPI_Datatype inner;
+    OK(MPI_Type_vector(300, 3, 7, MPI_INT, &inner));
+    /* clang-format off */
+    switch (kind) {
+    case 0: OK(MPI_Type_vector(40000, 1, 3, MPI_DOUBLE, &d.type)); break;
+    case 1: OK(MPI_Type_vector(9, 30001, 30011, MPI_CHAR, &d.type)); break;
+    case 2: OK(MPI_Type_create_hvector(1500, 13, 17, MPI_CHAR, &d.type)); break;
+    case 3: OK(MPI_Type_create_resized(MPI_FLOAT, 0, 12, &d.type)); d.count = 70000; break;
+    case 4: OK(MPI_Type_create_resized(inner, 0, 8400, &d.type)); d.count = 50; break;
+    case 5: d.type = subarray((const int[]){50, 60, 2}, MPI_ORDER_C); break;
+    case 6: d.type = subarray((const int[]){50, 3, 69}, MPI_ORDER_FORTRAN); break;
+    case 7: d.type = subarray((const int[]){1, 59, 68}, MPI_ORDER_C); break;
+    case 8: d.type = subarray((const int[]){40, 50, 60}, MPI_ORDER_C); break;
+    case 9: OK(MPI_Type_dup(inner, &d.type)); d.count = 50; break;
+    case 10: OK(MPI_Type_vector(5000, 2, -3, MPI_INT, &d.type)); break;
+    default: OK(MPI_Type_contiguous(9000, MPI_SHORT_INT, &d.type));
+    }
+    /* clang-format on */
+    OK(MPI_Type_free(&inner));
+    OK(MPI_Type_commit(&d.type));
+    return d;
+}
+
+static char *filled(int seed)
+{
+    char *memory = allocate(ROOM / 4, 4);
+    for (int i = 0; i < ROOM / 4; i++)
+        ((uint32_t *)memory)[i] = (uint32_t)(i + seed) * 2654435761U;
+    return memory;
+}
+
+typedef enum { BLOCKING, NONBLOCKING, UNEXPECTED, WAYS } Way;
+
+static void pass(const Data *d, Way way, const lwgrp_comm *comm, char *buf)
+{
+    lwgrp_request request = LWGRP_REQUEST_NULL;
+    if (job_rank == 0 && way == BLOCKING)
+        OK(lwgrp_comm_send(buf, d->count, d->type, 1, 0, comm));
+    else if (job_rank == 0)
+        OK(lwgrp_comm_isend(buf, d->count, d->type, 1, 0, comm, &request));
+    if (job_rank == 1 && way == UNEXPECTED)
+        OK(lwgrp_comm_probe(0, 0, comm, MPI_STATUS_IGNORE));
+    if (job_rank == 1)
+        OK(lwgrp_comm_irecv(buf, d->count, d->type, 0, 0, comm, MPI_STATUS_IGNORE, &request));
+    OK(lwgrp_wait(&request));
+}
+
+/* The data lies in the middle of its memory, since a stride may be negative. */
+START_TEST(a_message_with_holes_writes_what_mpi_would_and_nothing_else)
+{
+    Shape s = make_shape("create", 1);
+    char *sent = filled(0), *before = filled(1), *right = filled(1), *got = filled(1);
+    char *packed = allocate(ROOM, 1);
+    for (int i = 0; i < DATA_KINDS * WAYS; i++) {
+        Data d = make_data(i / WAYS);
+        int bytes = 0, position = 0;
+        trying("kind %d, way %d", i / WAYS, i % WAYS);
+        memcpy(right, before, ROOM);
+        memcpy(got, before, ROOM);
+        OK(MPI_Pack(sent + ROOM / 2, d.count, d.type, packed, ROOM, &bytes, MPI_COMM_WORLD));
+        OK(MPI_Unpack(packed, bytes, &position, right + ROOM / 2, d.count, d.type, MPI_COMM_WORLD));
+        pass(&d, (Way)(i % WAYS), &s.comm, (job_rank == 0 ? sent : got) + ROOM / 2);
+        expect(job_rank == 0 || memcmp(got, right, ROOM) == 0, "the receiver's memory is wrong");
+        OK(MPI_Type_free(&d.type));
+    }
+    free(sent), free(before), free(right), free(got), free(packed);
+    free_shape(&s);
+}
+END_TEST
+
+START_TEST(a_blocking_message_of_rows_on_a_node_takes_no_packed_copy)
+{
+    tune("shared=1M,shared.eager=0");
+    Shape s = make_shape("create", 1);
+    char *memory = filled(job_rank);
+    for (int kind = 0; kind < DATA_KINDS; kind++) {
+        Data d = make_data(kind);
+        int bytes = 0;
+        trying("kind %d", kind);
+        OK(MPI_Type_size(d.type, &bytes));
+        const long heap = ledger.bytes;
+        ledger.peak_bytes = heap;
+        pass(&d, BLOCKING, &s.comm, memory + ROOM / 2);
+        expect_eq(ledger.peak_bytes - heap < (long)bytes * d.count, d.is_rows);
+        OK(MPI_Type_free(&d.type));
+    }
+    free(memory);
+    free_shape(&s);
+}
+END_TEST
+
+START_TEST(a_shorter_message_may_end_within_a_row)
+{
+    enum { ROWS = 100, ROW = 100, STRIDE = 128, SENT = 5050 };
+    static char data[ROWS * STRIDE];
+    Shape s = make_shape("create", 1);
+    MPI_Datatype rows;
+    OK(MPI_Type_vector(ROWS, ROW, STRIDE, MPI_CHAR, &rows));
+    OK(MPI_Type_commit(&rows));
+    memset(data, job_rank == 0, sizeof data);
+    OK(job_rank == 0 ? lwgrp_comm_send(data, SENT, MPI_CHAR, 1, 0, &s.comm)
+                     : lwgrp_comm_recv(data, 1, rows, 0, 0, &s.comm, MPI_STATUS_IGNORE));
+    for (int i = 0; job_rank == 1 && i < ROWS * STRIDE; i++)
+        expect_eq(data[i], i % STRIDE < ROW && i / STRIDE * ROW + i % STRIDE < SENT);
+    OK(MPI_Type_free(&rows));
+    free_shape(&s);
+}
+END_TEST
+
+SUITE(MPI_THREAD_SINGLE, a_message_with_holes_writes_what_mpi_would_and_nothing_else,
+      a_blocking_message_of_rows_on_a_node_takes_no_packed_copy,
+      a_shorter_message_may_end_within_a_row)
