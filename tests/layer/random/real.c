@@ -3,7 +3,8 @@
 
 #include "player.h"
 
-/* Open MPI cannot make windows, files or intercommunicators in several threads at once. */
+/* Open MPI cannot make windows, files or intercommunicators in several threads at once, and MPICH
+ * cannot merge intercommunicators. */
 static bool has_threads(void)
 {
     int level = MPI_THREAD_SINGLE;
@@ -51,11 +52,7 @@ static void file(Player *p)
 
 static void intercommunicator(Player *p)
 {
-#ifdef OPEN_MPI
-    if (has_threads())
-        return;
-#endif
-    if (p->size < 2)
+    if (has_threads() || p->size < 2)
         return;
     const int side = p->rank % 2;
     MPI_Comm half, inter, merged;
