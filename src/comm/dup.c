@@ -98,7 +98,7 @@ static void conclude(lw_error *error, const lw_view *view, void *args, bool quie
                     quiet && error->code != LWGRP_SUCCESS);
     if (a->has_levels)
         lw_give_levels(error, &a->tiers, a->pending.out);
-    else if (a->pending.out->group && error->code == LWGRP_SUCCESS)
+    else if (error->code == LWGRP_SUCCESS && a->pending.out->group)
         inherit_flags(a->pending.out->group, a->pending.parent);
 }
 
