@@ -78,6 +78,7 @@ foreach(file ${suites})
 endforeach()
 layer_suite(threads 3 IN default nodes LABELS threads)
 add_dependencies(tests-threads layer-threads)
+layer_suite(real_objects 3)
 layer_suite(company 3)
 target_link_libraries(layer-company PRIVATE lwgrp::shared)
 # A sanitizer adds its own bytes to each block.
