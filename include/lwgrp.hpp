@@ -94,6 +94,11 @@ public:
         return make(lwgrp_comm_incl, detail::length("incl", listed.size()), listed.data(), id);
     }
 
+    [[nodiscard]] comm dup_named(const std::string &name) const
+    {
+        return make(lwgrp_comm_dup_named, detail::c_string("dup_named", name));
+    }
+
     [[nodiscard]] future<comm> idup() const
     {
         return start(lwgrp_comm_idup);
@@ -165,6 +170,13 @@ public:
         int found = MPI_UNDEFINED;
         detail::check(lwgrp_comm_rank_of(native_handle(), address, &found));
         return found;
+    }
+
+    [[nodiscard]] bool shares_memory(int rank) const
+    {
+        int flag = 0;
+        detail::check(lwgrp_comm_shares_memory(native_handle(), rank, &flag));
+        return flag != 0;
     }
 
     /// The caller frees the result with MPI_Comm_free.

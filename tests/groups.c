@@ -1,5 +1,7 @@
 /* Handles, dups, ranges, lists and indices. */
 #include <limits.h>
+
+#include <limits.h>
 #include <string.h>
 
 #include "support/layers.h"
@@ -197,7 +199,92 @@ START_TEST(what_is_made_from_the_null_group_is_null)
 }
 END_TEST
 
-SUITE(MPI_THREAD_SINGLE, an_index_translates_ranks_through_every_handle,
+/* Neighbours start the sums in opposite orders, so any two groups that met would mix them. */
+START_TEST(named_duplicates_meet_neither_each_other_nor_their_parent)
+{
+    const char *const recipes[] = {"create", "create halve index", "create dup incl"};
+    const char *const names[] = {"", "a", "a name that is long: 1", "a name that is long: 2"};
+    enum { N = LENGTH(names) + 2 };
+    for (int r = 0; r < LENGTH(recipes); r++) {
+        Shape s = make_shape(recipes[r], 3);
+        lwgrp_comm groups[N];
+        lwgrp_request requests[N];
+        int sums[N];
+        for (int i = 0; i < LENGTH(names); i++)
+            OK(lwgrp_comm_dup_named(&s.comm, names[i], &groups[i]));
+        OK(lwgrp_comm_dup_named(&groups[1], names[1], &groups[N - 2]));
+        OK(lwgrp_comm_copy(&s.comm, &groups[N - 1]));
+        for (int turn = 0; turn < N; turn++) {
+            const int i = s.rank % 2 ? turn : N - 1 - turn;
+            sums[i] = i + 1;
+            OK(lwgrp_comm_iallreduce(MPI_IN_PLACE, &sums[i], 1, MPI_INT, MPI_SUM, &groups[i],
+                                     &requests[i]));
+        }
+        OK(lwgrp_waitall(N, requests));
+        expect_error(lwgrp_comm_dup_named(&s.comm, NULL, &(lwgrp_comm){0}), MPI_ERR_ARG, "name");
+        for (int i = 0; i < N; i++) {
+            expect_eq(sums[i], (i + 1) * s.size);
+            expect_and_free(&groups[i], &s.members);
+        }
+        free_shape(&s);
+    }
+}
+END_TEST
+
+START_TEST(an_indexed_split_takes_negative_colours)
+{
+    const int colours[] = {-1, INT_MIN, 0, MPI_UNDEFINED};
+    const char *const ways[] = {"", "split=counting", "split=mailbox"};
+    const Members all = everybody(0);
+    int classes[MAX_RANKS];
+    for (int rank = 0; rank < job_size; rank++)
+        classes[rank] = rank % 4 < 3 ? rank % 4 : -1;
+    const Members members = split_members(&all, classes, NULL);
+    for (int i = 0; i < LENGTH(ways); i++) {
+        lwgrp_comm parent, part;
+        tune("%s", ways[i]);
+        OK(lwgrp_comm_create(MPI_COMM_WORLD, &parent));
+        OK(lwgrp_comm_split_indexed(&parent, colours[job_rank % 4], 0, &part));
+        expect_and_free(&part, &members);
+        OK(lwgrp_comm_free(&parent));
+    }
+}
+END_TEST
+
+START_TEST(members_share_memory_with_those_of_their_node)
+{
+    place_on_nodes("aab");
+    for (int has_memory = 0; has_memory < 2; has_memory++) {
+        lwgrp_comm all;
+        int flag = -1;
+        tune("shared=%s", has_memory ? "1M" : "0");
+        OK(lwgrp_comm_create(MPI_COMM_WORLD, &all));
+        for (int rank = 0; rank < job_size; rank++) {
+            OK(lwgrp_comm_shares_memory(&all, rank, &flag));
+            expect_eq(flag, rank == job_rank || (has_memory && rank % 3 / 2 == job_rank % 3 / 2));
+        }
+        expect_error(lwgrp_comm_shares_memory(&all, job_size, &flag), MPI_ERR_RANK, "rank");
+        OK(lwgrp_comm_free(&all));
+    }
+}
+END_TEST
+
+START_TEST(members_whose_settings_differ_cannot_make_a_family)
+{
+    const char *const settings[] = {"allreduce=recursive", "bcast.long=77", "device=1"};
+    for (int i = 0; i < LENGTH(settings) && job_size > 1; i++) {
+        lwgrp_comm all;
+        tune("%s", job_rank % 2 ? settings[i] : "");
+        expect_error(lwgrp_comm_create(MPI_COMM_WORLD, &all), MPI_ERR_OTHER, settings[i]);
+        expect_and_free(&all, &nobody);
+    }
+}
+END_TEST
+
+SUITE(MPI_THREAD_SINGLE, named_duplicates_meet_neither_each_other_nor_their_parent,
+      an_indexed_split_takes_negative_colours, members_share_memory_with_those_of_their_node,
+      members_whose_settings_differ_cannot_make_a_family,
+      an_index_translates_ranks_through_every_handle,
       a_group_becomes_a_communicator_of_the_same_members,
       a_dup_outlives_its_parent_and_may_be_moved,
       ranges_and_lists_hold_the_named_ranks_and_cost_no_message,

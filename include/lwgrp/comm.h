@@ -37,7 +37,7 @@ typedef struct lwgrp_comm {
  * inherits the error handler, and for which MPI calls the copy callbacks of the program's
  * attributes. Where MPI_TAG_UB is under 65,535, it costs two. Also finds the members on each node
  * and gives them shared memory, where that can be had; see lwgrp/settings.h. MPI_COMM_NULL gives
- * the null group.
+ * the null group. If the members' settings differ, all get MPI_ERR_OTHER, which names one.
  */
 LWGRP_API int lwgrp_comm_create(MPI_Comm comm, lwgrp_comm *out);
 
@@ -100,6 +100,7 @@ LWGRP_API int lwgrp_comm_split(const lwgrp_comm *comm, int color, int key, lwgrp
 /** lwgrp_comm_split() and then lwgrp_comm_index(), in one call.
  *
  * A split that gathers all records, as that of a small group does, needs no further message for it.
+ * A negative colour other than MPI_UNDEFINED is a colour like any other, as it is in MPICH.
  */
 LWGRP_API int lwgrp_comm_split_indexed(const lwgrp_comm *comm, int color, int key, lwgrp_comm *out);
 
@@ -162,6 +163,16 @@ LWGRP_API int lwgrp_comm_range(const lwgrp_comm *comm, int first, int last, int 
 LWGRP_API int lwgrp_comm_incl(const lwgrp_comm *comm, int n, const int ranks[], int id,
                               lwgrp_comm *out);
 
+/** Make a duplicate of an indexed group with no message, by giving it a name.
+ *
+ * Local. In a private family, duplicates with different names meet neither each other nor @p comm,
+ * so any number of them can run at once. Those of one name are like ranges of one id. Each has ids
+ * of its own. The collectives of lwgrp_comm_dup()'s result are a little quicker.
+ *
+ * @param name  any string, the same on all members
+ */
+LWGRP_API int lwgrp_comm_dup_named(const lwgrp_comm *comm, const char *name, lwgrp_comm *out);
+
 /** Make a group indexed, through all its handles.
  *
  * Collective. A row, a column, a block of a grid or a few runs of evenly spaced addresses take O(1)
@@ -175,6 +186,12 @@ LWGRP_API int lwgrp_comm_address(const lwgrp_comm *comm, int rank, int *address)
 
 /** The rank of @p address in an indexed group, or MPI_UNDEFINED for a non-member. Local. */
 LWGRP_API int lwgrp_comm_rank_of(const lwgrp_comm *comm, int address, int *rank);
+
+/** Whether the caller reaches @p rank of an indexed group through shared memory.
+ *
+ * Local. The answer for the caller's own rank is yes.
+ */
+LWGRP_API int lwgrp_comm_shares_memory(const lwgrp_comm *comm, int rank, int *flag);
 
 /** Make an MPI communicator of the members, in rank order, for libraries that need one.
  *

@@ -66,6 +66,8 @@ const lw_threshold_entry lw_thresholds[LW_THRESHOLDS] = {
     [LW_SPARSE_LONG] = {"sparse.long", 2 * KIB, 1, 32 * KIB, NULL},
     /* LWGRP_CHECK reports a wait that lasts more than this many seconds. */
     [LW_STALL] = {"stall", 10, 1, LARGEST, NULL},
+    /* 1 if a caller's buffer may be in a device's memory, which only MPI can read and write. */
+    [LW_DEVICE] = {"device", 0, 0, 1, NULL},
 };
 
 const lw_kind_entry lw_kinds[LW_KINDS] = {

@@ -84,6 +84,7 @@ typedef enum {
     LW_SHARED,
     LW_SPARSE_LONG,
     LW_STALL,
+    LW_DEVICE,
     LW_THRESHOLDS
 } lw_threshold;
 

@@ -164,19 +164,17 @@ bool lw_read_environment(lw_error *error)
            LW_FAIL(error, site_error.code, "%s", site_error.text);
 }
 
-int lwgrp_tune(const char *settings)
+bool lw_change_settings(lw_error *error, const char *settings)
 {
-    lw_error error = {0};
-    if (!settings) {
-        lw_record(&error, MPI_ERR_ARG, "settings is NULL");
-    } else if (lw_read_environment(&error)) {
-        lw_tuning tuning = site_tuning;
-        if (apply(&error, "settings", &tuning, settings)) {
-            lw_tuned = tuning;
-            return LWGRP_SUCCESS;
-        }
-    }
-    return lw_raise(&error, __func__, MPI_COMM_NULL);
+    if (!settings)
+        return LW_FAIL(error, MPI_ERR_ARG, "settings is NULL");
+    if (!lw_read_environment(error))
+        return false;
+    lw_tuning tuning = site_tuning;
+    if (!apply(error, "settings", &tuning, settings))
+        return false;
+    lw_tuned = tuning;
+    return true;
 }
 
 int lwgrp_algorithm_name(const char *call, int index, const char **name)

@@ -16,6 +16,9 @@ extern bool lw_checking; /* LWGRP_CHECK */
 /* Apply LWGRP_TUNE and LWGRP_CHECK, the first time. Fails every time if one is misspelt. */
 bool lw_read_environment(lw_error *error);
 
+/* Start again from the defaults and LWGRP_TUNE, and apply these. A failure changes nothing. */
+bool lw_change_settings(lw_error *error, const char *settings);
+
 /* Whether an environment variable is 1. Any value but 0, 1 and "" is an error. */
 bool lw_read_switch(lw_error *error, const char *name);
 

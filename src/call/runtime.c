@@ -8,6 +8,7 @@
 #include "transport/ending.h"
 
 #include <lwgrp/request.h>
+#include <lwgrp/settings.h>
 
 #include <stdlib.h>
 #include <string.h>
@@ -86,6 +87,16 @@ bool lw_start_runtime(lw_error *error, MPI_Comm comm)
         return false;
     atomic_store_explicit(&lw_started, true, memory_order_release);
     return true;
+}
+
+int lwgrp_tune(const char *settings)
+{
+    lw_error error;
+    lw_clear_error(&error);
+    if (!lw_change_settings(&error, settings))
+        return lw_raise(&error, __func__, MPI_COMM_NULL);
+    lw_mark_dense_builtins();
+    return LWGRP_SUCCESS;
 }
 
 static bool switch_thread_on(lw_error *error)

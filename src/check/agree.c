@@ -21,6 +21,7 @@ typedef struct {
     char call[32];
     lw_call_signature signature; /* without its pointer */
     lw_tuning tuning;
+    bool is_checking;
 } statement;
 
 typedef struct {
@@ -53,6 +54,7 @@ enum {
     BYTES,
     COUNTS,
     ALGORITHM,
+    CHECKING,
     FIRST_FORCED,
     FIRST_THRESHOLD = FIRST_FORCED + LW_KINDS,
     ASPECTS = FIRST_THRESHOLD + LW_THRESHOLDS
@@ -68,6 +70,7 @@ static int first_difference(const statement *a, const statement *b)
         [BYTES] = a->signature.bytes == b->signature.bytes,
         [COUNTS] = a->signature.digest == b->signature.digest,
         [ALGORITHM] = a->signature.algorithm == b->signature.algorithm,
+        [CHECKING] = a->is_checking == b->is_checking,
     };
     for (lw_kind kind = 0; kind < LW_KINDS; kind++)
         same[FIRST_FORCED + kind] = a->tuning.forced[kind] == b->tuning.forced[kind];
@@ -101,6 +104,8 @@ static void describe(char text[TEXT], const statement *c, int aspect)
         snprintf(text, room, "has counts with checksum %" PRIx64, c->signature.digest);
     else if (aspect == ALGORITHM)
         snprintf(text, room, "uses %s", lw_algorithm_names[c->signature.algorithm]);
+    else if (aspect == CHECKING)
+        snprintf(text, room, "has LWGRP_CHECK=%d", c->is_checking);
     else if (aspect < FIRST_THRESHOLD)
         snprintf(text, room, "has %s=%s", lw_kinds[aspect - FIRST_FORCED].name,
                  lw_algorithm_names[c->tuning.forced[aspect - FIRST_FORCED]]);
@@ -116,15 +121,16 @@ static void describe(char text[TEXT], const statement *c, int aspect)
 static void fail_if_needed(lw_task *task, const report *v)
 {
     static const char *const aspects[FIRST_FORCED] = {"call", "root",   "operation", "bins",
-                                                      "size", "counts", "algorithm"};
+                                                      "size", "counts", "algorithm", "checks"};
     if (v->different.rank != NOBODY) {
         const int aspect = first_difference(&v->first, &v->different);
         char texts[2][TEXT];
         describe(texts[0], &v->first, aspect);
         describe(texts[1], &v->different, aspect);
-        lw_record(
-            &task->error, MPI_ERR_OTHER, "LWGRP_CHECK: members disagree on the %s: %s, but %s",
-            aspect < FIRST_FORCED ? aspects[aspect] : "settings of LWGRP_TUNE", texts[0], texts[1]);
+        lw_record(&task->error, MPI_ERR_OTHER, "%smembers disagree on the %s: %s, but %s",
+                  v->first.is_checking ? "LWGRP_CHECK: " : "",
+                  aspect < FIRST_FORCED ? aspects[aspect] : "settings of LWGRP_TUNE", texts[0],
+                  texts[1]);
     } else if (v->complainer != NOBODY) {
         lw_record(&task->error, MPI_ERR_OTHER, "LWGRP_CHECK: %s", v->complaint);
     }
@@ -183,7 +189,8 @@ lw_phase *lw_agree(lw_task *task, const lw_call_signature *signature, const char
     report mine = {.first = {.rank = task->view->rank,
                              .address = task->view->self.address,
                              .signature = *signature,
-                             .tuning = lw_tuned},
+                             .tuning = lw_tuned,
+                             .is_checking = lw_checking},
                    .different.rank = NOBODY,
                    .complainer = NOBODY};
     snprintf(mine.first.call, sizeof mine.first.call, "%s", signature->call);

@@ -1,4 +1,4 @@
-/* LWGRP_CHECK's comparison of the members' arguments. */
+/* Comparing the members' arguments and settings, for LWGRP_CHECK and for lwgrp_comm_create. */
 #ifndef LW_CHECK_AGREE_H
 #define LW_CHECK_AGREE_H
 

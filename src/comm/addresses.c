@@ -31,18 +31,34 @@ int lwgrp_comm_index(lwgrp_comm *comm)
     return lw_close(&call);
 }
 
+static bool find_address(lw_call *call, int rank, int *address)
+{
+    const lw_view *view = &call->task.whole;
+    if (lw_live(call) && !lw_check_indexed(call))
+        return false;
+    if (rank < 0 || rank >= view->size)
+        return LW_REFUSE(call, MPI_ERR_RANK, "rank is %d, but the group's size is %d", rank,
+                         view->size);
+    *address = lw_index_address(view->index, rank);
+    return true;
+}
+
 int lwgrp_comm_address(const lwgrp_comm *comm, int rank, int *address)
 {
     lw_call call;
+    if (lw_ok(lw_on_comm(&call, __func__, comm)) && lw_given(&call, "address", address))
+        find_address(&call, rank, address);
+    return lw_close(&call);
+}
+
+int lwgrp_comm_shares_memory(const lwgrp_comm *comm, int rank, int *flag)
+{
+    lw_call call;
     const lw_view *view = &lw_on_comm(&call, __func__, comm)->task.whole;
-    if (!lw_ok(&call) || !lw_given(&call, "address", address) ||
-        (lw_live(&call) && !lw_check_indexed(&call)))
-        return lw_close(&call);
-    if (rank >= 0 && rank < view->size)
-        *address = lw_index_address(view->index, rank);
-    else
-        lw_record(&call.task.error, MPI_ERR_RANK, "rank is %d, but the group's size is %d", rank,
-                  view->size);
+    int address = 0;
+    if (lw_ok(&call) && lw_given(&call, "flag", flag) && find_address(&call, rank, &address))
+        *flag = rank == view->rank ||
+                (call.task.group->family && lw_pipe_to(view->endpoint->node, address));
     return lw_close(&call);
 }
 

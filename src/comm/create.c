@@ -1,4 +1,5 @@
 /* Making a private family: its communicator, its nodes, and the root's levels. */
+#include "check/agree.h"
 #include "comm/comm.h"
 #include "comm/naming.h"
 #include "comm/nodes.h"
@@ -40,6 +41,12 @@ static bool make_communicators(lw_call *call, lw_family *family)
     return true;
 }
 
+/* Members whose settings differ would run different algorithms, and get wrong results. */
+static lw_phase *compare_settings(lw_task *task, void *signature)
+{
+    return lw_agree(task, signature, "");
+}
+
 static void make_root(lw_call *call, lw_family *family, bool verbose, lwgrp_comm *out)
 {
     lw_error *error = &call->task.error;
@@ -54,7 +61,9 @@ static void make_root(lw_call *call, lw_family *family, bool verbose, lwgrp_comm
     lw_place_by_index(&call->place, view->size, view->rank, &(lw_index){.stride = 1},
                       LW_ROOT_CHANNEL);
     lw_tiers tiers;
-    if (lw_agree_on_context(call, &context)) {
+    lw_call_signature signature = {.call = "create"};
+    if (lw_launch(call, NULL, compare_settings, &signature, sizeof signature) &&
+        lw_agree_on_context(call, &context)) {
         family->endpoint.root = context;
         lw_set_up_nodes(call, verbose, family, &tiers);
     }

@@ -1,8 +1,7 @@
 /* The members with equal host names and LWGRP_NODE form a node. MPI_Comm_split_type would cost a
  * context, and some builds of MPI put every process alone with it.
  *
- * A node shares memory only if every one of its members has mapped it. No stage depends on a
- * threshold, so members that are tuned differently can still make a family.
+ * A node shares memory only if every one of its members has mapped it.
  *
  * Cost: a split by strings, three allgathers on the node, and one short allreduce. If there are
  * two levels, also the search for the root's.

@@ -70,7 +70,7 @@ static void conclude(lw_error *error, const lw_view *view, void *args, bool quie
         lw_settle_context(a->pending.parent, &a->pending.context);
     if (a->by == BY_BIN)
         lw_report_bad_bin(error, a->bins, a->choice);
-    else if (a->choice < 0 && a->choice != MPI_UNDEFINED)
+    else if (a->by == BY_COLOUR && a->choice < 0 && a->choice != MPI_UNDEFINED)
         lw_record(error, MPI_ERR_ARG, "color is %d, but must be MPI_UNDEFINED or not negative",
                   a->choice);
     lw_finish_group(error, view, &a->pending, &a->place, &a->index, unknown);
@@ -108,6 +108,16 @@ static void choose_algorithm(const lw_task *task, arguments *a)
     a->finds_levels = addresses_tell && a->input.algorithm == LW_ONE_ALLGATHER;
 }
 
+static int colour_in_record(criterion by, int choice, int bins)
+{
+    if (by == BY_BIN)
+        return choice >= 0 && choice < bins ? choice : LW_NO_COLOUR;
+    if (choice == MPI_UNDEFINED || (by == BY_COLOUR && choice < 0))
+        return LW_NO_COLOUR;
+    /* The two values change places, so every other int stays a colour of its own. */
+    return choice == LW_NO_COLOUR ? MPI_UNDEFINED : choice;
+}
+
 static void split(lw_call *call, criterion by, int choice, int bins, const char *string, int key,
                   lwgrp_comm *out)
 {
@@ -116,11 +126,10 @@ static void split(lw_call *call, criterion by, int choice, int bins, const char 
     if (!lw_clear_output(call, "out", out) || !lw_check_bins(call, bins, INT_MAX) ||
         !check_string(call, "the string", string) || !lw_reserve_channel(call, &a.pending, out))
         return;
-    const bool joins = choice >= 0 && (by == BY_BIN ? choice < bins : choice != MPI_UNDEFINED);
     a.by = by;
     a.choice = choice;
     a.bins = bins;
-    a.input = (lw_split_input){.record = {joins ? choice : LW_NO_COLOUR, key, a.pending.self},
+    a.input = (lw_split_input){.record = {colour_in_record(by, choice, bins), key, a.pending.self},
                                .by_string = by == BY_STRING,
                                .string = string};
     choose_algorithm(&call->task, &a);

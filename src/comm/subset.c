@@ -1,4 +1,5 @@
-/* Ranges and lists: groups that are made without a message, from an indexed parent. */
+/* Ranges, lists and named duplicates: groups that are made without a message, from an indexed
+ * parent. */
 #include "comm/comm.h"
 
 static bool check(lw_call *call, int id, lwgrp_comm *out)
@@ -58,5 +59,23 @@ int lwgrp_comm_incl(const lwgrp_comm *comm, int n, const int ranks[], int id, lw
     if (check(lw_on_comm(&call, __func__, comm), id, out) &&
         lw_check_list(&call, "n", n, "ranks", ranks, call.task.whole.index, &index) && n > 0)
         make(&call, &index, n, id, out);
+    return lw_close(&call);
+}
+
+/* It is a range of all the members, whose ids belong to a context that only the name gives. */
+int lwgrp_comm_dup_named(const lwgrp_comm *comm, const char *name, lwgrp_comm *out)
+{
+    lw_call call;
+    if (!check(lw_on_comm(&call, __func__, comm), 0, out) || !lw_given(&call, "name", name))
+        return lw_close(&call);
+    const lw_group *parent = call.task.group;
+    lw_index index = lw_index_range(call.task.whole.index, 0, 1);
+    make(&call, &index, call.task.whole.size, 0, out);
+    if (out->group) {
+        /* The members of a dup or a split have different channels. */
+        const int channel = lw_is_made_locally(parent) ? parent->channel : LW_ROOT_CHANNEL;
+        out->group->kind = LW_SUBSET_OF_CHILD;
+        out->group->context = lw_named_context(parent->context, channel, name);
+    }
     return lw_close(&call);
 }

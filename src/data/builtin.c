@@ -112,6 +112,12 @@ void lw_learn_builtins(void)
     LEARN_OPERATOR(MAXLOC);
 }
 
+void lw_mark_dense_builtins(void)
+{
+    for (lw_type *type = lw_builtin_types; type < lw_builtin_types + LW_TYPE_SLOTS; type++)
+        type->dense = lw_may_be_dense(type);
+}
+
 const char *lw_operator_name(lw_operator which)
 {
     return operator_names[which];

@@ -7,6 +7,9 @@
 /* Handles are not constants in every MPI library, so the tables are filled at the first call. */
 void lw_learn_builtins(void);
 
+/* Call this after the setting "device" may have changed. */
+void lw_mark_dense_builtins(void);
+
 enum { LW_TYPE_SLOT_BITS = 8, LW_TYPE_SLOTS = 1 << LW_TYPE_SLOT_BITS };
 
 /* An open hash table, in which a size of 0 marks a free slot. */

@@ -56,8 +56,10 @@ static lw_narrow from_first_byte(lw_error *error, const lw_data *data)
     return n;
 }
 
-static void pack_or_unpack(lw_error *error, MPI_Comm comm, const lw_data *to, const lw_data *from)
+static void pack_or_unpack(lw_error *error, lw_loopback self, const lw_data *to,
+                           const lw_data *from)
 {
+    MPI_Comm comm = self.comm;
     const int bytes = (int)lw_bytes(from);
     const lw_data *typed = to->type.dense ? from : to;
     const bool is_absolute = typed->buf == MPI_BOTTOM;
@@ -73,10 +75,9 @@ static void pack_or_unpack(lw_error *error, MPI_Comm comm, const lw_data *to, co
     lw_narrow_release(&n);
     if (position >= bytes || error->code != LWGRP_SUCCESS)
         return;
-    void *target = rest_of(error, to, position);
-    const void *source = rest_of(error, from, position);
-    if (target && source)
-        memcpy(target, source, (size_t)(bytes - position));
+    const lw_data target = lw_packed(rest_of(error, to, position), (size_t)(bytes - position));
+    const lw_data source = lw_packed(rest_of(error, from, position), (size_t)(bytes - position));
+    send_to_self(error, self, &target, &source);
 }
 
 void lw_copy_data(lw_error *error, lw_loopback self, const lw_data *to, const lw_data *from)
@@ -86,7 +87,7 @@ void lw_copy_data(lw_error *error, lw_loopback self, const lw_data *to, const lw
         return;
     /* MPI_Pack is several times quicker on short data, but counts in ints. */
     if (bytes <= INT_MAX && (to->type.dense || from->type.dense))
-        pack_or_unpack(error, self.comm, to, from);
+        pack_or_unpack(error, self, to, from);
     else if (to->buf != from->buf || to->type.handle != from->type.handle)
         send_to_self(error, self, to, from);
 }

@@ -1,5 +1,7 @@
 #include "data/type.h"
 
+#include "base/settings.h"
+
 bool lw_measure(lw_error *error, MPI_Datatype handle, lw_type *type)
 {
     MPI_Count size = 0;
@@ -12,6 +14,13 @@ bool lw_measure(lw_error *error, MPI_Datatype handle, lw_type *type)
         return false;
     type->size = (size_t)size;
     type->fits_pieces = size > 0 && LW_PIECE_UNIT % size == 0;
-    type->dense = type->true_lb == 0 && type->true_extent == size && type->extent == size;
+    type->dense = lw_may_be_dense(type);
     return true;
+}
+
+bool lw_may_be_dense(const lw_type *type)
+{
+    const MPI_Aint size = (MPI_Aint)type->size;
+    return type->true_lb == 0 && type->true_extent == size && type->extent == size &&
+           !lw_limit(LW_DEVICE);
 }

@@ -1,7 +1,8 @@
 /* What the library needs to know of a datatype.
  *
  * Algorithms move and fold *packed* data: an element's values end to end, in type map order, with
- * no holes. A *dense* type's buffer is packed as it stands.
+ * no holes. A *dense* type's buffer is packed as it stands. With the setting "device" no type is
+ * dense, so all data passes between the caller's buffers and the library's own through MPI.
  */
 #ifndef LW_DATA_TYPE_H
 #define LW_DATA_TYPE_H
@@ -46,6 +47,9 @@ typedef struct {
 
 /* Fill in a type's size and bounds, by asking MPI. */
 bool lw_measure(lw_error *error, MPI_Datatype handle, lw_type *type);
+
+/* Whether its bounds and the settings allow that. A derived type must also be in order. */
+bool lw_may_be_dense(const lw_type *type);
 
 static inline size_t lw_bytes(const lw_data *data)
 {

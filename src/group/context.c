@@ -1,5 +1,6 @@
 #include "group/context.h"
 
+#include <string.h>
 #include <time.h>
 
 /* A permutation of 64 bits, in which each bit depends on all. */
@@ -19,6 +20,19 @@ lw_context lw_child_context(lw_context parent, uint64_t number)
         c.low ^= scramble(c.high + round);
     }
     return c;
+}
+
+/* No group has so many children that their numbers could be the first one here. */
+lw_context lw_named_context(lw_context parent, int channel, const char *name)
+{
+    lw_context context = lw_child_context(parent, UINT64_MAX - (uint32_t)channel);
+    const size_t length = strlen(name);
+    for (size_t at = 0; at < length; at += sizeof(uint64_t)) {
+        uint64_t word = 0;
+        memcpy(&word, name + at, length - at < sizeof word ? length - at : sizeof word);
+        context = lw_child_context(context, word);
+    }
+    return context;
 }
 
 /* The address and the count make it unique in a family. The time keeps it from another family's,

@@ -16,6 +16,9 @@
 
 lw_context lw_child_context(lw_context parent, uint64_t number);
 
+/* That of a named duplicate of the group with this context and channel. */
+lw_context lw_named_context(lw_context parent, int channel, const char *name);
+
 /* A new one from nothing, for a member to hand to the others. */
 lw_context lw_fresh_context(int address);
 

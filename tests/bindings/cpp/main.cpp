@@ -74,6 +74,7 @@ void constructors_make_the_right_groups(const lwgrp::comm &world)
     lwgrp::comm reversed = world.split(0, -me);
     reversed.index();
     CHECK(reversed.address(0) == P - 1 && reversed.rank_of(0) == P - 1);
+    CHECK(reversed.dup_named("copy").shares_memory(P - 1 - me));
     MPI_Comm communicator = reversed.to_mpicomm();
     CHECK(is(lwgrp::comm::build_from_mpicomm(communicator), P - 1 - me, P));
     MPI_Comm_free(&communicator);

@@ -55,6 +55,7 @@ def test_groups_and_communicators_convert(world):
     backwards = world.Split(0, -ME)
     backwards.Index()
     assert (backwards.Address(0), backwards.Rank_of(0)) == (P - 1, P - 1)
+    assert backwards.Dup_named("copy").Shares_memory(backwards.rank) is True
     communicator = backwards.To_mpicomm()
     assert isinstance(communicator, MPI.Intracomm) and communicator.rank == P - 1 - ME
     with lwgrp.Comm.Build_from_mpicomm(communicator) as borrowed:
