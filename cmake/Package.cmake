@@ -21,6 +21,7 @@ install(EXPORT lwgrp-targets NAMESPACE lwgrp:: DESTINATION ${package_dir})
 if(lwgrp_has_layer)
   install(TARGETS lwgrp_mpi lwgrp-run EXPORT lwgrp-layer-targets
     RUNTIME COMPONENT layer LIBRARY COMPONENT layer)
+  install(TARGETS lwgrp_mpi_core LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT layer)
   install(EXPORT lwgrp-layer-targets NAMESPACE lwgrp:: DESTINATION ${package_dir})
   configure_file(cmake/liblwgrp_mpi.pc.in package/liblwgrp_mpi.pc @ONLY)
   install(FILES ${PROJECT_BINARY_DIR}/package/liblwgrp_mpi.pc

@@ -6,16 +6,11 @@
 #include <string.h>
 
 /* ISO C has no cast from an object's address to a function's. POSIX makes their bits the same. */
-static any_function as_function(void *address)
+any_function as_function(void *address)
 {
     any_function function;
     memcpy(&function, &address, sizeof function);
     return function;
-}
-
-any_function next_function(const char *name)
-{
-    return as_function(dlsym(RTLD_NEXT, name));
 }
 
 static const struct link_map *first_library(void)
@@ -27,24 +22,22 @@ static const struct link_map *first_library(void)
     return program->l_next;
 }
 
-static bool is_in_layer(const void *address)
+static bool has_prefix(const char *path, const char *prefix)
 {
-    static const char landmark;
-    Dl_info found;
-    Dl_info own;
-    return dladdr(address, &found) && dladdr(&landmark, &own) && found.dli_fbase == own.dli_fbase;
+    const char *slash = strrchr(path, '/');
+    return strncmp(slash ? slash + 1 : path, prefix, strlen(prefix)) == 0;
 }
 
-any_function loaded_function(const char *name, any_function other)
+any_function loaded_function(const char *name)
 {
     for (const struct link_map *library = first_library(); library; library = library->l_next) {
         void *handle = dlopen(library->l_name, RTLD_LAZY | RTLD_NOLOAD);
         if (!handle)
             continue;
-        void *address = dlsym(handle, name);
+        const any_function found = as_function(dlsym(handle, name));
         dlclose(handle);
-        if (address && as_function(address) != other && !is_in_layer(address))
-            return as_function(address);
+        if (found && !has_prefix(library_of(found), "liblwgrp_mpi"))
+            return found;
     }
     return NULL;
 }
@@ -59,10 +52,8 @@ const char *library_of(any_function function)
 
 bool is_library_loaded(const char *prefix)
 {
-    for (const struct link_map *library = first_library(); library; library = library->l_next) {
-        const char *slash = strrchr(library->l_name, '/');
-        if (strncmp(slash ? slash + 1 : library->l_name, prefix, strlen(prefix)) == 0)
+    for (const struct link_map *library = first_library(); library; library = library->l_next)
+        if (has_prefix(library->l_name, prefix))
             return true;
-    }
     return false;
 }

@@ -8,12 +8,14 @@
 /* Convert it to the function's own type before a call. */
 typedef void (*any_function)(void);
 
-/* The definition that the layer's own would hide, or NULL. It looks only in the libraries that come
- * after the layer in the loader's global order. The MPI library is one of them. */
-any_function next_function(const char *name);
+/* For the result of dlsym. */
+any_function as_function(void *address);
 
-/* The first definition in any loaded library but the layer that is not `other`, or NULL. */
-any_function loaded_function(const char *name, any_function other);
+/* Gives the function of that name, or NULL. */
+typedef any_function (*function_finder)(const char *name);
+
+/* The first definition in any loaded library but the layer, or NULL. */
+any_function loaded_function(const char *name);
 
 /* The same for a function that is called often. `cache` is static, and starts as NULL. */
 typedef _Atomic any_function hidden_function;
@@ -21,11 +23,13 @@ typedef _Atomic any_function hidden_function;
 static inline any_function find_hidden(hidden_function *cache, const char *name)
 {
     if (!*cache)
-        *cache = loaded_function(name, NULL);
+        *cache = loaded_function(name);
     return *cache;
 }
 
-#define HIDDEN(cache, function) ((__typeof__(function) *)find_hidden(&(cache), #function))
+/* The function that the core's wrap_`name` stands before, whose own name begins with `prefix`. */
+#define HIDDEN(cache, prefix, name) \
+    ((__typeof__(wrap_##name) *)find_hidden(&(cache), #prefix #name))
 
 /* The path of the library that a function is in. */
 const char *library_of(any_function function);

@@ -7,11 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Open MPI 4 lacks this object. The layer must still load there, to say what is wrong. */
-#if defined(OPEN_MPI) && defined(MPI_ERRORS_ABORT)
-#pragma weak ompi_mpi_errors_abort
-#endif
-
 /* An entry stays until MPI gives its handle to another handler, because the program can get a freed
  * handler back from a real communicator. */
 static map callbacks;

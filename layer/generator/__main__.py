@@ -2,7 +2,8 @@
 
 Writes these files into the folder:
 
-    wrappers.c   MPI_X and PMPI_X, for each function that the layer has a part in
+    front.c      MPI_X and PMPI_X, for each function that the layer has a part in
+    wrappers.c   wrap_X, to which those two lead; wrappers.h declares it
     real_mpi.h   real_X, by which the layer calls MPI's own function
     real_mpi.c   the search for those functions, and the entry points for lwgrp's calls
     open_mpi.c   some of Open MPI's Fortran routines; nothing in it is compiled for another MPI
@@ -13,7 +14,9 @@ import sys
 from pathlib import Path
 from typing import Dict, List
 
+from .front import front_source
 from .header import Function, read_functions
+from .languages import routines_for
 from .open_mpi import fortran_source
 from .routes import UNWRAPPED, Route
 from .table import route_of
@@ -27,7 +30,7 @@ HEADERS = """base/lone base/references base/report collective/blocking collectiv
     comm/attributes comm/labels comm/members job/lifetime make/constructors make/split_type
     message/partitioned message/persistent message/plain message/probes real/companions real/meeting
     real/polled real/stand_in real/tools request/multiple request/single topology/cartesian
-    topology/common topology/distributed topology/graph real_mpi""".split()
+    topology/common topology/distributed topology/graph real_mpi wrappers""".split()
 
 # The headers that declare these say why.
 REPLACED_IN_LIBRARY = {"MPI_Type_dup": "share_datatype", "MPI_Type_free": "release_datatype",
@@ -36,10 +39,19 @@ REPLACED_IN_LIBRARY = {"MPI_Type_dup": "share_datatype", "MPI_Type_free": "relea
 
 def wrappers_source(wrapped: Routes) -> str:
     includes = "".join(f'#include "{header}.h"\n' for header in HEADERS)
-    macros = ('#define EXPORTED __attribute__((visibility("default")))\n'
-              "#define OUT_OF_LINE __attribute__((noinline)) static\n")
+    macros = "#define OUT_OF_LINE __attribute__((noinline)) static\n"
     return "\n".join([NOTICE + includes, macros]
                      + [Wrapper(function, route).text() for function, route in wrapped.items()])
+
+
+def wrappers_header(wrapped: Routes) -> str:
+    lines = [NOTICE + "#ifndef LAYER_WRAPPERS_H", "#define LAYER_WRAPPERS_H", "",
+             '#include "base/loaded.h"', '#include "base/mpi_headers.h"', "",
+             '#define EXPORTED __attribute__((visibility("default")))', "",
+             "/* The front calls this first, to say where MPI's own functions are. */",
+             "EXPORTED void wrap_mpi(function_finder find);", ""]
+    lines += [f"EXPORTED {f.result} wrap_{f.short_name}({parameter_list(f)});" for f in wrapped]
+    return "\n".join(lines + ["", "#endif", ""])
 
 
 def stand_in_names(wrapped: Routes) -> List[str]:
@@ -51,7 +63,6 @@ def stand_in_names(wrapped: Routes) -> List[str]:
 def real_header(functions: List[Function], wrapped: Routes) -> str:
     lines = [NOTICE + "#ifndef LAYER_REAL_MPI_H", "#define LAYER_REAL_MPI_H", "",
              '#include "base/mpi_headers.h"', "", "#pragma GCC visibility push(hidden)",
-             "void find_real_functions(void);", "",
              f"enum {{ STAND_IN_FUNCTIONS = {len(stand_in_names(wrapped))} }};",
              "extern const char *const stand_in_functions[STAND_IN_FUNCTIONS];", ""]
     if any(function.name == "MPI_Request_get_status_all" for function in functions):
@@ -63,14 +74,14 @@ def real_header(functions: List[Function], wrapped: Routes) -> str:
 
 def real_source(wrapped: Routes) -> str:
     names = ", ".join(f'"{name}"' for name in stand_in_names(wrapped))
-    lines = [NOTICE + '#include "real_mpi.h"', "", '#include "base/loaded.h"', "",
+    lines = [NOTICE + '#include "real_mpi.h"', "", '#include "wrappers.h"', "",
              f"const char *const stand_in_functions[] = {{{names}}};", ""]
     for f in wrapped:
         head = f"{f.result} library_{f.short_name}({parameter_list(f)})"
         lines += [f"__typeof__(P{f.name}) *real_{f.short_name};", f"{head};", head, "{",
                   f"    return real_{f.short_name}({argument_list(f)});", "}", ""]
-    lines += ["void find_real_functions(void)", "{"]
-    lines += [f'    real_{f.short_name} = (__typeof__(P{f.name}) *)next_function("P{f.name}");'
+    lines += ["void wrap_mpi(function_finder find)", "{"]
+    lines += [f'    real_{f.short_name} = (__typeof__(P{f.name}) *)find("P{f.name}");'
               for f in wrapped]
     return "\n".join(lines + ["}", ""])
 
@@ -90,7 +101,8 @@ def write_if_changed(path: Path, text: str) -> None:
 def main(arguments: List[str]) -> None:
     if len(arguments) != 2:
         sys.exit(__doc__)
-    functions = read_functions(Path(arguments[0]).read_text())
+    header = Path(arguments[0]).read_text()
+    functions = read_functions(header)
     routes = {function: route_of(function) for function in functions}
     unknown = [function.name for function, route in routes.items() if route is None]
     if unknown:
@@ -98,6 +110,9 @@ def main(arguments: List[str]) -> None:
     wrapped = {function: route for function, route in routes.items()
                if route is not None and route != UNWRAPPED}
     folder = Path(arguments[1])
+    write_if_changed(folder / "front.c",
+                     NOTICE + front_source(list(wrapped), routines_for(header, functions)))
+    write_if_changed(folder / "wrappers.h", wrappers_header(wrapped))
     write_if_changed(folder / "wrappers.c", wrappers_source(wrapped))
     write_if_changed(folder / "real_mpi.h", real_header(functions, wrapped))
     write_if_changed(folder / "real_mpi.c", real_source(wrapped))

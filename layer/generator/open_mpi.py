@@ -10,7 +10,7 @@ from .collectives import collective_route
 from .header import Function, Parameter
 
 CONVERTED = {"MPI_Datatype": "PMPI_Type_f2c", "MPI_Op": "PMPI_Op_f2c", "MPI_Info": "PMPI_Info_f2c",
-             "MPI_Comm": "PMPI_Comm_f2c"}
+             "MPI_Comm": "wrap_Comm_f2c"}
 
 OPENING = """#include "languages/open_mpi.h"
 
@@ -50,20 +50,20 @@ def routine(function: Function) -> str:
         return [parameter.name for parameter in function.parameters if parameter.type == kind]
 
     lower = function.name.lower()
-    comm = f"PMPI_Comm_f2c(*{named('MPI_Comm')[0]})"
+    comm = f"wrap_Comm_f2c(*{named('MPI_Comm')[0]})"
     lengths = ["FOR_DESTINATIONS", "FOR_SOURCES"] if "neighbor" in lower else ["FOR_MEMBERS"] * 2
     passed = ", ".join(parameter.name for parameter in function.parameters)
     body = ["static hidden_function own;", f"if (!is_served({comm})) {{",
-            f"    HIDDEN(own, o{lower}_f)({passed}, ierror);", "    return;", "}"]
+            f"    HIDDEN(own, o, {lower}_f)({passed}, ierror);", "    return;", "}"]
     body += [f"MPI_Datatype *c_{types} = types_from_fortran({types}, {buf}, {comm}, {length});"
              for types, buf, length in zip(named("MPI_Datatype *"), named("void *"), lengths)]
     body += ["MPI_Request made = MPI_REQUEST_NULL;" for _ in named("MPI_Request *")]
-    body.append(f"give_ierror(ierror, P{function.name}("
+    body.append(f"give_ierror(ierror, wrap_{function.short_name}("
                 + ", ".join(map(argument, function.parameters)) + "));")
-    body += [f"*{request} = PMPI_Request_c2f(made);" for request in named("MPI_Request *")]
+    body += [f"*{request} = wrap_Request_c2f(made);" for request in named("MPI_Request *")]
     body += [f"free(c_{types});" for types in named("MPI_Datatype *")]
     parameters = ", ".join(map(declaration, function.parameters))
-    return (f"FORTRAN_ROUTINE({lower}, {lower.upper()}, ({parameters}, MPI_Fint *ierror))\n{{\n"
+    return (f"FORTRAN_ROUTINE({lower}, ({parameters}, MPI_Fint *ierror))\n{{\n"
             + "".join(f"    {line}\n" for line in body) + "}\n")
 
 

@@ -16,7 +16,6 @@ from .routes import (INSIDE_MPI, MAKES, MEET, ON_LONE, TURN, UNSERVED, UNWRAPPED
 LIFETIME = {
     "Init": Route(real="start_job({args}, NULL, NULL)"),
     "Init_thread": Route(real="start_job({0}, {1}, &{2}, {3})"),
-    "Session_init": Route(before="before_session();"),
     "Query_thread": Route(real="after_query_thread({real}, {0})"),
     "Finalize": Route(real="end_job()"),
     "Abort": Route(when="is_light_comm({0})", then="real_Abort(MPI_COMM_WORLD, {1})"),

@@ -93,7 +93,6 @@ class Wrapper:
 
     def text(self) -> str:
         """The light path is a function of its own, so that a call for MPI needs no stack frame."""
-        name = self.function.name
         parts = []
         if self.route.serve:
             parts.append(self.definition("OUT_OF_LINE ", self.helper("serve"), self.serving_body()))
@@ -104,6 +103,5 @@ class Wrapper:
                 "const moment began = now();",
                 f"return {self.expand(self.route.report, self.call_of('route'))};"]))
             body = [f"return report_is_on ? {self.call_of('measure')} : {self.call_of('route')};"]
-        parts.append(f"#undef {name}\n#undef P{name}\n" + self.definition("EXPORTED ", name, body)
-                     + f'EXPORTED __typeof__({name}) P{name} __attribute__((alias("{name}")));\n')
+        parts.append(self.definition("", self.helper("wrap"), body))
         return "\n".join(parts)

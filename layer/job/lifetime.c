@@ -5,7 +5,6 @@
 #include "base/lone.h"
 #include "base/report.h"
 #include "comm/members.h"
-#include "job/identity.h"
 #include "job/options.h"
 #include "make/split_type.h"
 #include "message/message.h"
@@ -19,19 +18,6 @@
 
 static options chosen;
 static int highest_level_to_show = INT_MAX;
-
-/* MPI_Init calls it too, in case the constructor of another library starts MPI before this runs. */
-__attribute__((constructor)) static void find_mpi(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, find_real_functions);
-}
-
-void before_session(void)
-{
-    find_mpi();
-    check_mpi_library();
-}
 
 /* MPI deletes the attributes of MPI_COMM_SELF in reverse order, so this runs after the program's.
  */
@@ -136,12 +122,10 @@ int start_job(int *argc, char ***argv, const int *required, int *provided)
 {
     static bool has_begun;
     const moment began = now();
-    find_mpi();
     /* MPI reports a second start itself. */
     if (has_begun)
         return start_mpi(argc, argv, required, provided);
     has_begun = true;
-    check_mpi_library();
     read_options(&chosen);
     const int result = start_mpi(argc, argv, required, provided);
     if (result == MPI_SUCCESS)

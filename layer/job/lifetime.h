@@ -8,9 +8,6 @@ int start_job(int *argc, char ***argv, const int *required, int *provided);
 /* Follows MPI_Query_thread, and hides a thread level that only the layer has asked for. */
 int after_query_thread(int result, int *provided);
 
-/* For a program that begins with a session. */
-void before_session(void);
-
 int end_job(void);
 
 #endif

@@ -1,4 +1,5 @@
-/* MPICH's bindings for Fortran and C++ call its C functions, except for the four below. */
+/* MPICH's bindings for Fortran and C++ call its C functions, except for the four below.
+ * generator/languages.py lists them. */
 #include "comm/attributes.h"
 #include "comm/errhandlers.h"
 
@@ -14,10 +15,10 @@ typedef int erase_proxy(any_function callback, MPI_Comm comm, int number, int ty
                         void *extra_state);
 
 #pragma GCC visibility push(default)
-int MPII_Comm_set_attr(MPI_Comm comm, int number, void *value, int type);
-int MPII_Comm_get_attr(MPI_Comm comm, int number, void *value, int *flag, int type);
-void MPII_Keyval_set_proxy(int number, copy_proxy *copy, erase_proxy *erase);
-void MPII_Errhandler_set_cxx(MPI_Errhandler errhandler, any_function proxy);
+int wrap_MPII_Comm_set_attr(MPI_Comm comm, int number, void *value, int type);
+int wrap_MPII_Comm_get_attr(MPI_Comm comm, int number, void *value, int *flag, int type);
+void wrap_MPII_Keyval_set_proxy(int number, copy_proxy *copy, erase_proxy *erase);
+void wrap_MPII_Errhandler_set_cxx(MPI_Errhandler errhandler, any_function proxy);
 #pragma GCC visibility pop
 
 static int type_of(attribute_value value)
@@ -27,7 +28,7 @@ static int type_of(attribute_value value)
     return value.kind == AINT_VALUE ? MPICH_AINT : MPICH_INT;
 }
 
-int MPII_Comm_set_attr(MPI_Comm comm, int number, void *value, int type)
+int wrap_MPII_Comm_set_attr(MPI_Comm comm, int number, void *value, int type)
 {
     static const char function[] = "MPI_Comm_set_attr";
     static hidden_function own;
@@ -35,19 +36,19 @@ int MPII_Comm_set_attr(MPI_Comm comm, int number, void *value, int type)
     if (type != MPICH_POINTER)
         stored.kind = type == MPICH_AINT ? AINT_VALUE : FINT_VALUE;
     if (!is_light_comm(comm))
-        return after_set_attr(HIDDEN(own, MPII_Comm_set_attr)(comm, number, value, type), comm,
+        return after_set_attr(HIDDEN(own, , MPII_Comm_set_attr)(comm, number, value, type), comm,
                               number, stored);
     communicator *light = find_communicator(comm);
     return light ? conclude(light, function, set_attribute(light, number, stored))
                  : raise_for_freed(function);
 }
 
-int MPII_Comm_get_attr(MPI_Comm comm, int number, void *value, int *flag, int type)
+int wrap_MPII_Comm_get_attr(MPI_Comm comm, int number, void *value, int *flag, int type)
 {
     static const char function[] = "MPI_Comm_get_attr";
     static hidden_function own;
     if (!is_light_comm(comm))
-        return HIDDEN(own, MPII_Comm_get_attr)(comm, number, value, flag, type);
+        return HIDDEN(own, , MPII_Comm_get_attr)(comm, number, value, flag, type);
     communicator *light = find_communicator(comm);
     if (!light)
         return raise_for_freed(function);
@@ -82,11 +83,11 @@ static int erase_by_proxy(const keyval *key, MPI_Comm comm, attribute_value valu
 
 /* A binding calls this just after it has made a key in C. The key may be one for windows or types.
  */
-void MPII_Keyval_set_proxy(int number, copy_proxy *copy, erase_proxy *erase)
+void wrap_MPII_Keyval_set_proxy(int number, copy_proxy *copy, erase_proxy *erase)
 {
     static const keyval_language by_proxy = {copy_by_proxy, erase_by_proxy};
     static hidden_function own;
-    HIDDEN(own, MPII_Keyval_set_proxy)(number, copy, erase);
+    HIDDEN(own, , MPII_Keyval_set_proxy)(number, copy, erase);
     keyval *key = hold_keyval(number);
     if (!key)
         return;
@@ -97,10 +98,10 @@ void MPII_Keyval_set_proxy(int number, copy_proxy *copy, erase_proxy *erase)
 }
 
 /* Such a handler takes an object of the removed C++ bindings, which only MPICH can make. */
-void MPII_Errhandler_set_cxx(MPI_Errhandler errhandler, any_function proxy)
+void wrap_MPII_Errhandler_set_cxx(MPI_Errhandler errhandler, any_function proxy)
 {
     static hidden_function own;
-    HIDDEN(own, MPII_Errhandler_set_cxx)(errhandler, proxy);
+    HIDDEN(own, , MPII_Errhandler_set_cxx)(errhandler, proxy);
     if (layer_is_on)
         note_errhandler(errhandler, (error_callback){0});
 }

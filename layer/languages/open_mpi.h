@@ -8,25 +8,13 @@
 #ifndef LAYER_LANGUAGES_OPEN_MPI_H
 #define LAYER_LANGUAGES_OPEN_MPI_H
 
-#include <mpi.h>
+#include "wrappers.h"
 
-#define EXPORTED __attribute__((visibility("default")))
-
-/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and lists of parameters */
-#define OTHER_NAME(routine, name) EXPORTED __typeof__(routine) name __attribute__((alias(#routine)))
-
-/* Begin the definition of a routine, under each name that a compiler may give it. */
-#define FORTRAN_ROUTINE(lower, UPPER, parameters) \
-    EXPORTED void o##lower##_f parameters;        \
-    OTHER_NAME(o##lower##_f, lower);              \
-    OTHER_NAME(o##lower##_f, lower##_);           \
-    OTHER_NAME(o##lower##_f, lower##__);          \
-    OTHER_NAME(o##lower##_f, UPPER);              \
-    OTHER_NAME(o##lower##_f, p##lower);           \
-    OTHER_NAME(o##lower##_f, p##lower##_);        \
-    OTHER_NAME(o##lower##_f, p##lower##__);       \
-    OTHER_NAME(o##lower##_f, P##UPPER);           \
-    void o##lower##_f parameters
+/* Begin the definition of a routine. generator/languages.py must list it. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a name and a list of parameters */
+#define FORTRAN_ROUTINE(name, parameters)     \
+    EXPORTED void wrap_##name##_f parameters; \
+    void wrap_##name##_f parameters
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* `ierror` is NULL if the program has left that optional argument out. */

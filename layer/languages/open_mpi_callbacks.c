@@ -35,7 +35,7 @@ static int copy_in_fortran(const keyval *key, MPI_Comm comm, attribute_value *va
     integer original = integer_for(key, value->word);
     integer copy = {0};
     MPI_Fint result = MPI_SUCCESS;
-    ((copy_callback *)key->callbacks.copy)(&(MPI_Fint){PMPI_Comm_c2f(comm)},
+    ((copy_callback *)key->callbacks.copy)(&(MPI_Fint){wrap_Comm_c2f(comm)},
                                            &(MPI_Fint){key->number}, &extra_state, &original, &copy,
                                            flag, &result);
     *value = key->callbacks.language == &narrow_fortran ? (attribute_value){FINT_VALUE, copy.narrow}
@@ -48,7 +48,7 @@ static int erase_in_fortran(const keyval *key, MPI_Comm comm, attribute_value va
     integer extra_state = integer_for(key, key->callbacks.extra_state);
     integer original = integer_for(key, value.word);
     MPI_Fint result = MPI_SUCCESS;
-    ((erase_callback *)key->callbacks.erase)(&(MPI_Fint){PMPI_Comm_c2f(comm)},
+    ((erase_callback *)key->callbacks.erase)(&(MPI_Fint){wrap_Comm_c2f(comm)},
                                              &(MPI_Fint){key->number}, &original, &extra_state,
                                              &result);
     return result;
@@ -75,17 +75,17 @@ static int create(create_routine *own, const keyval_language *language, any_func
 #define CREATE_PARAMETERS \
     (any_function copy, any_function erase, MPI_Fint * number, void *extra_state, MPI_Fint *ierror)
 
-FORTRAN_ROUTINE(mpi_comm_create_keyval, MPI_COMM_CREATE_KEYVAL, CREATE_PARAMETERS)
+FORTRAN_ROUTINE(mpi_comm_create_keyval, CREATE_PARAMETERS)
 {
     static hidden_function own;
-    give_ierror(ierror, create(HIDDEN(own, ompi_comm_create_keyval_f), &wide_fortran, copy, erase,
+    give_ierror(ierror, create(HIDDEN(own, o, mpi_comm_create_keyval_f), &wide_fortran, copy, erase,
                                number, extra_state));
 }
 
-FORTRAN_ROUTINE(mpi_keyval_create, MPI_KEYVAL_CREATE, CREATE_PARAMETERS)
+FORTRAN_ROUTINE(mpi_keyval_create, CREATE_PARAMETERS)
 {
     static hidden_function own;
-    give_ierror(ierror, create(HIDDEN(own, ompi_keyval_create_f), &narrow_fortran, copy, erase,
+    give_ierror(ierror, create(HIDDEN(own, o, mpi_keyval_create_f), &narrow_fortran, copy, erase,
                                number, extra_state));
 }
 
@@ -96,7 +96,7 @@ static int set(const char *function, set_routine *own, value_kind kind, MPI_Fint
 {
     const attribute_value stored = {kind,
                                     kind == FINT_VALUE ? *(MPI_Fint *)value : *(MPI_Aint *)value};
-    MPI_Comm comm = PMPI_Comm_f2c(*handle);
+    MPI_Comm comm = wrap_Comm_f2c(*handle);
     if (!is_light_comm(comm)) {
         MPI_Fint result = MPI_SUCCESS;
         own(handle, number, value, &result);
@@ -109,45 +109,43 @@ static int set(const char *function, set_routine *own, value_kind kind, MPI_Fint
 
 #define SET_PARAMETERS (MPI_Fint * comm, MPI_Fint * number, void *value, MPI_Fint *ierror)
 
-FORTRAN_ROUTINE(mpi_comm_set_attr, MPI_COMM_SET_ATTR, SET_PARAMETERS)
+FORTRAN_ROUTINE(mpi_comm_set_attr, SET_PARAMETERS)
 {
     static hidden_function own;
-    give_ierror(ierror, set("MPI_Comm_set_attr", HIDDEN(own, ompi_comm_set_attr_f), AINT_VALUE,
+    give_ierror(ierror, set("MPI_Comm_set_attr", HIDDEN(own, o, mpi_comm_set_attr_f), AINT_VALUE,
                             comm, number, value));
 }
 
-FORTRAN_ROUTINE(mpi_attr_put, MPI_ATTR_PUT, SET_PARAMETERS)
+FORTRAN_ROUTINE(mpi_attr_put, SET_PARAMETERS)
 {
     static hidden_function own;
-    give_ierror(ierror,
-                set("MPI_Attr_put", HIDDEN(own, ompi_attr_put_f), FINT_VALUE, comm, number, value));
+    give_ierror(ierror, set("MPI_Attr_put", HIDDEN(own, o, mpi_attr_put_f), FINT_VALUE, comm,
+                            number, value));
 }
 
 static int get(const char *function, MPI_Fint handle, int number, MPI_Aint *word, MPI_Fint *flag)
 {
-    communicator *light = find_communicator(PMPI_Comm_f2c(handle));
+    communicator *light = find_communicator(wrap_Comm_f2c(handle));
     return light ? conclude(light, function, get_attribute_word(light, number, word, flag))
                  : raise_for_freed(function);
 }
 
-FORTRAN_ROUTINE(mpi_comm_get_attr, MPI_COMM_GET_ATTR,
-                (MPI_Fint * comm, MPI_Fint *number, MPI_Aint *value, MPI_Fint *flag,
-                 MPI_Fint *ierror))
+FORTRAN_ROUTINE(mpi_comm_get_attr, (MPI_Fint * comm, MPI_Fint *number, MPI_Aint *value,
+                                    MPI_Fint *flag, MPI_Fint *ierror))
 {
     static hidden_function own;
     if (is_light_integer(*comm, COMM_BASE))
         give_ierror(ierror, get("MPI_Comm_get_attr", *comm, *number, value, flag));
     else
-        HIDDEN(own, ompi_comm_get_attr_f)(comm, number, value, flag, ierror);
+        HIDDEN(own, o, mpi_comm_get_attr_f)(comm, number, value, flag, ierror);
 }
 
-FORTRAN_ROUTINE(mpi_attr_get, MPI_ATTR_GET,
-                (MPI_Fint * comm, MPI_Fint *number, MPI_Fint *value, MPI_Fint *flag,
-                 MPI_Fint *ierror))
+FORTRAN_ROUTINE(mpi_attr_get, (MPI_Fint * comm, MPI_Fint *number, MPI_Fint *value, MPI_Fint *flag,
+                               MPI_Fint *ierror))
 {
     static hidden_function own;
     if (!is_light_integer(*comm, COMM_BASE)) {
-        HIDDEN(own, ompi_attr_get_f)(comm, number, value, flag, ierror);
+        HIDDEN(own, o, mpi_attr_get_f)(comm, number, value, flag, ierror);
         return;
     }
     MPI_Aint word = 0;
@@ -159,25 +157,25 @@ FORTRAN_ROUTINE(mpi_attr_get, MPI_ATTR_GET,
 
 static void invoke_fortran(const error_callback *callback, MPI_Comm comm, int code)
 {
-    ((void (*)(MPI_Fint *, MPI_Fint *))callback->function)(&(MPI_Fint){PMPI_Comm_c2f(comm)}, &code);
+    ((void (*)(MPI_Fint *, MPI_Fint *))callback->function)(&(MPI_Fint){wrap_Comm_c2f(comm)}, &code);
 }
 
-FORTRAN_ROUTINE(mpi_comm_create_errhandler, MPI_COMM_CREATE_ERRHANDLER,
+FORTRAN_ROUTINE(mpi_comm_create_errhandler,
                 (any_function function, MPI_Fint *errhandler, MPI_Fint *ierror))
 {
     static hidden_function own;
     MPI_Fint result = MPI_SUCCESS;
-    HIDDEN(own, ompi_comm_create_errhandler_f)(function, errhandler, &result);
+    HIDDEN(own, o, mpi_comm_create_errhandler_f)(function, errhandler, &result);
     if (result == MPI_SUCCESS && layer_is_on)
         note_errhandler(PMPI_Errhandler_f2c(*errhandler),
                         (error_callback){invoke_fortran, function, NULL});
     give_ierror(ierror, result);
 }
 
-FORTRAN_ROUTINE(mpi_errhandler_create, MPI_ERRHANDLER_CREATE,
+FORTRAN_ROUTINE(mpi_errhandler_create,
                 (any_function function, MPI_Fint *errhandler, MPI_Fint *ierror))
 {
-    ompi_comm_create_errhandler_f(function, errhandler, ierror);
+    wrap_mpi_comm_create_errhandler_f(function, errhandler, ierror);
 }
 
 #endif

@@ -34,7 +34,7 @@ static bool convert(converted *c, int count, MPI_Fint integers[], int status_cou
     if (count > SHORT_ARRAY) {
         c->heap = malloc((size_t)count * (sizeof(MPI_Status) + sizeof(MPI_Request)));
         if (!c->heap) {
-            PMPI_Comm_call_errhandler(MPI_COMM_WORLD, MPI_ERR_NO_MEM);
+            wrap_Comm_call_errhandler(MPI_COMM_WORLD, MPI_ERR_NO_MEM);
             give_ierror(ierror, MPI_ERR_NO_MEM);
             return false;
         }
@@ -42,7 +42,7 @@ static bool convert(converted *c, int count, MPI_Fint integers[], int status_cou
         c->requests = (MPI_Request *)(c->statuses + count);
     }
     for (int i = 0; i < count; i++)
-        c->requests[i] = PMPI_Request_f2c(integers[i]);
+        c->requests[i] = wrap_Request_f2c(integers[i]);
     for (ptrdiff_t i = 0; i < c->status_count; i++)
         PMPI_Status_f2c(statuses + i * STATUS_SIZE, &c->statuses[i]);
     if (is_ignored)
@@ -54,7 +54,7 @@ static void convert_back(converted *c, int result, MPI_Fint *ierror)
 {
     for (int i = 0; i < c->count; i++)
         if (c->requests[i] == MPI_REQUEST_NULL)
-            c->integers[i] = PMPI_Request_c2f(MPI_REQUEST_NULL);
+            c->integers[i] = wrap_Request_c2f(MPI_REQUEST_NULL);
     for (ptrdiff_t i = 0; i < c->status_count; i++)
         PMPI_Status_c2f(&c->statuses[i], c->fortran_statuses + i * STATUS_SIZE);
     free(c->heap);
@@ -69,36 +69,34 @@ static void count_from_one(int count, MPI_Fint indices[])
             indices[i]++;
 }
 
-FORTRAN_ROUTINE(mpi_wait, MPI_WAIT, (MPI_Fint * request, MPI_Fint *status, MPI_Fint *ierror))
+FORTRAN_ROUTINE(mpi_wait, (MPI_Fint * request, MPI_Fint *status, MPI_Fint *ierror))
 {
     converted c;
     if (convert(&c, 1, request, 1, status, ierror))
-        convert_back(&c, PMPI_Wait(c.requests, c.statuses), ierror);
+        convert_back(&c, wrap_Wait(c.requests, c.statuses), ierror);
 }
 
-FORTRAN_ROUTINE(mpi_test, MPI_TEST,
-                (MPI_Fint * request, MPI_Fint *flag, MPI_Fint *status, MPI_Fint *ierror))
+FORTRAN_ROUTINE(mpi_test, (MPI_Fint * request, MPI_Fint *flag, MPI_Fint *status, MPI_Fint *ierror))
 {
     converted c;
     if (convert(&c, 1, request, 1, status, ierror))
-        convert_back(&c, PMPI_Test(c.requests, flag, c.statuses), ierror);
+        convert_back(&c, wrap_Test(c.requests, flag, c.statuses), ierror);
 }
 
-FORTRAN_ROUTINE(mpi_waitall, MPI_WAITALL,
+FORTRAN_ROUTINE(mpi_waitall,
                 (const MPI_Fint *count, MPI_Fint requests[], MPI_Fint *statuses, MPI_Fint *ierror))
 {
     converted c;
     if (convert(&c, *count, requests, *count, statuses, ierror))
-        convert_back(&c, PMPI_Waitall(*count, c.requests, c.statuses), ierror);
+        convert_back(&c, wrap_Waitall(*count, c.requests, c.statuses), ierror);
 }
 
-FORTRAN_ROUTINE(mpi_testall, MPI_TESTALL,
-                (const MPI_Fint *count, MPI_Fint requests[], MPI_Fint *flag, MPI_Fint *statuses,
-                 MPI_Fint *ierror))
+FORTRAN_ROUTINE(mpi_testall, (const MPI_Fint *count, MPI_Fint requests[], MPI_Fint *flag,
+                              MPI_Fint *statuses, MPI_Fint *ierror))
 {
     converted c;
     if (convert(&c, *count, requests, *count, statuses, ierror))
-        convert_back(&c, PMPI_Testall(*count, c.requests, flag, c.statuses), ierror);
+        convert_back(&c, wrap_Testall(*count, c.requests, flag, c.statuses), ierror);
 }
 
 /* `flag` is NULL in a wait. */
@@ -109,27 +107,25 @@ static void complete_any(int count, MPI_Fint requests[], MPI_Fint *index, MPI_Fi
     *index = MPI_UNDEFINED;
     if (convert(&c, count, requests, 1, status, ierror))
         convert_back(&c,
-                     flag ? PMPI_Testany(count, c.requests, index, flag, c.statuses)
-                          : PMPI_Waitany(count, c.requests, index, c.statuses),
+                     flag ? wrap_Testany(count, c.requests, index, flag, c.statuses)
+                          : wrap_Waitany(count, c.requests, index, c.statuses),
                      ierror);
     count_from_one(1, index);
 }
 
-FORTRAN_ROUTINE(mpi_waitany, MPI_WAITANY,
-                (const MPI_Fint *count, MPI_Fint requests[], MPI_Fint *index, MPI_Fint *status,
-                 MPI_Fint *ierror))
+FORTRAN_ROUTINE(mpi_waitany, (const MPI_Fint *count, MPI_Fint requests[], MPI_Fint *index,
+                              MPI_Fint *status, MPI_Fint *ierror))
 {
     complete_any(*count, requests, index, NULL, status, ierror);
 }
 
-FORTRAN_ROUTINE(mpi_testany, MPI_TESTANY,
-                (const MPI_Fint *count, MPI_Fint requests[], MPI_Fint *index, MPI_Fint *flag,
-                 MPI_Fint *status, MPI_Fint *ierror))
+FORTRAN_ROUTINE(mpi_testany, (const MPI_Fint *count, MPI_Fint requests[], MPI_Fint *index,
+                              MPI_Fint *flag, MPI_Fint *status, MPI_Fint *ierror))
 {
     complete_any(*count, requests, index, flag, status, ierror);
 }
 
-static void complete_some(__typeof__(PMPI_Waitsome) *call, int count, MPI_Fint requests[],
+static void complete_some(__typeof__(wrap_Waitsome) *call, int count, MPI_Fint requests[],
                           MPI_Fint *outcount, MPI_Fint indices[], MPI_Fint *statuses,
                           MPI_Fint *ierror)
 {
@@ -144,29 +140,28 @@ static void complete_some(__typeof__(PMPI_Waitsome) *call, int count, MPI_Fint r
     (const MPI_Fint *count, MPI_Fint requests[], MPI_Fint *outcount, MPI_Fint indices[], \
      MPI_Fint *statuses, MPI_Fint *ierror)
 
-FORTRAN_ROUTINE(mpi_waitsome, MPI_WAITSOME, SOME_PARAMETERS)
+FORTRAN_ROUTINE(mpi_waitsome, SOME_PARAMETERS)
 {
-    complete_some(PMPI_Waitsome, *count, requests, outcount, indices, statuses, ierror);
+    complete_some(wrap_Waitsome, *count, requests, outcount, indices, statuses, ierror);
 }
 
-FORTRAN_ROUTINE(mpi_testsome, MPI_TESTSOME, SOME_PARAMETERS)
+FORTRAN_ROUTINE(mpi_testsome, SOME_PARAMETERS)
 {
-    complete_some(PMPI_Testsome, *count, requests, outcount, indices, statuses, ierror);
+    complete_some(wrap_Testsome, *count, requests, outcount, indices, statuses, ierror);
 }
 
-FORTRAN_ROUTINE(mpi_request_free, MPI_REQUEST_FREE, (MPI_Fint * request, MPI_Fint *ierror))
+FORTRAN_ROUTINE(mpi_request_free, (MPI_Fint * request, MPI_Fint *ierror))
 {
     converted c;
     if (convert(&c, 1, request, 0, MPI_F_STATUS_IGNORE, ierror))
-        convert_back(&c, PMPI_Request_free(c.requests), ierror);
+        convert_back(&c, wrap_Request_free(c.requests), ierror);
 }
 
 #if OMPI_MAJOR_VERSION >= 5
-FORTRAN_ROUTINE(mpi_parrived, MPI_PARRIVED,
-                (const MPI_Fint *request, const MPI_Fint *partition, MPI_Fint *flag,
-                 MPI_Fint *ierror))
+FORTRAN_ROUTINE(mpi_parrived, (const MPI_Fint *request, const MPI_Fint *partition, MPI_Fint *flag,
+                               MPI_Fint *ierror))
 {
-    give_ierror(ierror, PMPI_Parrived(PMPI_Request_f2c(*request), *partition, flag));
+    give_ierror(ierror, wrap_Parrived(wrap_Request_f2c(*request), *partition, flag));
 }
 #endif
 

@@ -1,7 +1,8 @@
-#include "job/identity.h"
+#include "front/identity.h"
 
 #include "base/loaded.h"
 
+#include <dlfcn.h>
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -39,9 +40,10 @@ static void name_library(any_function get_library_version, char name[LONGEST_VER
 }
 
 /* Another release of the same library may have functions that the layer does not wrap. */
-static bool is_expected(const char *name, const char *path)
+static bool is_expected(void *library, const char *name, const char *path)
 {
 #ifdef OPEN_MPI
+    (void)library;
     (void)path;
     static const char start[] = "Open MPI v" TEXT_OF(OMPI_MAJOR_VERSION) ".";
     return strncmp(name, start, sizeof start - 1) == 0;
@@ -49,29 +51,23 @@ static bool is_expected(const char *name, const char *path)
     int version = 0;
     int subversion = 0;
     (void)name;
-    ((int (*)(int *, int *))next_function("PMPI_Get_version"))(&version, &subversion);
+    ((int (*)(int *, int *))as_function(dlsym(library, "PMPI_Get_version")))(&version, &subversion);
     /* The standard gives the library of its ABI this name. */
     return (strstr(path, "libmpi_abi") != NULL) == USES_STANDARD_ABI && version == MPI_VERSION &&
            subversion == MPI_SUBVERSION;
 #endif
 }
 
-/* The layer brings its own MPI library along. So a program that uses one of another family has two.
- */
-void check_mpi_library(void)
+void check_mpi_library(void *library)
 {
-    static const char symbol[] = "PMPI_Get_library_version";
     static char name[LONGEST_VERSION];
-    const any_function first = next_function(symbol);
-    const any_function second = loaded_function(symbol, first);
-    name_library(first, name);
-    const any_function foreign = is_expected(name, library_of(first)) ? second : first;
-    if (!foreign)
+    const any_function describe = as_function(dlsym(library, "PMPI_Get_library_version"));
+    name_library(describe, name);
+    if (is_expected(library, name, library_of(describe)))
         return;
-    name_library(foreign, name);
     fprintf(stderr,
             "lwgrp: the layer was built for " BUILT_FOR ", but this program uses %s (%s). "
             "Build lwgrp with the program's MPI.\n",
-            name, library_of(foreign));
+            name, library_of(describe));
     exit(EXIT_FAILURE);
 }
