@@ -35,6 +35,10 @@ END_TEST
 START_TEST(a_threshold_moves_the_choice)
 {
     OK(lwgrp_tune("bcast.short=0,bcast.long=1M"));
+    MPI_Count value = 0;
+    OK(lwgrp_threshold("bcast.long", &value));
+    expect_eq(value, 1 << 20);
+    expect_error(lwgrp_threshold("bcast", &value), MPI_ERR_ARG, "\"bcast\" threshold");
     expect_eq(messages_of(BCAST, 1024), 7);
     OK(lwgrp_tune("bcast.short=0,bcast.long=4K"));
     expect(messages_of(BCAST, 1024) > 7, "a long message went down a tree");

@@ -10,8 +10,8 @@ DECLARATION = re.compile(
     r"(?:/\*\*(?P<comment>(?:(?!\*/).)*)\*/\s*)?^LWGRP_API [^;(]*?(?P<name>lwgrp_\w+)"
     r"\((?P<parameters>[^;]*)\);", re.DOTALL | re.MULTILINE)
 
-# It serves the benchmark and the tests, which are in C.
-LEFT_TO_C = {"lwgrp_algorithm_name"}
+# They serve the layer, the benchmark and the tests, which are in C.
+LEFT_TO_C = {"lwgrp_algorithm_name", "lwgrp_threshold"}
 
 
 class Unsupported(Exception):

@@ -1,7 +1,8 @@
 /** @file
  * What a program or a site may set.
  *
- * Two environment variables are read at the first call, and must be alike on all members:
+ * Two environment variables are read at the first call, and must be alike on all members,
+ * which lwgrp_comm_create() checks:
  * LWGRP_TUNE, which holds a string for lwgrp_tune(), and LWGRP_CHECK, which when 1 makes members
  * compare their arguments before each collective. It also reports what is left over at the end, and
  * a wait that lasts longer than the setting "stall", which is 10 seconds by default.
@@ -34,6 +35,12 @@ LWGRP_API int LWGRP_MSG_TAG_0;
  * @param settings  comma-separated, such as "allreduce=recursive,bcast.long=64K"; may be ""
  */
 LWGRP_API int lwgrp_tune(const char *settings);
+
+/** Read a setting of lwgrp_tune() that is a number, such as "stall". Local.
+ *
+ * Any other name is MPI_ERR_ARG.
+ */
+LWGRP_API int lwgrp_threshold(const char *name, MPI_Count *value);
 
 /** List the algorithms that lwgrp_tune() can force on a call. Local.
  *

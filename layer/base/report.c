@@ -123,14 +123,14 @@ static bool print_to_file(const char *path, const int64_t greatest[FIGURES])
     return false;
 }
 
-void write_report(const char *path)
+void write_report(const char *path, MPI_Comm all)
 {
     int64_t greatest[FIGURES];
     int rank = 0;
     report_is_on = false;
     figures[TIME_IN_ALL] = now() - start;
     real_Comm_rank(MPI_COMM_WORLD, &rank);
-    real_Reduce(figures, greatest, FIGURES, MPI_INT64_T, MPI_MAX, 0, MPI_COMM_WORLD);
+    real_Reduce(figures, greatest, FIGURES, MPI_INT64_T, MPI_MAX, 0, all);
     if (rank == 0 && !(path && print_to_file(path, greatest)))
         print(stderr, greatest);
 }

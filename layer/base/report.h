@@ -24,7 +24,7 @@ int count_collective(moment began, int result);
 /* Count a real communicator that the MPI function with this name has needed. */
 void count_stand_in(const char *function);
 
-/* Collective over MPI_COMM_WORLD. Its rank 0 writes to the path, or to standard error for NULL. */
-void write_report(const char *path);
+/* Collective over all processes. Its rank 0 writes to the path, or to standard error for NULL. */
+void write_report(const char *path, MPI_Comm all);
 
 #endif

@@ -9,7 +9,8 @@
 /* True from MPI_Init to the end of MPI_Finalize, unless the job runs with the layer off. */
 extern bool layer_is_on;
 
-/* Whether MPI runs at MPI_THREAD_MULTIPLE. At the lower levels the layer takes no locks. */
+/* Whether threads may call MPI at once, as those of a session may before MPI_Init. Otherwise the
+ * layer takes no locks. */
 extern bool layer_is_threaded;
 
 /* How many calls of MPI's own this thread is in, of those that call MPI functions themselves. The

@@ -10,6 +10,8 @@
 #include "collective/staging.h"
 #include "request/request.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -76,12 +78,25 @@ static int keep_arguments(pending *p, const collective *call)
     return result;
 }
 
+static int find_nonblocking(communicator *comm, const lwgrp_comm **group)
+{
+    lock(&communicator_mutex);
+    communicator_extras *extras = extras_of(comm);
+    unlock(&communicator_mutex);
+    if (!extras)
+        return refuse_for_memory();
+    *group = &extras->nonblocking;
+    return extras->nonblocking.group
+               ? MPI_SUCCESS
+               : lwgrp_comm_dup_named(&comm->group, "nonblocking", &extras->nonblocking);
+}
+
 static int make_request(communicator *comm, const collective_kind *kind, const collective *call,
                         const request_kind *form, light_request **out)
 {
     const bool is_local = kind->flow == TO_NEIGHBOURS;
     const lwgrp_comm *group = &comm->group;
-    int result = is_local ? find_neighbourhood(comm, &group) : MPI_SUCCESS;
+    int result = is_local ? find_neighbourhood(comm, &group) : find_nonblocking(comm, &group);
     if (result != MPI_SUCCESS)
         return result;
     const int parts = is_local ? parts_for_neighbours(comm) : 1;
@@ -133,8 +148,7 @@ int init_collective(communicator *comm, const collective_kind *kind, const colle
         return result;
     pending *p = request->data;
     p->run.group = &p->own_group;
-    result = lwgrp_comm_dup(&comm->group, &p->own_group);
-    if (result == MPI_SUCCESS && kind->flow != TO_NEIGHBOURS)
-        result = lwgrp_comm_index(&p->own_group);
-    return hand_over(request, result, handle);
+    char name[32];
+    snprintf(name, sizeof name, "persistent %" PRIu64, comm->extras->persistent++);
+    return hand_over(request, lwgrp_comm_dup_named(&comm->group, name, &p->own_group), handle);
 }

@@ -52,6 +52,7 @@ static void free_extras(communicator_extras *extras)
     if (extras->members != MPI_GROUP_NULL)
         release_group(&extras->members);
     lwgrp_comm_free(&extras->neighbourhood);
+    lwgrp_comm_free(&extras->nonblocking);
     free(extras->partitioned[0].entries);
     free(extras->partitioned[1].entries);
     free(extras->name);
@@ -77,8 +78,10 @@ void free_all_groups(void)
         communicator *comm = (communicator *)slot_at(&communicators, sizeof *comm, place);
         comm->slot.is_named = false;
         lwgrp_comm_free(&comm->group);
-        if (comm->extras)
+        if (comm->extras) {
             lwgrp_comm_free(&comm->extras->neighbourhood);
+            lwgrp_comm_free(&comm->extras->nonblocking);
+        }
     }
     record_errors_on(NULL);
     lwgrp_comm_free(&self.group);

@@ -13,6 +13,8 @@ typedef struct {
     MPI_Info hints;
     MPI_Group members;        /* MPI_GROUP_NULL until the program asks for it */
     lwgrp_comm neighbourhood; /* carries the messages of neighbourhood collectives */
+    lwgrp_comm nonblocking;   /* carries the non-blocking collectives */
+    uint64_t persistent;      /* how many persistent collectives it has had */
     map partitioned[2];       /* how many sends and receives each partner and tag has had */
     MPI_Count buffer_size;    /* from MPI_Comm_attach_buffer, or NO_BUFFER */
     void *buffer;

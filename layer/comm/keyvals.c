@@ -35,8 +35,6 @@ static int erase_in_c(const keyval *key, MPI_Comm comm, attribute_value value)
 
 int note_keyval(int number, keyval_callbacks callbacks)
 {
-    if (!layer_is_on)
-        return MPI_SUCCESS;
     /* The key may have its entry already, since MPICH's MPI_Keyval_create calls the newer function.
      */
     lock(&mutex);

@@ -73,17 +73,17 @@ QUERIES = {
 }
 
 CALLBACKS = {
-    "Comm_create_keyval|Keyval_create": Route(real=after("after_create_keyval({real}, {args})")),
-    "Comm_free_keyval|Keyval_free": while_on("free_keyval({0})"),
+    "Comm_create_keyval|Keyval_create": Route(real="after_create_keyval({real}, {args})"),
+    "Comm_free_keyval|Keyval_free": Route(real="free_keyval({0})"),
     "Comm_set_attr|Attr_put": local("light_set_attr", after(
         "after_set_attr({real}, {0}, {1}, (attribute_value){{POINTER_VALUE, (MPI_Aint){2}}})")),
     "Comm_get_attr|Attr_get": local("light_get_attr"),
     "Comm_delete_attr|Attr_delete":
         local("light_delete_attr", after("after_delete_attr({real}, {args})")),
     "Comm_create_errhandler|Errhandler_create":
-        Route(real=after("after_create_errhandler({real}, {args})")),
+        Route(real="after_create_errhandler({real}, {args})"),
     "X_Comm_create_errhandler_x":
-        Route(real=after("after_create_errhandler_x({real}, {0}, {2}, {3})")),
+        Route(real="after_create_errhandler_x({real}, {0}, {2}, {3})"),
     "Comm_set_errhandler|Errhandler_set":
         local("light_set_errhandler", after("after_set_errhandler({real}, {args})")),
     "Comm_get_errhandler|Errhandler_get": local("light_get_errhandler"),

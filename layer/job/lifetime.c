@@ -6,6 +6,7 @@
 #include "base/report.h"
 #include "comm/members.h"
 #include "job/options.h"
+#include "job/roll_call.h"
 #include "make/split_type.h"
 #include "message/message.h"
 #include "real/companions.h"
@@ -17,6 +18,7 @@
 #include <stdio.h>
 
 static options chosen;
+static MPI_Comm all_processes;
 static int highest_level_to_show = INT_MAX;
 
 /* MPI deletes the attributes of MPI_COMM_SELF in reverse order, so this runs after the program's.
@@ -33,7 +35,7 @@ static int at_finalize(MPI_Comm comm, int keyval, void *value, void *extra_state
         leave_background_to_lwgrp();
     }
     if (report_is_on)
-        write_report(chosen.report_path);
+        write_report(chosen.report_path, all_processes);
     return MPI_SUCCESS;
 }
 
@@ -74,7 +76,7 @@ static int turn_on(void)
 {
     always_polls = layer_is_threaded && !chosen.wants_thread;
     learn_constants();
-    int result = lwgrp_comm_create(MPI_COMM_WORLD, &world.group);
+    int result = lwgrp_comm_create(all_processes, &world.group);
     if (result != MPI_SUCCESS)
         return result;
     record_errors_on(&world.group);
@@ -93,7 +95,10 @@ static void set_up(moment began)
     layer_is_threaded = level == MPI_THREAD_MULTIPLE;
     let_errors_return(&world, MPI_COMM_WORLD);
     let_errors_return(&self, MPI_COMM_SELF);
-    agree_on_options(&chosen);
+    MPI_Count patience = 10;
+    lwgrp_threshold("stall", &patience);
+    call_the_roll(patience, &all_processes);
+    agree_on_options(&chosen, all_processes);
     if (!chosen.is_off && turn_on() != MPI_SUCCESS) {
         fprintf(stderr, "lwgrp: the layer cannot start: %s\n", error_text());
         real_Abort(MPI_COMM_WORLD, 1);

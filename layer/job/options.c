@@ -54,7 +54,7 @@ void read_options(options *out)
 /* Each is the least over the processes, and INT_MAX where a process has nothing to say. */
 typedef enum { FIRST_MISTAKEN, FIRST_OFF, FIRST_WITH_REPORT, GPU_RUNTIME, VOTES } vote;
 
-void agree_on_options(options *mine)
+void agree_on_options(options *mine, MPI_Comm all)
 {
     int rank = 0;
     real_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -69,7 +69,7 @@ void agree_on_options(options *mine)
     for (int i = 0; i < GPU_RUNTIMES; i++)
         if (mine->gpu_runtime == gpu_runtimes[i].name)
             votes[GPU_RUNTIME] = i;
-    real_Allreduce(MPI_IN_PLACE, votes, VOTES, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
+    real_Allreduce(MPI_IN_PLACE, votes, VOTES, MPI_INT, MPI_MIN, all);
 
     if (votes[FIRST_MISTAKEN] != INT_MAX) {
         if (votes[FIRST_MISTAKEN] == rank)

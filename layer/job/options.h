@@ -2,6 +2,7 @@
 #ifndef LAYER_JOB_OPTIONS_H
 #define LAYER_JOB_OPTIONS_H
 
+#include <mpi.h>
 #include <stdbool.h>
 
 typedef struct {
@@ -17,6 +18,6 @@ typedef struct {
 void read_options(options *out);
 
 /* Collective over MPI_COMM_WORLD. After a mistake on any process, one prints it and all exit. */
-void agree_on_options(options *mine);
+void agree_on_options(options *mine, MPI_Comm all);
 
 #endif

@@ -102,8 +102,7 @@ void wrap_MPII_Errhandler_set_cxx(MPI_Errhandler errhandler, any_function proxy)
 {
     static hidden_function own;
     HIDDEN(own, , MPII_Errhandler_set_cxx)(errhandler, proxy);
-    if (layer_is_on)
-        note_errhandler(errhandler, (error_callback){0});
+    note_errhandler(errhandler, (error_callback){0});
 }
 
 #endif

@@ -166,7 +166,7 @@ FORTRAN_ROUTINE(mpi_comm_create_errhandler,
     static hidden_function own;
     MPI_Fint result = MPI_SUCCESS;
     HIDDEN(own, o, mpi_comm_create_errhandler_f)(function, errhandler, &result);
-    if (result == MPI_SUCCESS && layer_is_on)
+    if (result == MPI_SUCCESS)
         note_errhandler(PMPI_Errhandler_f2c(*errhandler),
                         (error_callback){invoke_fortran, function, NULL});
     give_ierror(ierror, result);

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-static map of_windows, of_files;
+static map of_windows, of_files, stand_ins;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
 /* A split copies none of the program's attributes, as lwgrp's own duplicate would. */
@@ -77,6 +77,14 @@ int give_to_window(lwgrp_comm *companion, MPI_Win window)
     return give(&of_windows, (uintptr_t)window, companion);
 }
 
+int keep_for_window(MPI_Comm stand_in, MPI_Win window)
+{
+    lock(&mutex);
+    const bool is_kept = map_set(&stand_ins, (uintptr_t)window, (uintptr_t)stand_in);
+    unlock(&mutex);
+    return is_kept ? MPI_SUCCESS : refuse_for_memory();
+}
+
 int give_to_file(lwgrp_comm *companion, MPI_File file)
 {
     return give(&of_files, (uintptr_t)file, companion);
@@ -130,7 +138,13 @@ int polled_win_free(MPI_Win *window)
 {
     const uintptr_t handle = (uintptr_t)*window;
     lwgrp_comm *companion = begin_free(&of_windows, handle);
+    lock(&mutex);
+    MPI_Comm stand_in = (MPI_Comm)map_get(&stand_ins, handle);
+    map_set(&stand_ins, handle, 0);
+    unlock(&mutex);
     const int result = real_Win_free(window);
+    if (stand_in && result == MPI_SUCCESS)
+        real_Comm_free(&stand_in);
     return end_free(&of_windows, handle, companion, *window == MPI_WIN_NULL, result);
 }
 

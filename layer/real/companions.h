@@ -15,6 +15,9 @@ void free_companion(lwgrp_comm *companion);
 int give_to_window(lwgrp_comm *companion, MPI_Win window);
 int give_to_file(lwgrp_comm *companion, MPI_File file);
 
+/* The communicator is freed after the window. */
+int keep_for_window(MPI_Comm stand_in, MPI_Win window);
+
 void meet_at_window(MPI_Win window);
 void meet_at_file(MPI_File file);
 

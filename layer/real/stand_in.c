@@ -49,7 +49,7 @@ int open_stand_in(stand_in *s, const char *function, MPI_Comm comm, companionshi
 /* Windows, files and intercommunicators outlive the communicators that they were made from. */
 static void dismiss(stand_in *s, int result)
 {
-    if (s->light)
+    if (s->light && s->comm != MPI_COMM_NULL)
         real_Comm_free(&s->comm);
     depth_in_mpi--;
     if (result != MPI_SUCCESS)
@@ -63,6 +63,11 @@ static int conclude_for(const stand_in *s, int result)
 
 int close_for_window(stand_in *s, int result, const MPI_Win *window)
 {
+    /* MPICH names a window by its parent's context, so the parent must outlive it. */
+    if (s->light && result == MPI_SUCCESS) {
+        result = keep_for_window(s->comm, *window);
+        s->comm = MPI_COMM_NULL;
+    }
     dismiss(s, result);
     return conclude_for(s, result == MPI_SUCCESS ? give_to_window(s->companion, *window) : result);
 }

@@ -177,6 +177,23 @@ bool lw_change_settings(lw_error *error, const char *settings)
     return true;
 }
 
+int lwgrp_threshold(const char *name, MPI_Count *value)
+{
+    lw_error error = {0};
+    if (!name || !value) {
+        lw_record(&error, MPI_ERR_ARG, "%s is NULL", name ? "value" : "name");
+    } else if (lw_read_environment(&error)) {
+        for (lw_threshold t = 0; t < LW_THRESHOLDS; t++) {
+            if (!lw_thresholds[t].values && strcmp(name, lw_thresholds[t].name) == 0) {
+                *value = (MPI_Count)lw_limit(t);
+                return LWGRP_SUCCESS;
+            }
+        }
+        lw_record(&error, MPI_ERR_ARG, "name is \"%.48s\", which is no threshold", name);
+    }
+    return lw_raise(&error, __func__, MPI_COMM_NULL);
+}
+
 int lwgrp_algorithm_name(const char *call, int index, const char **name)
 {
     lw_error error = {0};
