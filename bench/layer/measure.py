@@ -1,86 +1,146 @@
 """For scripts/measure-layer: run the benchmark under one MPI library, and sum up its ratios."""
 import argparse
 import csv
+import shlex
 import subprocess
+import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from statistics import geometric_mean, median
 
 INIT_RUNS = 15
+SIZES = "32,256,2K,16K,128K,1M"
+COLLECTIVES = ("collectives", "other-collectives")
+PARTS_WITH_SIZES = ("messages", *COLLECTIVES)
+PARTS = (*PARTS_WITH_SIZES, "constructors", "windows", "loop", "local")
 
 
 @dataclass(frozen=True)
 class Mode:
     """A way to run the benchmark."""
-    parts: tuple[str, ...] = ()
-    options: tuple[str, ...] = ()  # of lwgrp-run
+    parts: tuple[str, ...]  # unless the user names some
     settings: tuple[str, ...] = ()
+    words: tuple[str, ...] = ()  # for the benchmark
+    nodes: str = "aa"  # the pretend node of each rank
 
 
 MODES = {
-    "default": Mode(),
-    "shared=0": Mode(("messages",), settings=("LWGRP_TUNE=shared=0",)),
-    "off": Mode(("lifetimes", "collectives", "messages"), options=("--off",)),
-    "report": Mode(("lifetimes", "messages"), options=("--report=/dev/null",)),
-    "multiple": Mode(("multiple", "lifetimes", "messages", "local")),
+    "node": Mode(PARTS),
+    "nodes": Mode((*PARTS_WITH_SIZES, "constructors", "windows"), nodes="ab"),
+    "multiple": Mode(("messages",), words=("multiple",)),
+    "tcp": Mode(("messages",)),
+    "real=0": Mode(("messages", "collectives", "constructors"), settings=("LWGRP_REAL=0",)),
+    "off": Mode(("messages", "collectives"), settings=("LWGRP_LAYER=off",)),
+    "report": Mode(("messages",), settings=("LWGRP_REPORT=/dev/null",)),
 }
-Ratios = dict[str, dict[str, list[float]]]  # for each row and case, the ratio in each run
+ALL_MODES = (*MODES, "init", "alive")
+
+
+@dataclass(frozen=True)
+class Case:
+    """Each figure is the median over the runs. The times are in microseconds."""
+    name: str
+    ratio: float
+    mpi: float
+    layer: float
 
 
 def output_of(command: Sequence[str]) -> str:
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    result = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True)
+    if result.returncode != 0:
+        sys.exit(f"measure-layer: status {result.returncode} from {shlex.join(command)}")
+    return result.stdout
 
 
-def add_run(ratios: Ratios, text: str) -> None:
-    for part, work, size, mpi, layer, *library in csv.reader(text.splitlines()):
-        row = f"{part}: {work}" if part in ("lifetimes", "local") else part
-        case = f"{work}, {size} B"
-        ratios[row].setdefault(case, []).append(float(layer) / float(mpi))
-        if library:
-            row += ", against lwgrp's own"
-            ratios[row].setdefault(case, []).append(float(layer) / float(library[0]))
+def local_job(mpiexec: str, program: Sequence[str], nodes: str = "aa") -> list[str]:
+    first, second = (["-n", "1", "env", f"LWGRP_NODE={node}", *program] for node in nodes)
+    return ["timeout", "--foreground", "600", mpiexec, "--bind-to", "core", *first, ":", *second]
 
 
-def print_rows(mode: str, ratios: Ratios, every_case: bool) -> None:
-    for row, cases in ratios.items():
-        if mode == "off" and "lwgrp" in row:
-            continue
-        medians = {case: median(runs) for case, runs in cases.items()}
-        worst = max(medians, key=lambda case: medians[case])
-        detail = f"  worst {medians[worst]:.2f} ({worst})" if len(medians) > 1 else ""
-        print(f"{mode:9} {row:40} {geometric_mean(medians.values()):5.2f}{detail}", flush=True)
-        for case, ratio in medians.items() if every_case and detail else ():
-            print(f"{'':13} {case:36} {ratio:5.2f}")
+def cases_of(outputs: Sequence[str]) -> list[Case]:
+    times: dict[str, list[tuple[float, float]]] = defaultdict(list)
+    for work, size, mpi, layer in csv.reader("".join(outputs).splitlines()):
+        times[work if size == "0" else f"{work}, {size} B"].append((float(mpi), float(layer)))
+    return [Case(name, median(layer / mpi for mpi, layer in runs),
+                 median(mpi for mpi, _ in runs), median(layer for _, layer in runs))
+            for name, runs in times.items()]
 
 
-def print_init(mpiexec: list[str], lwgrp_run: str, bench: str) -> None:
-    pairs = [[float(output_of([*mpiexec, *program, "init"])) / 1000
-              for program in ([bench], [lwgrp_run, bench])] for _ in range(INIT_RUNS)]
+def print_case(mode: str, label: str, case: Case) -> None:
+    print(f"{mode:9} {label:42} {case.ratio:5.2f}  {case.layer:.3f} / {case.mpi:.3f} us")
+
+
+def print_mean(mode: str, label: str, cases: Sequence[Case]) -> None:
+    worst = max(cases, key=lambda case: case.ratio)
+    print(f"{mode:9} {label:42} {geometric_mean(case.ratio for case in cases):5.2f}"
+          f"  worst {worst.ratio:.2f} ({worst.name})")
+
+
+def print_mode(name: str, args: argparse.Namespace) -> None:
+    mode = MODES[name]
+    results: dict[str, list[Case]] = {}
+    for part in args.part or mode.parts:
+        program = ["env", *mode.settings, args.lwgrp_run, str(args.programs / "lwgrp-layer-bench"),
+                   *mode.words, part, *args.sizes]
+        job = ([args.two_hosts, "run", *program] if name == "tcp"
+               else local_job(args.mpiexec, program, mode.nodes))
+        results[part] = cases = cases_of([output_of(job) for _ in range(args.runs)])
+        if part in PARTS_WITH_SIZES:
+            print_mean(name, part, cases)
+            for case in cases if args.every_case else ():
+                print_case("", f"  {case.name}", case)
+        else:
+            for case in cases:
+                print_case(name, f"{part}: {case.name}", case)
+        sys.stdout.flush()
+    if all(part in results for part in COLLECTIVES):
+        print_mean(name, "collectives of every form",
+                   [case for part in COLLECTIVES for case in results[part]])
+
+
+def print_init(args: argparse.Namespace) -> None:
+    bench = [str(args.programs / "lwgrp-layer-bench"), "init"]
+    pairs = [[float(output_of(local_job(args.mpiexec, program))) / 1000
+              for program in (bench, [args.lwgrp_run, *bench])] for _ in range(INIT_RUNS)]
     plain, layered = (median(times) for times in zip(*pairs))
     print(f"{'init':9} {plain:.1f} ms without the layer, {layered:.1f} ms with it: "
           f"{layered - plain:+.1f} ms")
 
 
+def print_alive(args: argparse.Namespace) -> None:
+    demo = [args.lwgrp_run, str(args.programs / "demo-unchanged")]
+    print(f"{'alive':9} {output_of(local_job(args.mpiexec, demo)).splitlines()[-1].strip()}")
+
+
+def sizes_in_bytes(text: str) -> list[str]:
+    units = {"K": 1 << 10, "M": 1 << 20}
+    return [str(int(size[:-1]) * units[size[-1]] if size[-1:] in units else int(size))
+            for size in text.split(",")]
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("mpiexec", "lwgrp_run", "bench"):
-        parser.add_argument(name)
-    parser.add_argument("--mode", action="append", choices=[*MODES, "init"])
+    parser = argparse.ArgumentParser(prog="measure-layer", description=__doc__)
+    parser.add_argument("--mpiexec", required=True)
+    parser.add_argument("--lwgrp-run", required=True)
+    parser.add_argument("--programs", required=True, type=Path, help="the benchmark's folder")
+    parser.add_argument("--two-hosts", help="that script, if it can run these programs")
+    parser.add_argument("--mode", action="append", choices=ALL_MODES)
+    parser.add_argument("--part", action="append", choices=PARTS)
+    parser.add_argument("--sizes", type=sizes_in_bytes, default=SIZES)
     parser.add_argument("--runs", type=int, default=3, choices=range(1, 100), metavar="N")
     parser.add_argument("--every-case", action="store_true")
     args = parser.parse_args()
-    mpiexec = ["timeout", "--foreground", "600", args.mpiexec, "-n", "2", "--bind-to", "core"]
-    for name in args.mode or [*MODES, "init"]:
+    for name in args.mode or (MODES if args.part else ALL_MODES):
         if name == "init":
-            print_init(mpiexec, args.lwgrp_run, args.bench)
-            continue
-        mode = MODES[name]
-        ratios: Ratios = defaultdict(dict)
-        for _ in range(args.runs):
-            add_run(ratios, output_of([*mpiexec, "env", *mode.settings, args.lwgrp_run,
-                                       *mode.options, args.bench, *mode.parts]))
-        print_rows(name, ratios, args.every_case)
+            print_init(args)
+        elif name == "alive":
+            print_alive(args)
+        elif name == "tcp" and not args.two_hosts:
+            print(f"{name:9} skipped: it needs Debian's Open MPI and the right to make namespaces")
+        else:
+            print_mode(name, args)
 
 
 if __name__ == "__main__":

@@ -2,28 +2,50 @@
 #ifndef BENCH_LAYER_WORK_H
 #define BENCH_LAYER_WORK_H
 
-#include <lwgrp.h>
-
 #include "calls.h"
 
-/* One way to do the work: by MPI's functions on a communicator, or by lwgrp's on a group. */
+enum { FACES = 6, REQUESTS = 2 * FACES };
+
+/* One way to do the work, with or without the layer, and what one case needs. */
 typedef struct {
     Calls mpi;
-    MPI_Comm comm;
-    const lwgrp_comm *group; /* or NULL */
+    MPI_Comm comm; /* a split of the world */
     int rank;
+    int count; /* of doubles in a message, a vector or a block */
+    int counts[2], displs[2];
+    /* These start null. end_case() frees those that the work has made. */
+    MPI_Request requests[REQUESTS];
+    MPI_Datatype types[2];
+    MPI_Comm graph;
+    MPI_Group group;
+    MPI_Win window;
 } Side;
 
 typedef struct {
     const char *name;
-    void (*run)(const Side *s, int count);
+    void (*run)(Side *s);
+    int span;                 /* it uses so many times `count` doubles; with 0 it has no size */
+    void (*prepare)(Side *s); /* not timed; or NULL */
 } Work;
 
-/* Work reads `count` doubles of the first array, and writes as many of the second. */
-enum { MOST_DOUBLES = 1 << 19 };
-extern double input[MOST_DOUBLES], output[MOST_DOUBLES];
+/* Work reads the first array and writes the second. */
+enum { MOST_DOUBLES = 1 << 20, MOST_SPAN = FACES };
+extern double input[MOST_SPAN * MOST_DOUBLES], output[MOST_SPAN * MOST_DOUBLES];
 
-/* Each list ends with a null name. Only the collectives can run on a group. */
-extern const Work lifetimes[], collectives[], messages[], strided_messages[], local_calls[];
+/* Each list ends with a null name. */
+extern const Work messages[], collectives[], other_collectives[], constructors[], windows[],
+    split_loop[], local_calls[];
+
+void begin_case(Side *s, const Work *work, int count);
+void end_case(Side *s);
+
+/* Makes types[0] hold `count` doubles, with holes as long as its pieces. */
+void make_vector_type(Side *s);
+
+/* The buffer of a broadcast from rank 0. */
+double *broadcast_buffer(const Side *s);
+
+/* Prints one line and ends the job. */
+__attribute__((noreturn, format(printf, 1, 2))) void fail(const char *format, ...);
 
 #endif
