@@ -1,7 +1,6 @@
 # Sets lwgrp_has_layer if liblwgrp_mpi.so and lwgrp-run are to be built, and writes their wrappers.
 #
-# LWGRP_LAYER is ON, OFF, or AUTO to build them where that is possible. The wrappers are written
-# while CMake configures, because only that shows whether the layer knows all of this MPI.
+# LWGRP_LAYER is ON, OFF, or AUTO to build them where that is possible.
 
 set(LWGRP_LAYER AUTO CACHE STRING "Build the layer and lwgrp-run: ON, OFF, or AUTO for if possible")
 set(lwgrp_has_layer FALSE)
@@ -57,8 +56,6 @@ execute_process(
   COMMAND ${Python3_EXECUTABLE} -B -m generator ${lwgrp_layer_generated}/mpi.i
     ${lwgrp_layer_generated}
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/layer
-  RESULT_VARIABLE lwgrp_status ERROR_VARIABLE lwgrp_complaint ERROR_STRIP_TRAILING_WHITESPACE)
-lwgrp_layer_needs("a wrapper for every function of this MPI, but: \${lwgrp_complaint}"
-  lwgrp_status EQUAL 0)
+  COMMAND_ERROR_IS_FATAL ANY)
 
 set(lwgrp_has_layer TRUE)

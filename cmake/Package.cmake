@@ -22,11 +22,13 @@ if(lwgrp_has_layer)
   install(TARGETS lwgrp_mpi lwgrp-run EXPORT lwgrp-layer-targets
     RUNTIME COMPONENT layer LIBRARY COMPONENT layer)
   install(TARGETS lwgrp_mpi_core LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT layer)
+  install(TARGETS lwgrp-tune RUNTIME COMPONENT layer)
   install(EXPORT lwgrp-layer-targets NAMESPACE lwgrp:: DESTINATION ${package_dir})
   configure_file(cmake/liblwgrp_mpi.pc.in package/liblwgrp_mpi.pc @ONLY)
   install(FILES ${PROJECT_BINARY_DIR}/package/liblwgrp_mpi.pc
     DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
-  install(FILES layer/run/lwgrp-run.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  install(FILES layer/run/lwgrp-run.1 layer/tune/lwgrp-tune.1
+    DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 endif()
 
 # The Fortran targets have a file of their own, which only a project with Fortran reads.

@@ -4,6 +4,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const lwgrp_comm *recorder;
@@ -38,4 +39,16 @@ const char *error_text(void)
     const char *text = lwgrp_last_error();
     const char *end_of_name = strstr(text, ": ");
     return end_of_name && strncmp(text, prefix, sizeof prefix - 1) == 0 ? end_of_name + 2 : text;
+}
+
+void stop_job(const char *function, int code)
+{
+    char meaning[MPI_MAX_ERROR_STRING] = "";
+    int length = 0;
+    int class = MPI_ERR_UNKNOWN;
+    real_Error_class(code, &class);
+    real_Error_string(class, meaning, &length);
+    fprintf(stderr, "lwgrp: %s: %s (%s)\n", function, error_text(), meaning);
+    real_Abort(MPI_COMM_WORLD, class);
+    exit(EXIT_FAILURE);
 }

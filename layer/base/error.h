@@ -36,6 +36,9 @@ static inline int from_mpi(int result)
     return result;
 }
 
+/* Print the latest cause in the name of an MPI function, and abort the job. */
+__attribute__((cold, noreturn)) void stop_job(const char *function, int code);
+
 /* The calling thread's latest cause, without the name of any function of lwgrp. */
 const char *error_text(void);
 

@@ -16,6 +16,14 @@ typedef struct {
     size_t capacity, count;
 } map;
 
+/* A permutation of 64 bits, in which each bit depends on all. It serves to make keys and names. */
+static inline uint64_t scramble(uint64_t x)
+{
+    for (int round = 0; round < 3; round++)
+        x = (x ^ x >> 32) * 0x9e3779b97f4a7c15U;
+    return x ^ x >> 32;
+}
+
 /* Returns 0 if the key has no value. */
 uintptr_t map_get(const map *table, uintptr_t key);
 

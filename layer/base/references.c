@@ -48,6 +48,32 @@ DEFINE_REFERENCES(op, MPI_Op, MPI_OP_NULL, real_Op_free)
 DEFINE_REFERENCES(group, MPI_Group, MPI_GROUP_NULL, real_Group_free)
 DEFINE_REFERENCES(errhandler, MPI_Errhandler, MPI_ERRHANDLER_NULL, real_Errhandler_free)
 
+/* The program cannot free a predefined object, and nearly all calls pass one of these. */
+static bool is_common_datatype(MPI_Datatype type)
+{
+    return type == MPI_DATATYPE_NULL || type == MPI_BYTE || type == MPI_DOUBLE || type == MPI_INT ||
+           type == MPI_FLOAT || type == MPI_CHAR || type == MPI_LONG || type == MPI_INTEGER ||
+           type == MPI_DOUBLE_PRECISION || type == MPI_REAL;
+}
+
+void hold_operands(operands *held)
+{
+    for (int i = 0; i < 2; i++)
+        if (is_common_datatype(held->types[i]) || hold_datatype(held->types[i]) != MPI_SUCCESS)
+            held->types[i] = MPI_DATATYPE_NULL;
+    if (held->op == MPI_SUM || hold_op(held->op) != MPI_SUCCESS)
+        held->op = MPI_OP_NULL;
+}
+
+void release_operands(operands *held)
+{
+    for (int i = 0; i < 2; i++)
+        if (held->types[i] != MPI_DATATYPE_NULL)
+            release_datatype(&held->types[i]);
+    if (held->op != MPI_OP_NULL)
+        release_op(&held->op);
+}
+
 int share_datatype(MPI_Datatype type, MPI_Datatype *same)
 {
     const int result = hold_datatype(type);

@@ -24,6 +24,15 @@ int release_group(MPI_Group *group);
 int hold_errhandler(MPI_Errhandler errhandler);
 int release_errhandler(MPI_Errhandler *errhandler);
 
+/* What another thread may free during a blocking call. The handles may be null, or not valid. */
+typedef struct {
+    MPI_Datatype types[2];
+    MPI_Op op;
+} operands;
+
+void hold_operands(operands *held);
+void release_operands(operands *held);
+
 /* The layer's copy of lwgrp calls this in place of MPI_Type_dup, which it uses only to keep a type
  * alive. A true duplicate would run the copy callbacks of the program's attributes. */
 int share_datatype(MPI_Datatype type, MPI_Datatype *same);

@@ -12,7 +12,10 @@
 
 typedef enum {
     MADE,
+    REAL,
     LIGHT,
+    COLLECTIVES_BY_LWGRP,
+    COLLECTIVES_BY_MPI,
     MOST_ALIVE,
     STAND_INS,
     TIME_MAKING,
@@ -23,6 +26,7 @@ typedef enum {
 } figure;
 
 bool report_is_on;
+_Thread_local bool is_in_file_call;
 
 static int64_t figures[FIGURES];
 static int64_t alive;
@@ -42,15 +46,17 @@ void start_report(moment began)
     report_is_on = true;
 }
 
-static void count_call(figure clock, moment began, int change_in_alive, bool is_light)
+/* `counted` is FIGURES if the call adds to no figure but its clock. */
+static void count_call(figure clock, moment began, figure counted, int change_in_alive)
 {
-    if (depth_in_mpi > 0)
+    if (is_in_file_call)
         return;
     const moment time = now() - began;
     lock(&mutex);
     figures[clock] += time;
     figures[MADE] += change_in_alive > 0;
-    figures[LIGHT] += is_light;
+    if (counted < FIGURES)
+        figures[counted]++;
     alive += change_in_alive;
     if (alive > figures[MOST_ALIVE])
         figures[MOST_ALIVE] = alive;
@@ -59,20 +65,31 @@ static void count_call(figure clock, moment began, int change_in_alive, bool is_
 
 int count_constructor(moment began, int result, const MPI_Comm *made)
 {
-    const bool has_made = result == MPI_SUCCESS && *made != MPI_COMM_NULL;
-    count_call(TIME_MAKING, began, has_made, has_made && is_light_comm(*made));
+    if (result == MPI_SUCCESS && *made != MPI_COMM_NULL)
+        count_call(TIME_MAKING, began, is_light_comm(*made) ? LIGHT : REAL, 1);
+    else
+        count_call(TIME_MAKING, began, FIGURES, 0);
     return result;
 }
 
 int count_free(moment began, int result)
 {
-    count_call(TIME_MAKING, began, result == MPI_SUCCESS ? -1 : 0, false);
+    count_call(TIME_MAKING, began, FIGURES, result == MPI_SUCCESS ? -1 : 0);
     return result;
+}
+
+static _Thread_local bool was_run_by_lwgrp;
+
+void count_own_collective(void)
+{
+    was_run_by_lwgrp = true;
 }
 
 int count_collective(moment began, int result)
 {
-    count_call(TIME_IN_COLLECTIVES, began, 0, false);
+    count_call(TIME_IN_COLLECTIVES, began,
+               was_run_by_lwgrp ? COLLECTIVES_BY_LWGRP : COLLECTIVES_BY_MPI, 0);
+    was_run_by_lwgrp = false;
     return result;
 }
 
@@ -103,9 +120,12 @@ static void print(FILE *file, const int64_t greatest[FIGURES])
 {
     fprintf(file, "layer: %s\n", layer_is_on ? "on" : "off");
     fprintf(file, "communicators made: %" PRId64 "\n", greatest[MADE]);
+    fprintf(file, "real: %" PRId64 "\n", greatest[REAL]);
     fprintf(file, "light: %" PRId64 "\n", greatest[LIGHT]);
     fprintf(file, "most alive at once: %" PRId64 "\n", greatest[MOST_ALIVE]);
     print_stand_ins(file, greatest);
+    fprintf(file, "collectives: %" PRId64 " by lwgrp, %" PRId64 " by MPI\n",
+            greatest[COLLECTIVES_BY_LWGRP], greatest[COLLECTIVES_BY_MPI]);
     fprintf(file, "seconds making and freeing them: %.6f\n", (double)greatest[TIME_MAKING] / 1e9);
     fprintf(file, "seconds in collectives: %.6f\n", (double)greatest[TIME_IN_COLLECTIVES] / 1e9);
     fprintf(file, "seconds in all: %.6f\n", (double)greatest[TIME_IN_ALL] / 1e9);

@@ -8,6 +8,17 @@
 
 extern bool report_is_on;
 
+/* Set in MPI's calls for files, which make communicators and collectives of their own. An error
+ * handler that does not return leaves it set until the next such call, so only counts depend on it.
+ */
+extern _Thread_local bool is_in_file_call;
+
+static inline int leave_file_call(int result)
+{
+    is_in_file_call = false;
+    return result;
+}
+
 /* In nanoseconds. */
 typedef int64_t moment;
 
@@ -20,6 +31,9 @@ void start_report(moment began);
 int count_constructor(moment began, int result, const MPI_Comm *made);
 int count_free(moment began, int result);
 int count_collective(moment began, int result);
+
+/* Note that lwgrp runs the blocking collective that is about to be counted. */
+void count_own_collective(void);
 
 /* Count a real communicator that the MPI function with this name has needed. */
 void count_stand_in(const char *function);

@@ -29,10 +29,11 @@ static int with_wide_arrays(const blocks *send, const blocks *recv, collective_r
                   recv->counts, recv->displs, recv->types);
 }
 
-/* Only a blocking call can have narrow arrays, since the other forms have copied theirs. */
+/* The forms that do not block have kept their arrays already. A blocking call does so to widen
+ * them, and to hold the datatypes against other threads. */
 static int alltoallw(const collective *call, collective_run *run)
 {
-    if (call->recv.has_wide_counts)
+    if (run->parts || (call->recv.has_wide_counts && !has_threads()))
         return with_wide_arrays(&call->send, &call->recv, run);
     const int n = size_of(run->comm);
     blocks send = call->send.buf == MPI_IN_PLACE ? unread_blocks(&call->send) : call->send;

@@ -6,7 +6,7 @@
 #define LAYER_COLLECTIVE_COLLECTIVE_H
 
 #include "collective/blocks.h"
-#include "comm/communicator.h"
+#include "comm/real.h"
 
 /* A bcast or a reduction has its count and datatype in `recv`. */
 typedef struct {

@@ -11,24 +11,18 @@
  */
 #include "collective/neighbours.h"
 
-#include "comm/ids.h"
-
 #include <stdlib.h>
 
 int find_neighbourhood(communicator *comm, const lwgrp_comm **group)
 {
+    communicator_extras *extras = NULL;
     if (!comm->topology)
         return REFUSE(MPI_ERR_TOPOLOGY, "the communicator has no topology");
-    lock(&communicator_mutex);
-    communicator_extras *extras = extras_of(comm);
-    unlock(&communicator_mutex);
-    if (!extras)
-        return refuse_for_memory();
+    const int result = find_extras(comm, &extras);
+    if (result != MPI_SUCCESS)
+        return result;
     *group = &extras->neighbourhood;
-    if (extras->neighbourhood.group)
-        return MPI_SUCCESS;
-    return lwgrp_comm_range(&comm->group, 0, size_of(comm) - 1, 1, NEIGHBOURHOOD_ID,
-                            &extras->neighbourhood);
+    return open_space_once(comm, "neighbours", &extras->neighbourhood);
 }
 
 typedef enum { SAME_BLOCK, OWN_BLOCKS } what_is_sent;

@@ -1,7 +1,9 @@
 /* A request keeps a copy of the arguments, with a hold on the datatypes and the operation, because
  * the program may free those at once.
  *
- * Members may start persistent collectives in different orders. So each has a group of its own.
+ * Members may start persistent collectives in different orders. So each has a group of its own. The
+ * non-blocking ones share another, since MPI's libraries let members differ in the order of a
+ * blocking and a non-blocking collective.
  */
 #include "collective/pending.h"
 
@@ -10,8 +12,6 @@
 #include "collective/staging.h"
 #include "request/request.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -78,19 +78,6 @@ static int keep_arguments(pending *p, const collective *call)
     return result;
 }
 
-static int find_nonblocking(communicator *comm, const lwgrp_comm **group)
-{
-    lock(&communicator_mutex);
-    communicator_extras *extras = extras_of(comm);
-    unlock(&communicator_mutex);
-    if (!extras)
-        return refuse_for_memory();
-    *group = &extras->nonblocking;
-    return extras->nonblocking.group
-               ? MPI_SUCCESS
-               : lwgrp_comm_dup_named(&comm->group, "nonblocking", &extras->nonblocking);
-}
-
 static int make_request(communicator *comm, const collective_kind *kind, const collective *call,
                         const request_kind *form, light_request **out)
 {
@@ -147,8 +134,8 @@ int init_collective(communicator *comm, const collective_kind *kind, const colle
     if (result != MPI_SUCCESS)
         return result;
     pending *p = request->data;
+    const lwgrp_comm *shared = p->run.group;
     p->run.group = &p->own_group;
-    char name[32];
-    snprintf(name, sizeof name, "persistent %" PRIu64, comm->extras->persistent++);
-    return hand_over(request, lwgrp_comm_dup_named(&comm->group, name, &p->own_group), handle);
+    result = open_space(shared, "persistent", comm->extras->persistent++, &p->own_group);
+    return hand_over(request, result, handle);
 }

@@ -7,67 +7,76 @@
 #include <stdlib.h>
 
 typedef struct attribute {
-    struct attribute *older;
+    struct attribute *older, *newer;
     keyval *key; /* held */
     attribute_value value;
     int narrow; /* C is given the address of this for a FINT_VALUE */
 } attribute;
 
-/* The link that points to the attribute, or the last link. The caller holds the mutex. */
-static attribute **link_to(communicator *comm, int number)
+/* The caller holds the mutex. */
+static attribute *find(const communicator *comm, const keyval *key)
 {
-    attribute **link = &comm->attributes;
-    while (*link && (*link)->key->number != number)
-        link = &(*link)->older;
-    return link;
+    return (attribute *)map_get(&key->attributes, (uintptr_t)comm);
 }
 
-static bool read_value(communicator *comm, int number, attribute_value *value)
+static bool read_value(const communicator *comm, const keyval *key, attribute_value *value)
 {
     lock(&communicator_mutex);
-    const attribute *found = *link_to(comm, number);
+    const attribute *found = find(comm, key);
     if (found)
         *value = found->value;
     unlock(&communicator_mutex);
     return found;
 }
 
-static void drop(communicator *comm, int number)
+static void drop(communicator *comm, keyval *key)
 {
     lock(&communicator_mutex);
-    attribute **link = link_to(comm, number);
-    attribute *found = *link;
-    if (found)
-        *link = found->older;
+    attribute *found = find(comm, key);
+    if (found) {
+        map_set(&key->attributes, (uintptr_t)comm, 0);
+        *(found->newer ? &found->newer->older : &comm->attributes) = found->older;
+        if (found->older)
+            found->older->newer = found->newer;
+    }
     unlock(&communicator_mutex);
     if (found)
-        release_keyval(found->key);
+        release_keyval(key);
     free(found);
 }
 
-static int store(communicator *comm, const keyval *key, attribute_value value)
+/* The caller holds the key. */
+static int store(communicator *comm, keyval *key, attribute_value value)
 {
     attribute *added = malloc(sizeof *added);
     if (!added)
         return refuse_for_memory();
-    *added = (attribute){NULL, hold_keyval(key->number), value, (int)value.word};
-    drop(comm, key->number);
+    drop(comm, key);
     lock(&communicator_mutex);
-    added->older = comm->attributes;
-    comm->attributes = added;
+    const bool is_stored = map_set(&key->attributes, (uintptr_t)comm, (uintptr_t)added);
+    if (is_stored) {
+        *added =
+            (attribute){comm->attributes, NULL, hold_keyval(key->number), value, (int)value.word};
+        if (added->older)
+            added->older->newer = added;
+        comm->attributes = added;
+    }
     unlock(&communicator_mutex);
-    return MPI_SUCCESS;
+    if (is_stored)
+        return MPI_SUCCESS;
+    free(added);
+    return refuse_for_memory();
 }
 
-static int erase(communicator *comm, const keyval *key)
+static int erase(communicator *comm, keyval *key)
 {
     attribute_value value;
-    if (!read_value(comm, key->number, &value))
+    if (!read_value(comm, key, &value))
         return MPI_SUCCESS;
     const int result = key->callbacks.language->erase(key, comm->handle, value);
     if (result != MPI_SUCCESS)
         return REFUSE(result, "the delete callback of keyval %d returned %d", key->number, result);
-    drop(comm, key->number);
+    drop(comm, key);
     return MPI_SUCCESS;
 }
 
@@ -104,14 +113,6 @@ int light_delete_attr(communicator *comm, int number)
     return result;
 }
 
-static bool is_programs_keyval(int number)
-{
-    keyval *key = hold_keyval(number);
-    if (key)
-        release_keyval(key);
-    return key;
-}
-
 bool is_predefined_keyval(int number)
 {
     static const int numbers[] = {MPI_TAG_UB,          MPI_HOST,          MPI_IO,
@@ -136,21 +137,29 @@ int light_get_attr(communicator *comm, int number, void *value, int *flag)
         return refuse_null("attribute_val");
     if (is_predefined_keyval(number))
         return real_Comm_get_attr(MPI_COMM_WORLD, number, value, flag);
+    keyval *key = hold_keyval(number);
+    *flag = 0;
+    if (!key)
+        return refuse_keyval(number);
     lock(&communicator_mutex);
-    attribute *found = *link_to(comm, number);
+    attribute *found = find(comm, key);
     if (found)
         *(void **)value = as_seen_from_c(found);
     unlock(&communicator_mutex);
+    release_keyval(key);
     *flag = found != NULL;
-    return found || is_programs_keyval(number) ? MPI_SUCCESS : refuse_keyval(number);
+    return MPI_SUCCESS;
 }
 
 int get_attribute_word(communicator *comm, int number, MPI_Aint *word, int *flag)
 {
-    attribute_value value;
-    *flag = read_value(comm, number, &value);
-    if (*flag) {
-        *word = value.word;
+    keyval *key = hold_keyval(number);
+    if (key) {
+        attribute_value value;
+        *flag = read_value(comm, key, &value);
+        if (*flag)
+            *word = value.word;
+        release_keyval(key);
         return MPI_SUCCESS;
     }
     /* Only a predefined attribute can be found now, and each of those is an int. */
@@ -161,38 +170,44 @@ int get_attribute_word(communicator *comm, int number, MPI_Aint *word, int *flag
     return result;
 }
 
-int after_set_attr(int result, MPI_Comm comm, int number, attribute_value value)
+int list_attribute(communicator *comm, int number, value_kind kind)
 {
-    keyval *key = result == MPI_SUCCESS && is_served(comm) ? hold_keyval(number) : NULL;
-    if (key) {
-        result = store(find_communicator(comm), key, value);
-        release_keyval(key);
-    }
+    keyval *key = hold_keyval(number);
+    if (!key)
+        return MPI_SUCCESS;
+    const int result = store(comm, key, (attribute_value){kind, 0});
+    release_keyval(key);
     return result;
 }
 
-int after_delete_attr(int result, MPI_Comm comm, int number)
+void unlist_attribute(communicator *comm, int number)
 {
-    if (result == MPI_SUCCESS && is_served(comm))
-        drop(find_communicator(comm), number);
-    return result;
+    keyval *key = hold_keyval(number);
+    if (!key)
+        return;
+    drop(comm, key);
+    release_keyval(key);
 }
 
-/* A mirror does not see the deletions that MPI_Finalize makes. */
-static bool is_still_set(const communicator *comm, const keyval *key)
+/* Fill in a value whose kind is known. Returns whether MPI has one. */
+static bool ask_mpi_for_value(const communicator *comm, const keyval *key, attribute_value *value)
 {
-    void *value = NULL;
-    int flag = 1;
-    if (!is_light_comm(comm->handle))
-        real_Comm_get_attr(comm->handle, key->number, &value, &flag);
+    void *seen = NULL;
+    int flag = 0;
+    real_Comm_get_attr(comm->handle, key->number, &seen, &flag);
+    if (flag && value->kind == POINTER_VALUE)
+        value->word = (MPI_Aint)seen;
+    else if (flag)
+        value->word = value->kind == AINT_VALUE ? *(const MPI_Aint *)seen : *(const int *)seen;
     return flag;
 }
 
-static int copy_one(communicator *parent, communicator *child, const keyval *key)
+static int copy_one(communicator *parent, communicator *child, keyval *key)
 {
     attribute_value value;
     int flag = 0;
-    if (!read_value(parent, key->number, &value) || !is_still_set(parent, key))
+    if (!read_value(parent, key, &value) ||
+        (parent->real && !ask_mpi_for_value(parent, key, &value)))
         return MPI_SUCCESS;
     const int result = key->callbacks.language->copy(key, parent->handle, &value, &flag);
     if (result != MPI_SUCCESS)
@@ -200,7 +215,20 @@ static int copy_one(communicator *parent, communicator *child, const keyval *key
     return flag ? store(child, key, value) : MPI_SUCCESS;
 }
 
-int copy_attributes(communicator *parent, communicator *child)
+/* MPICH gives a copy the kind of its original, and Open MPI that of the key's language. */
+static int list_one(communicator *parent, communicator *child, keyval *key)
+{
+    attribute_value value;
+    if (!read_value(parent, key, &value))
+        return MPI_SUCCESS;
+#ifdef OPEN_MPI
+    value.kind = key->callbacks.language->kind;
+#endif
+    return store(child, key, value);
+}
+
+static int for_each_attribute(int (*act)(communicator *, communicator *, keyval *),
+                              communicator *parent, communicator *child)
 {
     size_t count = 0;
     lock(&communicator_mutex);
@@ -215,11 +243,21 @@ int copy_attributes(communicator *parent, communicator *child)
     int result = held == count ? MPI_SUCCESS : refuse_for_memory();
     while (held-- > 0) {
         if (result == MPI_SUCCESS)
-            result = copy_one(parent, child, keys[held]);
+            result = act(parent, child, keys[held]);
         release_keyval(keys[held]);
     }
     free(keys);
     return result;
+}
+
+int copy_attributes(communicator *parent, communicator *child)
+{
+    return for_each_attribute(copy_one, parent, child);
+}
+
+int list_copied_attributes(communicator *parent, communicator *child)
+{
+    return for_each_attribute(list_one, parent, child);
 }
 
 /* Only the thread that frees a communicator may use it, so these two read its list with no lock. */
@@ -234,5 +272,5 @@ int delete_attributes(communicator *comm)
 void drop_attributes(communicator *comm)
 {
     while (comm->attributes)
-        drop(comm, comm->attributes->key->number);
+        drop(comm, comm->attributes->key);
 }

@@ -1,7 +1,7 @@
 /* The attributes of light communicators.
  *
- * MPI keeps those of MPI_COMM_WORLD and MPI_COMM_SELF, and deletes them in MPI_Finalize. The layer
- * keeps a mirror of them, from which it makes the attributes of a duplicate.
+ * MPI keeps those of a real communicator. Its record only lists the keys that it may have, in their
+ * order, so that a light duplicate can get its copies.
  */
 #ifndef LAYER_COMM_ATTRIBUTES_H
 #define LAYER_COMM_ATTRIBUTES_H
@@ -21,12 +21,15 @@ int light_set_attr(communicator *comm, int number, void *value);
 int light_get_attr(communicator *comm, int number, void *value, int *flag);
 int light_delete_attr(communicator *comm, int number);
 
-/* These follow MPI's own call on any real communicator, and pass its result on. */
-int after_set_attr(int result, MPI_Comm comm, int number, attribute_value value);
-int after_delete_attr(int result, MPI_Comm comm, int number);
+/* Add a key to the list of a real communicator, or take it out. */
+int list_attribute(communicator *comm, int number, value_kind kind);
+void unlist_attribute(communicator *comm, int number);
 
 /* Run the copy callbacks, from the oldest attribute on. */
 int copy_attributes(communicator *parent, communicator *child);
+
+/* For a real duplicate, which MPI has given its copies. */
+int list_copied_attributes(communicator *parent, communicator *child);
 
 /* Run the delete callbacks, from the newest attribute on, until one fails. */
 int delete_attributes(communicator *comm);

@@ -1,10 +1,12 @@
-/* What the layer keeps for a light communicator, and for MPI_COMM_WORLD and MPI_COMM_SELF. */
+/* The record that the layer keeps for a light communicator, and for a real one that may get light
+ * children. comm/real.h says which those are. */
 #ifndef LAYER_COMM_COMMUNICATOR_H
 #define LAYER_COMM_COMMUNICATOR_H
 
 #include "base/error.h"
 #include "base/handles.h"
 #include "base/map.h"
+#include "base/settings.h"
 #include "comm/topology.h"
 
 /* What few communicators need. */
@@ -12,64 +14,82 @@ typedef struct {
     char *name;
     MPI_Info hints;
     MPI_Group members;        /* MPI_GROUP_NULL until the program asks for it */
+    lwgrp_comm nonblocking;   /* carries the collectives that do not block */
     lwgrp_comm neighbourhood; /* carries the messages of neighbourhood collectives */
-    lwgrp_comm nonblocking;   /* carries the non-blocking collectives */
     uint64_t persistent;      /* how many persistent collectives it has had */
     map partitioned[2];       /* how many sends and receives each partner and tag has had */
-    MPI_Count buffer_size;    /* from MPI_Comm_attach_buffer, or NO_BUFFER */
+    struct partitioned *first_unnumbered, *last_unnumbered;
+    struct stand_in *stand_in; /* or NULL */
+    MPI_Count buffer_size;     /* from MPI_Comm_attach_buffer, or NO_BUFFER */
     void *buffer;
 } communicator_extras;
 
 enum { NO_BUFFER = -1 };
 
+/* What only the record of a real communicator has. All but `list` and `freeing_thread` are the same
+ * on all its members. */
+typedef struct {
+    uint64_t name;   /* no other communicator of a member has it */
+    lwgrp_comm list; /* the members, or the null group until they are needed */
+    placement place; /* PLACEMENTS until it is needed */
+    bool knows_topology;
+    bool is_being_freed;
+    pthread_t freeing_thread;
+    /* See real/credit.c for these, and real/meeting.c for the last two. */
+    int light_streak, light_without_vote, real_idups_left;
+    bool is_promised; /* MPI_Comm_idup has made it, by its parent's promise */
+    uint64_t idups;
+    int circle;
+    bool owes_circle;
+} real_record;
+
 typedef struct {
     slot slot;
-    lwgrp_comm group; /* indexed; an address is a rank of MPI_COMM_WORLD */
+    /* It is indexed, and an address is a rank of MPI_COMM_WORLD. A real communicator gets it in the
+     * first blocking collective that needs it. */
+    lwgrp_comm group;
+    int rank, size;
     MPI_Comm handle;
-    MPI_Errhandler errhandler;
+    MPI_Errhandler errhandler;    /* MPI keeps that of a real communicator */
     struct attribute *attributes; /* the newest first */
     topology *topology;
     communicator_extras *extras;
+    real_record *real;                /* NULL in a light communicator */
     atomic_int holders;               /* the program's handle, and each request */
     uint8_t collectives_before_index; /* see collective/blocking.c */
     bool is_like_world;               /* it is known to have the world's members, in their order */
 } communicator;
 
-extern communicator world, self;
+enum { COLLECTIVES_BEFORE_INDEX = 8 };
+
 extern slot_table communicators;
+
+/* How many light records there are. Every light operation holds one. */
+extern atomic_int light_communicators;
 
 /* Guards the error handler, attributes and extras of all communicators. No callback of the
  * program's runs under it. */
 extern pthread_mutex_t communicator_mutex;
 
-/* Whether the layer serves the collectives and constructors of this handle. */
-static inline bool is_served(MPI_Comm comm)
+/* For a light handle. Returns NULL if it has been freed. */
+static inline communicator *find_light(MPI_Comm comm)
 {
-    return is_light_comm(comm) ||
-           ((comm == MPI_COMM_WORLD || comm == MPI_COMM_SELF) && serves_caller());
-}
-
-/* For a handle that is served. Returns NULL if it has been freed. */
-static inline communicator *find_communicator(MPI_Comm comm)
-{
-    if (!is_light_comm(comm))
-        return comm == MPI_COMM_WORLD ? &world : &self;
     return (communicator *)find_slot(&communicators, sizeof(communicator),
                                      number_of_handle((uintptr_t)comm));
 }
 
 static inline int rank_in(const communicator *comm)
 {
-    return comm->group.ring.group_rank;
+    return comm->rank;
 }
 
 static inline int size_of(const communicator *comm)
 {
-    return comm->group.ring.group_size;
+    return comm->size;
 }
 
-/* A light communicator with one holder, the parent's error handler, and the null group. */
-int new_communicator(const communicator *parent, communicator **out);
+/* A light communicator with one holder, the null group, and its parent's rank, size and handler. */
+int new_communicator(communicator *parent, communicator **out);
 
 static inline void hold_communicator(communicator *comm)
 {
@@ -88,13 +108,23 @@ static inline void release_communicator(communicator *comm)
 /* Make the extras if there are none. The caller holds the mutex. NULL means no memory. */
 communicator_extras *extras_of(communicator *comm);
 
-/* Free the groups that the program has left, after MPI has ended. */
-void free_all_groups(void);
+/* The same for a caller that does not hold it. */
+int find_extras(communicator *comm, communicator_extras **extras);
+
+/* Free a record's groups. MPI may have ended. */
+void free_groups_of(communicator *comm);
+
+/* Do that for the light communicators that the program has left, and make their handles invalid. */
+void end_light_communicators(void);
 
 /* The predefined handlers live for ever, so a communicator counts no reference to them. */
 static inline bool is_predefined_errhandler(MPI_Errhandler errhandler)
 {
     return errhandler == MPI_ERRORS_ARE_FATAL || errhandler == MPI_ERRORS_RETURN;
 }
+
+/* Give a communicator's handler, with a reference unless it is predefined. */
+int share_errhandler(communicator *comm, MPI_Errhandler *errhandler);
+void unshare_errhandler(MPI_Errhandler errhandler);
 
 #endif

@@ -76,17 +76,15 @@ int light_set_errhandler(communicator *comm, MPI_Errhandler errhandler)
     MPI_Errhandler before = comm->errhandler;
     comm->errhandler = errhandler;
     unlock(&communicator_mutex);
-    if (!is_predefined_errhandler(before))
-        release_errhandler(&before);
+    unshare_errhandler(before);
     return MPI_SUCCESS;
 }
 
-/* The children of MPI_COMM_WORLD and MPI_COMM_SELF inherit their handlers from the records. */
-int after_set_errhandler(int result, MPI_Comm comm, MPI_Errhandler errhandler)
+int after_set_errhandler(int result, MPI_Errhandler errhandler)
 {
-    if (result != MPI_SUCCESS || !is_served(comm))
-        return result;
-    return light_set_errhandler(find_communicator(comm), errhandler);
+    if (result == MPI_SUCCESS && !stops_the_job(errhandler))
+        has_set_milder_handler = true;
+    return result;
 }
 
 int light_get_errhandler(communicator *comm, MPI_Errhandler *errhandler)
@@ -100,11 +98,11 @@ int light_get_errhandler(communicator *comm, MPI_Errhandler *errhandler)
 
 /* MPICH may raise the error of a message that is too long on MPI_COMM_WORLD. So unless that handler
  * returns, lwgrp probes before each receive between nodes. While every error is fatal anyway, this
- * care would only cost time. */
+ * care would only cost time. And while the layer starts, it prints lwgrp's errors itself. */
 int errhandler_shown_to_lwgrp(MPI_Comm comm, MPI_Errhandler *errhandler)
 {
     const bool seems_to_return =
-        layer_is_on && (comm == MPI_COMM_WORLD || comm == MPI_COMM_SELF) && !has_set_milder_handler;
+        (comm == MPI_COMM_WORLD || comm == MPI_COMM_SELF) && !has_set_milder_handler;
     return real_Comm_get_errhandler(seems_to_return ? lone_comm : comm, errhandler);
 }
 
@@ -118,22 +116,35 @@ static void invoke_through_mpi(MPI_Errhandler errhandler, int code)
     real_Comm_free(&carrier);
 }
 
-static void stop_job(const char *function, int code)
+static bool has_fatal_handler(communicator *comm)
 {
-    char meaning[MPI_MAX_ERROR_STRING] = "";
-    int length = 0;
-    int class = MPI_ERR_UNKNOWN;
-    real_Error_class(code, &class);
-    real_Error_string(class, meaning, &length);
-    fprintf(stderr, "lwgrp: %s: %s (%s)\n", function, error_text(), meaning);
-    real_Abort(MPI_COMM_WORLD, class);
+    MPI_Errhandler errhandler = MPI_ERRORS_ARE_FATAL;
+    share_errhandler(comm, &errhandler);
+    const bool is_fatal = stops_the_job(errhandler);
+    unshare_errhandler(errhandler);
+    return is_fatal;
 }
 
 /* MPI 4 moved such errors from the world to MPI_COMM_SELF. Many programs still set only the
  * world's handler, and the MPI libraries still honour that. */
 static communicator *owner_of_stray_errors(void)
 {
-    return MPI_VERSION >= 4 && !stops_the_job(self.errhandler) ? &self : &world;
+    return MPI_VERSION >= 4 && !has_fatal_handler(self) ? self : world;
+}
+
+static void invoke_for_light(const communicator *comm, int code)
+{
+    lock(&communicator_mutex);
+    MPI_Errhandler errhandler = comm->errhandler;
+    const error_callback *entry = (error_callback *)map_get(&callbacks, (uintptr_t)errhandler);
+    const error_callback callback = entry ? *entry : (error_callback){0};
+    unlock(&communicator_mutex);
+    if (errhandler == MPI_ERRORS_RETURN)
+        return;
+    if (callback.invoke)
+        callback.invoke(&callback, comm->handle, code);
+    else
+        invoke_through_mpi(errhandler, code);
 }
 
 int raise_on(communicator *comm, const char *function, int code)
@@ -142,29 +153,29 @@ int raise_on(communicator *comm, const char *function, int code)
         fprintf(stderr, "lwgrp: %s: the handle is not valid, or MPI is not running\n", function);
         return code;
     }
-    lock(&communicator_mutex);
-    comm = comm ? comm : owner_of_stray_errors();
-    MPI_Errhandler errhandler = comm->errhandler;
-    const error_callback *entry = (error_callback *)map_get(&callbacks, (uintptr_t)errhandler);
-    const error_callback callback = entry ? *entry : (error_callback){0};
-    unlock(&communicator_mutex);
-
-    if (errhandler == MPI_ERRORS_RETURN)
-        return code;
-    if (stops_the_job(errhandler))
+    /* A request may outlive its real communicator. */
+    if (!comm || (comm->real && find_real(comm->handle) != comm))
+        comm = owner_of_stray_errors();
+    if (has_fatal_handler(comm))
         stop_job(function, code);
-    else if (!is_light_comm(comm->handle))
+    if (comm->real)
         real_Comm_call_errhandler(comm->handle, code);
-    else if (callback.invoke)
-        callback.invoke(&callback, comm->handle, code);
     else
-        invoke_through_mpi(errhandler, code);
+        invoke_for_light(comm, code);
     return code;
 }
 
 int raise_for_freed(const char *function)
 {
     return raise_on(NULL, function, REFUSE(MPI_ERR_COMM, "the communicator has been freed"));
+}
+
+int refuse_light_handle(const char *function, MPI_Comm comm)
+{
+    return raise_on(find_communicator(comm), function,
+                    REFUSE(MPI_ERR_UNSUPPORTED_OPERATION,
+                           "the layer cannot serve this call on a light communicator or request; "
+                           "raise the credit with lwgrp-run --real, or use --off"));
 }
 
 int light_call_errhandler(communicator *comm, int code)

@@ -3,7 +3,8 @@
 #define LAYER_COMM_ERRHANDLERS_H
 
 #include "base/loaded.h"
-#include "comm/communicator.h"
+#include "base/references.h"
+#include "comm/real.h"
 
 /* How to call a handler of the program's. Each language has its own `invoke`. */
 typedef struct error_callback {
@@ -21,7 +22,7 @@ int after_create_errhandler(int result, MPI_Comm_errhandler_function *function,
                             const MPI_Errhandler *errhandler);
 int after_create_errhandler_x(int result, void (*function)(MPI_Comm, int, void *),
                               void *extra_state, const MPI_Errhandler *errhandler);
-int after_set_errhandler(int result, MPI_Comm comm, MPI_Errhandler errhandler);
+int after_set_errhandler(int result, MPI_Errhandler errhandler);
 
 int light_set_errhandler(communicator *comm, MPI_Errhandler errhandler);
 int light_get_errhandler(communicator *comm, MPI_Errhandler *errhandler);
@@ -37,10 +38,41 @@ __attribute__((cold)) int raise_on(communicator *comm, const char *function, int
 /* Raise MPI_ERR_COMM for a light handle that is no longer valid. */
 __attribute__((cold)) int raise_for_freed(const char *function);
 
+/* Raise the error of a function that cannot take a light handle. `comm` may be MPI_COMM_NULL. */
+__attribute__((cold)) int refuse_light_handle(const char *function, MPI_Comm comm);
+
 /* Raise the result unless it is MPI_SUCCESS, and return it. */
 static inline int conclude(communicator *comm, const char *function, int result)
 {
     return result == MPI_SUCCESS ? result : raise_on(comm, function, result);
+}
+
+/* Another thread may free the communicator, a datatype or the operation of a blocking call. So such
+ * a call begins with this, and ends with conclude_blocking() in the place of conclude(). */
+typedef struct {
+    bool is_held;
+    operands held;
+} blocking_call;
+
+static inline void begin_blocking(blocking_call *call, communicator *comm, operands used)
+{
+    call->is_held = has_threads();
+    if (call->is_held) {
+        hold_communicator(comm);
+        call->held = used;
+        hold_operands(&call->held);
+    }
+}
+
+static inline int conclude_blocking(blocking_call *call, communicator *comm, const char *function,
+                                    int result)
+{
+    conclude(comm, function, result);
+    if (call->is_held) {
+        release_operands(&call->held);
+        release_communicator(comm);
+    }
+    return result;
 }
 
 #endif

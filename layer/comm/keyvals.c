@@ -53,7 +53,7 @@ int note_keyval(int number, keyval_callbacks callbacks)
 int after_create_keyval(int result, MPI_Comm_copy_attr_function *copy,
                         MPI_Comm_delete_attr_function *erase, const int *number, void *extra_state)
 {
-    static const keyval_language c = {copy_in_c, erase_in_c};
+    static const keyval_language c = {copy_in_c, erase_in_c, POINTER_VALUE};
     if (result != MPI_SUCCESS)
         return result;
     return note_keyval(*number, (keyval_callbacks){.language = &c,
@@ -81,6 +81,7 @@ void release_keyval(keyval *key)
     unlock(&mutex);
     if (is_last) {
         real_Comm_free_keyval(&key->number);
+        free(key->attributes.entries);
         free(key);
     }
 }

@@ -4,6 +4,7 @@
 #define LAYER_COMM_KEYVALS_H
 
 #include "base/loaded.h"
+#include "base/map.h"
 #include "base/state.h"
 
 #include <mpi.h>
@@ -22,6 +23,7 @@ typedef struct keyval keyval;
 typedef struct {
     int (*copy)(const keyval *key, MPI_Comm comm, attribute_value *value, int *flag);
     int (*erase)(const keyval *key, MPI_Comm comm, attribute_value value);
+    value_kind kind; /* of the values that its callbacks give */
 } keyval_language;
 
 typedef struct {
@@ -36,6 +38,7 @@ struct keyval {
     int holders; /* the program, and each attribute */
     bool is_freed;
     keyval_callbacks callbacks;
+    map attributes; /* by the address of a communicator's record, under communicator_mutex */
 };
 
 /* Note a key that MPI has just made. */

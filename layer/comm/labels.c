@@ -56,10 +56,8 @@ static pthread_mutex_t hints_mutex = PTHREAD_MUTEX_INITIALIZER;
 
 static MPI_Info *hints_of(communicator *comm)
 {
-    lock(&communicator_mutex);
-    communicator_extras *extras = extras_of(comm);
-    unlock(&communicator_mutex);
-    return extras ? &extras->hints : NULL;
+    communicator_extras *extras = NULL;
+    return find_extras(comm, &extras) == MPI_SUCCESS ? &extras->hints : NULL;
 }
 
 int light_set_info(communicator *comm, MPI_Info info)

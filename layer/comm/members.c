@@ -6,8 +6,6 @@
 
 #include <stdlib.h>
 
-MPI_Group world_members;
-
 int check_rank(const communicator *comm, const char *name, int rank)
 {
     if (rank >= 0 && rank < size_of(comm))
@@ -16,30 +14,15 @@ int check_rank(const communicator *comm, const char *name, int rank)
                   size_of(comm) - 1);
 }
 
-int translate_members(MPI_Group from, int count, MPI_Group to, int **ranks)
+int make_mpi_group(const lwgrp_comm *members, MPI_Group *group)
 {
-    int *out = calloc(2 * (size_t)count + 1, sizeof *out);
-    if (!out)
-        return refuse_for_memory();
-    int *in = out + count;
-    for (int i = 0; i < count; i++)
-        in[i] = i;
-    const int result = from_mpi(real_Group_translate_ranks(from, count, in, to, out));
-    if (result == MPI_SUCCESS)
-        *ranks = out;
-    else
-        free(out);
-    return result;
-}
-
-static int make_group(const communicator *comm, MPI_Group *group)
-{
-    int *addresses = malloc((size_t)size_of(comm) * sizeof *addresses);
+    const int size = members->ring.group_size;
+    int *addresses = malloc((size_t)size * sizeof *addresses);
     if (!addresses)
         return refuse_for_memory();
-    for (int rank = 0; rank < size_of(comm); rank++)
-        lwgrp_comm_address(&comm->group, rank, &addresses[rank]);
-    const int result = from_mpi(real_Group_incl(world_members, size_of(comm), addresses, group));
+    for (int rank = 0; rank < size; rank++)
+        lwgrp_comm_address(members, rank, &addresses[rank]);
+    const int result = from_mpi(real_Group_incl(world_members, size, addresses, group));
     free(addresses);
     return result;
 }
@@ -65,7 +48,7 @@ int light_comm_group(communicator *comm, MPI_Group *group)
     *group = kept_group(comm, MPI_GROUP_NULL);
     if (*group != MPI_GROUP_NULL)
         return hold_group(*group);
-    const int result = make_group(comm, group);
+    const int result = make_mpi_group(&comm->group, group);
     /* If another thread has been quicker, this group is just the caller's. */
     return result == MPI_SUCCESS && kept_group(comm, *group) == *group ? hold_group(*group)
                                                                        : result;
@@ -87,7 +70,7 @@ static int compare_with(communicator *light, MPI_Comm other, int *answer)
     int result = light_comm_group(light, &groups[0]);
     if (result != MPI_SUCCESS)
         return result;
-    result = is_light_comm(other) ? light_comm_group(find_communicator(other), &groups[1])
+    result = is_light_comm(other) ? light_comm_group(find_light(other), &groups[1])
                                   : from_mpi(real_Comm_group(other, &groups[1]));
     if (result == MPI_SUCCESS) {
         real_Group_compare(groups[0], groups[1], answer);
@@ -101,8 +84,8 @@ static int compare_with(communicator *light, MPI_Comm other, int *answer)
 int compare_communicators(const char *function, MPI_Comm first, MPI_Comm second, int *answer)
 {
     MPI_Comm other = is_light_comm(first) ? second : first;
-    communicator *light = find_communicator(is_light_comm(first) ? first : second);
-    if (!light || (is_light_comm(other) && !find_communicator(other)))
+    communicator *light = find_light(is_light_comm(first) ? first : second);
+    if (!light || (is_light_comm(other) && !find_light(other)))
         return raise_for_freed(function);
     return conclude(light, function,
                     answer ? compare_with(light, other, answer) : refuse_null("result"));

@@ -2,14 +2,10 @@
 #ifndef LAYER_COMM_MEMBERS_H
 #define LAYER_COMM_MEMBERS_H
 
-#include "comm/communicator.h"
+#include "comm/real.h"
 
-/* The group of MPI_COMM_WORLD, while the layer is on. */
-extern MPI_Group world_members;
-
-/* The ranks in `to` of the first `count` members of `from`, as an array that the caller frees. A
- * process that is not in `to` gets MPI_UNDEFINED. */
-int translate_members(MPI_Group from, int count, MPI_Group to, int **ranks);
+/* For an indexed group of the layer. The caller frees the result. */
+int make_mpi_group(const lwgrp_comm *members, MPI_Group *group);
 
 static inline int light_comm_rank(const communicator *comm, int *rank)
 {

@@ -28,13 +28,29 @@ NOTICE = "/* Written by layer/generator from the MPI library's mpi.h. Do not edi
 
 HEADERS = """base/lone base/references base/report collective/blocking collective/pending
     comm/attributes comm/labels comm/members job/lifetime make/constructors make/split_type
-    message/partitioned message/persistent message/plain message/probes real/companions real/meeting
-    real/polled real/stand_in real/tools request/multiple request/single topology/cartesian
-    topology/common topology/distributed topology/graph real_mpi wrappers""".split()
+    message/partitioned message/persistent message/plain message/probes real/choice real/credit
+    real/intercomm real/meeting real/polled real/tools real/windows request/multiple request/single
+    topology/cartesian topology/common topology/distributed topology/graph real_mpi
+    wrappers""".split()
 
 # The headers that declare these say why.
 REPLACED_IN_LIBRARY = {"MPI_Type_dup": "share_datatype", "MPI_Type_free": "release_datatype",
                        "MPI_Comm_get_errhandler": "errhandler_shown_to_lwgrp"}
+
+
+# The body of a function by which lwgrp calls MPI. base/state.h says why it sets that flag.
+FROM_LWGRP = """#ifdef OPEN_MPI
+#define FROM_LWGRP(Result, call) \\
+    bool *flag_ = &is_in_lwgrp; \\
+    const bool before_ = *flag_; \\
+    *flag_ = true; \\
+    Result result_ = call; \\
+    *flag_ = before_; \\
+    return result_
+#else
+#define FROM_LWGRP(Result, call) return call
+#endif
+"""
 
 
 def wrappers_source(wrapped: Routes) -> str:
@@ -57,7 +73,8 @@ def wrappers_header(wrapped: Routes) -> str:
 def stand_in_names(wrapped: Routes) -> List[str]:
     """The functions for which a real communicator may be made."""
     return [function.name for function, route in wrapped.items()
-            if route.stand_in or function.name in ("MPI_Intercomm_create", "MPI_Comm_split_type")]
+            if "borrow(" in route.before
+            or function.name in ("MPI_Intercomm_create", "MPI_Comm_split_type")]
 
 
 def real_header(functions: List[Function], wrapped: Routes) -> str:
@@ -74,12 +91,13 @@ def real_header(functions: List[Function], wrapped: Routes) -> str:
 
 def real_source(wrapped: Routes) -> str:
     names = ", ".join(f'"{name}"' for name in stand_in_names(wrapped))
-    lines = [NOTICE + '#include "real_mpi.h"', "", '#include "wrappers.h"', "",
+    lines = [NOTICE + '#include "real_mpi.h"', "", '#include "base/state.h"',
+             '#include "wrappers.h"', "", FROM_LWGRP,
              f"const char *const stand_in_functions[] = {{{names}}};", ""]
     for f in wrapped:
         head = f"{f.result} library_{f.short_name}({parameter_list(f)})"
         lines += [f"__typeof__(P{f.name}) *real_{f.short_name};", f"{head};", head, "{",
-                  f"    return real_{f.short_name}({argument_list(f)});", "}", ""]
+                  f"    FROM_LWGRP({f.result}, real_{f.short_name}({argument_list(f)}));", "}", ""]
     lines += ["void wrap_mpi(function_finder find)", "{"]
     lines += [f'    real_{f.short_name} = (__typeof__(P{f.name}) *)find("P{f.name}");'
               for f in wrapped]
@@ -104,11 +122,7 @@ def main(arguments: List[str]) -> None:
     header = Path(arguments[0]).read_text()
     functions = read_functions(header)
     routes = {function: route_of(function) for function in functions}
-    unknown = [function.name for function, route in routes.items() if route is None]
-    if unknown:
-        sys.exit(f"layer/generator/table.py has no class for {', '.join(unknown)}")
-    wrapped = {function: route for function, route in routes.items()
-               if route is not None and route != UNWRAPPED}
+    wrapped = {function: route for function, route in routes.items() if route != UNWRAPPED}
     folder = Path(arguments[1])
     write_if_changed(folder / "front.c",
                      NOTICE + front_source(list(wrapped), routines_for(header, functions)))

@@ -62,14 +62,36 @@ def serve(runner: str, name: str, function: Function, request: str = "") -> str:
     return f"{runner}(light, &{kind}_kind, &(collective){{{{\n        {arguments}}}}}{request})"
 
 
+def size_of_call(name: str, function: Function) -> str:
+    """The last four arguments of goes_to_lwgrp(), from the side that is valid on every member."""
+    given = dict(zip(COLLECTIVES[name].split()[1:], function.parameters))
+    if name in ("barrier", "gatherv", "scatterv", "alltoallv", "alltoallw"):
+        return "0, MPI_DATATYPE_NULL, NULL, false"
+    if "recv.counts" in given:
+        counts = given["recv.counts"]
+        is_wide = "false" if counts.type == "int *" else "true"
+        return f"0, {given['recv.type'].name}, {counts.name}, {is_wide}"
+
+    def of_block(member: str) -> str:
+        if name not in ("gather", "scatter"):
+            return given[f"recv.{member}"].name
+        single, whole = ("send", "recv") if name == "gather" else ("recv", "send")
+        return (f"{given[f'{single}.buf'].name} == MPI_IN_PLACE ? "
+                f"{given[f'{whole}.{member}'].name} : {given[f'{single}.{member}'].name}")
+    return f"{of_block('count')}, {of_block('type')}, NULL, false"
+
+
 def collective_route(function: Function) -> Optional[Route]:
     # Open MPI 4 has the persistent collectives as extensions.
     name = function.base_name.lower().replace("x_", "", function.name.startswith("MPIX_"))
+    also = "every_form_goes_to_lwgrp({comm})"
     if name in COLLECTIVES:
-        return Route(serve("run_collective", name, function), with_world=True, before=MEET,
-                     report="count_collective(began, {call})")
+        if not name.startswith("neighbor"):
+            also = f"goes_to_lwgrp({{comm}}, {name.upper()}, {size_of_call(name, function)})"
+        return Route(serve("run_collective", name, function), also, blocks=True, earns=True,
+                     before=MEET, report="count_collective(began, {call})")
     if name.startswith("i") and name[1:] in COLLECTIVES:
-        return Route(serve("start_collective", name[1:], function, ", {last}"), with_world=True)
+        return Route(serve("start_collective", name[1:], function, ", {last}"), also, earns=True)
     if name.endswith("_init") and name[:-5] in COLLECTIVES:
-        return Route(serve("init_collective", name[:-5], function, ", {last}"), with_world=True)
+        return Route(serve("init_collective", name[:-5], function, ", {last}"), also)
     return None

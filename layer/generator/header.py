@@ -15,6 +15,11 @@ class Parameter(NamedTuple):
         return (self.type.count("*") == 1 and "[" not in self.declaration
                 and "const" not in self.declaration)
 
+    @property
+    def is_handle(self) -> bool:
+        """Whether it is a communicator, a request or a message, or points to such."""
+        return re.fullmatch(r"MPI_(Comm|Request|Message)( \*)?", self.type) is not None
+
 
 class Function(NamedTuple):
     name: str
@@ -30,12 +35,6 @@ class Function(NamedTuple):
     def base_name(self) -> str:
         """The name that the table uses, which the form with large counts shares."""
         return re.sub(r"_c$", "", self.short_name)
-
-    @property
-    def takes_handle(self) -> bool:
-        """Whether the program can pass it a communicator, a request or a message."""
-        return any(re.fullmatch(r"MPI_(Comm|Request|Message)( \*)?", parameter.type)
-                   for parameter in self.parameters)
 
 
 def read_parameter(text: str) -> Parameter:

@@ -18,8 +18,8 @@ OPENING = """#include "languages/open_mpi.h"
 
 #include "base/loaded.h"
 #include "base/mpi_headers.h"
-#include "comm/communicator.h"
 #include "languages/open_mpi_collectives.h"
+#include "real/choice.h"
 
 #include <stdlib.h>
 """
@@ -53,9 +53,10 @@ def routine(function: Function) -> str:
     comm = f"wrap_Comm_f2c(*{named('MPI_Comm')[0]})"
     lengths = ["FOR_DESTINATIONS", "FOR_SOURCES"] if "neighbor" in lower else ["FOR_MEMBERS"] * 2
     passed = ", ".join(parameter.name for parameter in function.parameters)
-    body = ["static hidden_function own;", f"if (!is_served({comm})) {{",
+    body = ["static hidden_function own;", f"MPI_Comm c_comm = {comm};",
+            "if (!is_light_comm(c_comm) && !every_form_goes_to_lwgrp(c_comm)) {",
             f"    HIDDEN(own, o, {lower}_f)({passed}, ierror);", "    return;", "}"]
-    body += [f"MPI_Datatype *c_{types} = types_from_fortran({types}, {buf}, {comm}, {length});"
+    body += [f"MPI_Datatype *c_{types} = types_from_fortran({types}, {buf}, c_comm, {length});"
              for types, buf, length in zip(named("MPI_Datatype *"), named("void *"), lengths)]
     body += ["MPI_Request made = MPI_REQUEST_NULL;" for _ in named("MPI_Request *")]
     body.append(f"give_ierror(ierror, wrap_{function.short_name}("

@@ -5,25 +5,29 @@ The fields of a route are C, in which these stand for parts of the call:
     {0}, {1}, ...  one argument       {args}  all of them      {name}  the function's name
     {last}         the last one       {rest}  all but the communicator
     {comm}         the communicator   {real}  the call of MPI's own function
+    {made}         the new one        {serve} the call of the function that holds `serve`
 """
 
 from typing import NamedTuple
+
+from .header import Function
 
 
 class Route(NamedTuple):
     # For a light communicator, whose record is `light`. The wrapper raises the result.
     serve: str = ""
-    # Whether `serve` also takes MPI_COMM_WORLD and MPI_COMM_SELF.
-    with_world: bool = False
+    # A condition under which `serve` takes a real communicator too.
+    also: str = ""
+    # Whether `serve` may wait, so that another thread could free its arguments meanwhile.
+    blocks: bool = False
+    # Whether it is a send or a collective, which earns credit.
+    earns: bool = False
     # A condition, and what to return under it. That raises its own errors.
     when: str = ""
     then: str = ""
     # A statement that runs before a call that is left to MPI, and what that call returns.
     before: str = ""
     real: str = "{real}"
-    # For a call that needs a real communicator: how the stand-in is opened and closed.
-    stand_in: str = ""
-    companion: bool = False
     # What the report counts, given the time `began` and the result {call}.
     report: str = ""
     # Whether the wrapper refuses NULL for each output that is a single value.
@@ -32,11 +36,11 @@ class Route(NamedTuple):
 
 UNWRAPPED = Route()
 
-MEET = "if (layer_is_on)\n        meet_on({comm});"
+MEET = "meet_on({comm});"
 TURN = "give_turn();"
 MAKES = "count_constructor(began, {call}, {made})"
 FREES = "count_free(began, {call})"
-INSIDE_MPI = "(depth_in_mpi++, leave_mpi({real}))"
+FILE_CALL = "(is_in_file_call = true, leave_file_call({real}))"
 
 
 def local(function: str, real: str = "{real}") -> Route:
@@ -49,12 +53,24 @@ def after(hook: str) -> str:
     return f"layer_is_on ? {hook} : {{real}}"
 
 
-def constructor(call: str, before: str = MEET) -> Route:
-    return Route(serve=call, with_world=True, before=before, report=MAKES)
+def constructor(call: str, decision: str = "vote(&v, {name}, {comm})",
+                then: str = "after_constructor") -> Route:
+    """On a real parent, `decision` says whether MPI makes the communicator."""
+    return Route(serve=call, blocks=True, report=MAKES, real=then + "(&v, {real}, {made})",
+                 before=f"verdict v;\n    if (!{decision})\n"
+                 "        return v.error != MPI_SUCCESS ? v.error : {serve};")
 
 
 def destructor(function: str, before: str = "") -> Route:
-    return Route(serve=f"{function}(light, {{0}})", before=before, report=FREES)
+    return Route(serve=f"{function}(light, {{0}})", before=before, report=FREES,
+                 real="free_with_record({function}, {0})")
+
+
+def on_loan(purpose: str, end: str) -> Route:
+    """A call that needs a real communicator. `end` gets the loan `l`, and MPI's result."""
+    return Route(real=end, before="loan l;\n"
+                 f"    const int failure = borrow(&l, {{name}}, {{comm}}, {purpose});\n"
+                 "    if (failure != MPI_SUCCESS)\n        return failure;")
 
 
 def on_request(call: str, real: str = "{real}", before: str = "", handle: str = "*{0}") -> Route:
@@ -79,5 +95,24 @@ def conversion(condition: str, value: str) -> Route:
 # A lone communicator gives the same answer, or the same error, as any light one would.
 ON_LONE = Route(serve="from_mpi({real_on_lone})", checks_outputs=False)
 
-UNSERVED = Route(serve='REFUSE(MPI_ERR_UNSUPPORTED_OPERATION, "a light communicator does not have '
-                 'this extension of MPI; use lwgrp-run --off")', checks_outputs=False)
+
+def refusing_light_handles(function: Function) -> Route:
+    """For a function that the layer cannot serve, or does not know. Real handles go on to MPI.
+
+    A handle that is passed by its address may be an output, with any value in it. It counts as an
+    input only if the function has no other.
+    """
+    handles = [(i, p) for i, p in enumerate(function.parameters) if p.is_handle]
+    inputs = [(i, p) for i, p in handles if not p.is_output] or handles[:1]
+    tests = []
+    for i, p in inputs:
+        kind = p.type.split()[0][len("MPI_"):].lower()
+        counts = [c.name for c in function.parameters[:i] if c.type == "int"]
+        if "[" in p.declaration and kind == "request" and counts:
+            tests.append(f"has_light_request({counts[-1]}, {p.name})")
+        elif "*" in p.type:
+            tests.append(f"({p.name} && is_light_{kind}(*{p.name}))")
+        else:
+            tests.append(f"is_light_{kind}({p.name})")
+    comm = next((p.name for _, p in inputs if p.type == "MPI_Comm"), "MPI_COMM_NULL")
+    return Route(when=" || ".join(tests), then=f"refuse_light_handle({{name}}, {comm})")

@@ -3,7 +3,7 @@
 from typing import List
 
 from .header import Function
-from .routes import INSIDE_MPI, Route
+from .routes import Route
 
 SINGLE_OUTPUTS = ("int *", "MPI_Comm *", "MPI_Request *", "MPI_Message *", "MPI_Group *",
                   "MPI_Info *", "MPI_Errhandler *")
@@ -37,7 +37,9 @@ class Wrapper:
             *self.names, args=argument_list(self.function), last="".join(self.names[-1:]),
             rest=", ".join(name for name in self.names if name != self.comm), comm=self.comm,
             made=self.made, name=f'"{self.function.name}"', real=self.real_call(self.comm),
-            real_on_lone=self.real_call("lone_comm"), lower=self.function.base_name.lower(),
+            real_on_lone=self.real_call("lone_comm"), real_on_loan=self.real_call("l.comm"),
+            function=f"real_{self.function.short_name}", serve=self.call_of("serve"),
+            lower=self.function.base_name.lower(),
             large="_c" if self.function.name.endswith("_c") else "", call=call)
 
     def definition(self, prefix: str, name: str, body: List[str]) -> str:
@@ -56,35 +58,35 @@ class Wrapper:
                 if self.route.checks_outputs and p.is_output and p.type in SINGLE_OUTPUTS
                 and f"*{p.name}" != self.comm and not p.name.endswith("weights")]
 
+    def operands(self) -> str:
+        def named(kind: str, null: str, count: int) -> str:
+            names = [p.name for p in self.function.parameters if p.type == kind]
+            return ", ".join((names + [null] * count)[:count])
+        types, op = named("MPI_Datatype", "MPI_DATATYPE_NULL", 2), named("MPI_Op", "MPI_OP_NULL", 1)
+        return f"(operands){{{{{types}}}, {op}}}"
+
     def serving_body(self) -> List[str]:
-        name = self.expand("{name}")
-        body = [f"communicator *light = find_communicator({self.comm});", "if (!light)",
+        route, name = self.route, self.expand("{name}")
+        find = "find_communicator" if route.also or "{serve}" in route.before else "find_light"
+        body = [f"communicator *light = {find}({self.comm});", "if (!light)",
                 f"    return raise_for_freed({name});"]
         for output in self.required_outputs():
             body += [f"if (!{output})",
                      f'    return raise_on(light, {name}, refuse_null("{output}"));']
-        return body + [f"return conclude(light, {name}, {self.expand(self.route.serve)});"]
-
-    def stand_in_body(self) -> List[str]:
-        companion = "WITH_COMPANION" if self.route.companion else "WITHOUT_COMPANION"
-        made = self.names[-1] if self.route.companion else self.made
-        return [
-            "if (!serves_caller() && !is_light_comm({comm}))", f"    return {INSIDE_MPI};",
-            "stand_in substitute;",
-            f"const int result = open_stand_in(&substitute, {{name}}, {{comm}}, {companion});",
-            "if (result != MPI_SUCCESS)", "    return result;",
-            f"return {self.route.stand_in}(&substitute, {self.real_call('substitute.comm')}, "
-            f"{made});"]
+        if not route.blocks:
+            return body + [f"return conclude(light, {name}, {self.expand(route.serve)});"]
+        return body + ["blocking_call call;", f"begin_blocking(&call, light, {self.operands()});",
+                       f"return conclude_blocking(&call, light, {name}, "
+                       f"{self.expand(route.serve)});"]
 
     def routing_body(self) -> List[str]:
         route = self.route
-        if route.stand_in:
-            return [self.expand(line) for line in self.stand_in_body()]
-        body = []
+        body = ["earn_credit();"] if route.earns else []
         if route.serve:
             is_given = f"{self.made} && " if self.comm.startswith("*") else ""
-            test = "is_served" if route.with_world else "is_light_comm"
-            body += [f"if ({is_given}{test}({self.comm}))", f"    return {self.call_of('serve')};"]
+            also = f" || {self.expand(route.also)}" if route.also else ""
+            body += [f"if ({is_given}is_light_comm({self.comm}){also})",
+                     f"    return {self.call_of('serve')};"]
         if route.when:
             body += [f"if ({self.expand(route.when)})", f"    return {self.expand(route.then)};"]
         if route.before:

@@ -4,12 +4,14 @@
 
 #include "base/lone.h"
 #include "base/report.h"
-#include "comm/members.h"
+#include "job/devices.h"
 #include "job/options.h"
 #include "job/roll_call.h"
 #include "make/split_type.h"
 #include "message/message.h"
-#include "real/companions.h"
+#include "real/choice.h"
+#include "real/credit.h"
+#include "real/intercomm.h"
 #include "real/meeting.h"
 #include "real_mpi.h"
 #include "request/progress.h"
@@ -23,42 +25,30 @@ static int highest_level_to_show = INT_MAX;
 
 /* MPI deletes the attributes of MPI_COMM_SELF in reverse order, so this runs after the program's.
  */
-static int at_finalize(MPI_Comm comm, int keyval, void *value, void *extra_state)
+static int at_finalize(MPI_Comm comm, int key, void *value, void *extra_state)
 {
     (void)comm;
-    (void)keyval;
+    (void)key;
     (void)value;
     (void)extra_state;
     /* Another process may still need a receive that this one has freed. */
     if (layer_is_on) {
-        lwgrp_comm_barrier(&world.group);
-        leave_background_to_lwgrp();
+        lwgrp_comm_barrier(&world->group);
+        end_progress();
     }
     if (report_is_on)
         write_report(chosen.report_path, all_processes);
+    if (all_processes != MPI_COMM_NULL)
+        real_Comm_free(&all_processes);
     return MPI_SUCCESS;
 }
 
 static void watch_for_finalize(void)
 {
-    int keyval = MPI_KEYVAL_INVALID;
-    real_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, at_finalize, &keyval, NULL);
-    real_Comm_set_attr(MPI_COMM_SELF, keyval, NULL);
-    real_Comm_free_keyval(&keyval);
-}
-
-/* The layer raises errors itself, so all its groups inherit MPI_ERRORS_RETURN from here. */
-static void let_errors_return(communicator *comm, MPI_Comm handle)
-{
-    *comm = (communicator){.handle = handle, .is_like_world = handle == MPI_COMM_WORLD};
-    atomic_init(&comm->holders, 1);
-    real_Comm_get_errhandler(handle, &comm->errhandler);
-    real_Comm_set_errhandler(handle, MPI_ERRORS_RETURN);
-}
-
-static void restore_errhandler(const communicator *comm)
-{
-    real_Comm_set_errhandler(comm->handle, comm->errhandler);
+    int key = MPI_KEYVAL_INVALID;
+    real_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, at_finalize, &key, NULL);
+    real_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+    real_Comm_free_keyval(&key);
 }
 
 static void learn_constants(void)
@@ -67,53 +57,71 @@ static void learn_constants(void)
     int found = 0;
     real_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &tag, &found);
     largest_tag = found ? *tag : INT_MAX;
-    real_Comm_group(MPI_COMM_WORLD, &world_members);
     real_Wait(&(MPI_Request){MPI_REQUEST_NULL}, &empty_status);
     empty_status.MPI_ERROR = MPI_SUCCESS;
 }
 
-static int turn_on(void)
+static void expect_success(int result)
 {
-    always_polls = layer_is_threaded && !chosen.wants_thread;
-    learn_constants();
-    int result = lwgrp_comm_create(all_processes, &world.group);
     if (result != MPI_SUCCESS)
-        return result;
-    record_errors_on(&world.group);
-    result = lwgrp_comm_range(&world.group, rank_in(&world), rank_in(&world), 1, 0, &self.group);
-    if (result == MPI_SUCCESS)
-        result = open_lone_comm();
-    if (result == MPI_SUCCESS)
-        result = prepare_meetings();
-    return result == MPI_SUCCESS ? learn_shared_memory() : result;
+        stop_job("MPI_Init", result);
+}
+
+/* The layer raises errors itself. All its groups inherit MPI_ERRORS_RETURN from `all_processes`. */
+static void turn_on(void)
+{
+    if (chosen.flags[HAS_DEVICE_BUFFERS]) {
+        chosen.collectives = (rules){0};
+        expect_success(lwgrp_tune("device=1"));
+    }
+    learn_constants();
+    const int result = start_real_records(all_processes);
+    /* All processes get this class together, if lwgrp's settings differ among them. */
+    if (result == MPI_ERR_OTHER)
+        give_up_job(rank_in(world) == 0, error_text());
+    expect_success(result);
+    expect_success(learn_shared_memory(all_processes));
+    start_credit(chosen.credit);
+    use_rules(&chosen.collectives);
+    start_intercommunicators(chosen.flags[IS_THREADED]);
+    job_has_meetings = chosen.flags[NEEDS_MEETINGS] && !chosen.flags[IS_THREADED];
+    expect_success(start_meetings(chosen.credit == 0 || chosen.collectives.has_every_form));
+    layer_is_on = true;
+    if (chosen.collectives.has_every_form)
+        expect_light_operations();
 }
 
 static void set_up(moment began)
 {
+    enum { USUAL_PATIENCE = 10 };
+    MPI_Count patience = USUAL_PATIENCE;
     int level = MPI_THREAD_SINGLE;
     real_Query_thread(&level);
-    layer_is_threaded = level == MPI_THREAD_MULTIPLE;
-    let_errors_return(&world, MPI_COMM_WORLD);
-    let_errors_return(&self, MPI_COMM_SELF);
-    MPI_Count patience = 10;
-    lwgrp_threshold("stall", &patience);
-    call_the_roll(patience, &all_processes);
+    chosen.flags[IS_THREADED] = level == MPI_THREAD_MULTIPLE;
+    chosen.flags[NEEDS_MEETINGS] = prepare_progress(level);
+    chosen.flags[HAS_DEVICE_BUFFERS] = !chosen.is_forced && may_have_device_buffers();
+    expect_success(open_lone_comm());
+    /* The first call makes lwgrp read its own variables. */
+    if (lwgrp_threshold("stall", &patience) != MPI_SUCCESS && !chosen.flags[IS_OFF])
+        snprintf(chosen.mistake, sizeof chosen.mistake, "%s", error_text());
+    expect_success(call_the_roll(patience, &all_processes));
     agree_on_options(&chosen, all_processes);
-    if (!chosen.is_off && turn_on() != MPI_SUCCESS) {
-        fprintf(stderr, "lwgrp: the layer cannot start: %s\n", error_text());
-        real_Abort(MPI_COMM_WORLD, 1);
-    }
-    restore_errhandler(&world);
-    restore_errhandler(&self);
-    layer_is_on = !chosen.is_off;
-    if (chosen.wants_report)
+
+    /* MPI has few contexts, so the layer keeps only those that it needs. */
+    if (chosen.flags[IS_OFF])
+        real_Comm_free(&lone_comm);
+    else
+        turn_on();
+    if (chosen.flags[WANTS_REPORT])
         start_report(began);
+    else
+        real_Comm_free(&all_processes);
     watch_for_finalize();
 }
 
 static int start_mpi(int *argc, char ***argv, const int *required, int *provided)
 {
-    if (!chosen.wants_thread || chosen.is_off)
+    if (!chosen.wants_thread || chosen.flags[IS_OFF])
         return required ? real_Init_thread(argc, argv, *required, provided) : real_Init(argc, argv);
     int level = MPI_THREAD_SINGLE;
     highest_level_to_show = required ? *required : MPI_THREAD_SINGLE;
@@ -147,14 +155,15 @@ int after_query_thread(int result, int *provided)
 
 int end_job(void)
 {
+    expect_finalize();
     const int result = real_Finalize();
     int has_ended = 0;
     real_Finalized(&has_ended);
     if (layer_is_on && has_ended) {
-        layer_is_on = always_polls = false;
+        layer_is_on = false;
         atomic_store(&pending_requests, 0);
-        free_all_companions();
-        free_all_groups();
+        end_light_communicators();
+        end_real_records();
     }
     return result;
 }

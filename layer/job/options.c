@@ -1,22 +1,11 @@
 #include "job/options.h"
 
-#include "base/error.h"
-#include "base/loaded.h"
+#include "base/map.h"
 #include "real_mpi.h"
 
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-static const struct {
-    const char *file, *name;
-} gpu_runtimes[] = {{"libcuda.so", "CUDA"},
-                    {"libcudart.so", "CUDA"},
-                    {"libamdhip64.so", "HIP"},
-                    {"libze_loader.so", "Level Zero"}};
-
-enum { GPU_RUNTIMES = sizeof gpu_runtimes / sizeof *gpu_runtimes };
 
 static const char *variable(const char *name)
 {
@@ -34,54 +23,88 @@ void read_options(options *out)
     const char *layer = variable("LWGRP_LAYER");
     const char *report = variable("LWGRP_REPORT");
     const char *progress = variable("LWGRP_PROGRESS");
-    *out = (options){.is_off = equals(layer, "off"),
+    *out = (options){.flags[IS_OFF] = equals(layer, "off"),
+                     .flags[WANTS_REPORT] = *report && !equals(report, "0"),
+                     .is_forced = equals(layer, "force"),
                      .wants_thread = equals(progress, "thread"),
-                     .wants_report = *report && !equals(report, "0"),
                      .report_path = *report && !equals(report, "1") ? report : NULL};
-    const bool is_plain = !*layer || equals(layer, "on");
-    if (!is_plain && !out->is_off && !equals(layer, "force"))
+    if (*layer && !equals(layer, "on") && !out->flags[IS_OFF] && !out->is_forced)
         snprintf(out->mistake, sizeof out->mistake,
                  "LWGRP_LAYER is \"%.48s\", but must be \"on\", \"off\", \"force\" or empty",
                  layer);
     if (*progress && !out->wants_thread)
         snprintf(out->mistake, sizeof out->mistake,
                  "LWGRP_PROGRESS is \"%.48s\", but must be \"thread\" or empty", progress);
-    for (int i = 0; is_plain && i < GPU_RUNTIMES; i++)
-        if (is_library_loaded(gpu_runtimes[i].file))
-            out->gpu_runtime = gpu_runtimes[i].name;
+    read_credit("LWGRP_REAL", variable("LWGRP_REAL"), &out->credit, out->mistake);
+    read_rules("LWGRP_COLLECTIVES", variable("LWGRP_COLLECTIVES"), &out->collectives, out->mistake);
 }
 
-/* Each is the least over the processes, and INT_MAX where a process has nothing to say. */
-typedef enum { FIRST_MISTAKEN, FIRST_OFF, FIRST_WITH_REPORT, GPU_RUNTIME, VOTES } vote;
+void give_up_job(bool says_why, const char *text)
+{
+    if (says_why)
+        fprintf(stderr, "lwgrp: %s\n", text);
+    real_Finalize();
+    exit(EXIT_FAILURE);
+}
+
+static int64_t digest_of(const rules *chosen)
+{
+    uint64_t digest = chosen->has_every_form;
+    for (placement place = 0; place < PLACEMENTS; place++)
+        for (collective_name name = 0; name < COLLECTIVE_NAMES; name++)
+            digest = scramble(digest + 1) ^ chosen->sizes[place][name];
+    return (int64_t)(scramble(digest) >> 1);
+}
+
+/* The settings that all processes must share. lwgrp_comm_create compares the library's. */
+enum { CREDIT, RULES, SHARED_SETTINGS };
+
+static void stop_for_difference(int setting, int64_t own, int rank, MPI_Comm all)
+{
+    static const char *const names[SHARED_SETTINGS] = {"LWGRP_REAL", "LWGRP_COLLECTIVES"};
+    struct {
+        int64_t value;
+        char text[128];
+    } first = {.value = own};
+    char line[MISTAKE_TEXT];
+    snprintf(first.text, sizeof first.text, "%s", variable(names[setting]));
+    real_Bcast(&first, sizeof first, MPI_BYTE, 0, all);
+    int speaker = own == first.value ? INT32_MAX : rank;
+    real_Allreduce(MPI_IN_PLACE, &speaker, 1, MPI_INT, MPI_MIN, all);
+    snprintf(
+        line, sizeof line,
+        "%s must be the same on all processes, but it is \"%s\" on process 0 and \"%.127s\" on "
+        "process %d",
+        names[setting], first.text, variable(names[setting]), rank);
+    give_up_job(speaker == rank, line);
+}
+
+/* The processes take the least of each. The least of a negated value tells the greatest. */
+typedef struct {
+    int64_t first_mistaken;
+    int64_t lacks[FLAGS];
+    int64_t settings[SHARED_SETTINGS], negated[SHARED_SETTINGS];
+} ballot;
 
 void agree_on_options(options *mine, MPI_Comm all)
 {
     int rank = 0;
-    real_Comm_rank(MPI_COMM_WORLD, &rank);
-    /* Any call makes lwgrp read its own variables. */
-    if (!mine->is_off && !*mine->mistake && lwgrp_tune("") != MPI_SUCCESS)
-        snprintf(mine->mistake, sizeof mine->mistake, "%s", error_text());
-
-    int votes[VOTES] = {[FIRST_MISTAKEN] = *mine->mistake ? rank : INT_MAX,
-                        [FIRST_OFF] = mine->is_off ? rank : INT_MAX,
-                        [FIRST_WITH_REPORT] = mine->wants_report ? rank : INT_MAX,
-                        [GPU_RUNTIME] = INT_MAX};
-    for (int i = 0; i < GPU_RUNTIMES; i++)
-        if (mine->gpu_runtime == gpu_runtimes[i].name)
-            votes[GPU_RUNTIME] = i;
-    real_Allreduce(MPI_IN_PLACE, votes, VOTES, MPI_INT, MPI_MIN, all);
-
-    if (votes[FIRST_MISTAKEN] != INT_MAX) {
-        if (votes[FIRST_MISTAKEN] == rank)
-            fprintf(stderr, "lwgrp: %s\n", mine->mistake);
-        real_Finalize();
-        exit(EXIT_FAILURE);
+    real_Comm_rank(all, &rank);
+    const int64_t own[SHARED_SETTINGS] = {mine->credit, digest_of(&mine->collectives)};
+    ballot b = {.first_mistaken = *mine->mistake ? rank : INT64_MAX};
+    for (option_flag flag = 0; flag < FLAGS; flag++)
+        b.lacks[flag] = !mine->flags[flag];
+    for (int i = 0; i < SHARED_SETTINGS; i++) {
+        b.settings[i] = own[i];
+        b.negated[i] = -own[i];
     }
-    if (rank == 0 && votes[GPU_RUNTIME] != INT_MAX && votes[FIRST_OFF] == INT_MAX)
-        fprintf(stderr,
-                "lwgrp: the layer is off, because a process has loaded %s and lwgrp cannot read "
-                "device memory. If all MPI buffers are in host memory, use --force.\n",
-                gpu_runtimes[votes[GPU_RUNTIME]].name);
-    mine->is_off = votes[FIRST_OFF] != INT_MAX || votes[GPU_RUNTIME] != INT_MAX;
-    mine->wants_report = votes[FIRST_WITH_REPORT] != INT_MAX;
+    real_Allreduce(MPI_IN_PLACE, &b, sizeof b / sizeof(int64_t), MPI_INT64_T, MPI_MIN, all);
+
+    if (b.first_mistaken != INT64_MAX)
+        give_up_job(b.first_mistaken == rank, mine->mistake);
+    for (option_flag flag = 0; flag < FLAGS; flag++)
+        mine->flags[flag] = !b.lacks[flag];
+    for (int i = 0; i < SHARED_SETTINGS && !mine->flags[IS_OFF]; i++)
+        if (b.settings[i] != -b.negated[i])
+            stop_for_difference(i, own[i], rank, all);
 }

@@ -2,22 +2,38 @@
 #ifndef LAYER_JOB_OPTIONS_H
 #define LAYER_JOB_OPTIONS_H
 
+#include "base/settings.h"
+
 #include <mpi.h>
-#include <stdbool.h>
+
+/* Each of these holds for the job if it holds for one process. */
+typedef enum {
+    IS_OFF,
+    WANTS_REPORT,
+    HAS_DEVICE_BUFFERS, /* or may have */
+    IS_THREADED,        /* at MPI_THREAD_MULTIPLE */
+    NEEDS_MEETINGS,
+    FLAGS
+} option_flag;
 
 typedef struct {
-    bool is_off;
+    bool flags[FLAGS];
+    bool is_forced;
     bool wants_thread;
-    bool wants_report;
     const char *report_path; /* NULL for standard error */
-    const char *gpu_runtime; /* the name of one that turns the layer off, or NULL */
-    char mistake[256];       /* what is wrong with the environment, or "" */
+    int credit;
+    rules collectives;
+    char mistake[MISTAKE_TEXT]; /* what is wrong with the environment, or "" */
 } options;
 
-/* Local, and before MPI starts, since MPI may load a GPU runtime just to look for devices. */
+/* Local, and before MPI starts. It sets the first two flags. */
 void read_options(options *out);
 
-/* Collective over MPI_COMM_WORLD. After a mistake on any process, one prints it and all exit. */
+/* Collective over all processes. After a mistake on any, or if their settings differ, one process
+ * prints a line and all exit. */
 void agree_on_options(options *mine, MPI_Comm all);
+
+/* For a failure that all processes have had. The one for which `says_why` is set prints it. */
+__attribute__((noreturn)) void give_up_job(bool says_why, const char *text);
 
 #endif

@@ -37,8 +37,8 @@ int wrap_MPII_Comm_set_attr(MPI_Comm comm, int number, void *value, int type)
         stored.kind = type == MPICH_AINT ? AINT_VALUE : FINT_VALUE;
     if (!is_light_comm(comm))
         return after_set_attr(HIDDEN(own, , MPII_Comm_set_attr)(comm, number, value, type), comm,
-                              number, stored);
-    communicator *light = find_communicator(comm);
+                              number, stored.kind);
+    communicator *light = find_light(comm);
     return light ? conclude(light, function, set_attribute(light, number, stored))
                  : raise_for_freed(function);
 }
@@ -49,7 +49,7 @@ int wrap_MPII_Comm_get_attr(MPI_Comm comm, int number, void *value, int *flag, i
     static hidden_function own;
     if (!is_light_comm(comm))
         return HIDDEN(own, , MPII_Comm_get_attr)(comm, number, value, flag, type);
-    communicator *light = find_communicator(comm);
+    communicator *light = find_light(comm);
     if (!light)
         return raise_for_freed(function);
     if (type == MPICH_POINTER)
@@ -85,7 +85,7 @@ static int erase_by_proxy(const keyval *key, MPI_Comm comm, attribute_value valu
  */
 void wrap_MPII_Keyval_set_proxy(int number, copy_proxy *copy, erase_proxy *erase)
 {
-    static const keyval_language by_proxy = {copy_by_proxy, erase_by_proxy};
+    static const keyval_language by_proxy = {copy_by_proxy, erase_by_proxy, AINT_VALUE};
     static hidden_function own;
     HIDDEN(own, , MPII_Keyval_set_proxy)(number, copy, erase);
     keyval *key = hold_keyval(number);

@@ -21,12 +21,10 @@ typedef union {
     MPI_Fint narrow;
 } integer;
 
-static const keyval_language narrow_fortran;
-
 static integer integer_for(const keyval *key, MPI_Aint word)
 {
-    return key->callbacks.language == &narrow_fortran ? (integer){.narrow = (MPI_Fint)word}
-                                                      : (integer){.wide = word};
+    return key->callbacks.language->kind == FINT_VALUE ? (integer){.narrow = (MPI_Fint)word}
+                                                       : (integer){.wide = word};
 }
 
 static int copy_in_fortran(const keyval *key, MPI_Comm comm, attribute_value *value, int *flag)
@@ -38,8 +36,9 @@ static int copy_in_fortran(const keyval *key, MPI_Comm comm, attribute_value *va
     ((copy_callback *)key->callbacks.copy)(&(MPI_Fint){wrap_Comm_c2f(comm)},
                                            &(MPI_Fint){key->number}, &extra_state, &original, &copy,
                                            flag, &result);
-    *value = key->callbacks.language == &narrow_fortran ? (attribute_value){FINT_VALUE, copy.narrow}
-                                                        : (attribute_value){AINT_VALUE, copy.wide};
+    *value = key->callbacks.language->kind == FINT_VALUE
+                 ? (attribute_value){FINT_VALUE, copy.narrow}
+                 : (attribute_value){AINT_VALUE, copy.wide};
     return result;
 }
 
@@ -54,8 +53,8 @@ static int erase_in_fortran(const keyval *key, MPI_Comm comm, attribute_value va
     return result;
 }
 
-static const keyval_language narrow_fortran = {copy_in_fortran, erase_in_fortran};
-static const keyval_language wide_fortran = {copy_in_fortran, erase_in_fortran};
+static const keyval_language narrow_fortran = {copy_in_fortran, erase_in_fortran, FINT_VALUE};
+static const keyval_language wide_fortran = {copy_in_fortran, erase_in_fortran, AINT_VALUE};
 
 typedef void create_routine(any_function copy, any_function erase, MPI_Fint *number,
                             void *extra_state, MPI_Fint *ierror);
@@ -100,9 +99,9 @@ static int set(const char *function, set_routine *own, value_kind kind, MPI_Fint
     if (!is_light_comm(comm)) {
         MPI_Fint result = MPI_SUCCESS;
         own(handle, number, value, &result);
-        return after_set_attr(result, comm, *number, stored);
+        return after_set_attr(result, comm, *number, kind);
     }
-    communicator *light = find_communicator(comm);
+    communicator *light = find_light(comm);
     return light ? conclude(light, function, set_attribute(light, *number, stored))
                  : raise_for_freed(function);
 }
@@ -125,7 +124,7 @@ FORTRAN_ROUTINE(mpi_attr_put, SET_PARAMETERS)
 
 static int get(const char *function, MPI_Fint handle, int number, MPI_Aint *word, MPI_Fint *flag)
 {
-    communicator *light = find_communicator(wrap_Comm_f2c(handle));
+    communicator *light = find_light(wrap_Comm_f2c(handle));
     return light ? conclude(light, function, get_attribute_word(light, number, word, flag))
                  : raise_for_freed(function);
 }

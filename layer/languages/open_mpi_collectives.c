@@ -2,7 +2,7 @@
 
 #ifdef OPEN_MPI
 
-#include "comm/communicator.h"
+#include "comm/real.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,6 @@
 #include "make/constructors.h"
 
 #include "comm/attributes.h"
-#include "comm/ids.h"
 #include "comm/labels.h"
 #include "comm/members.h"
 #include "message/message.h"
@@ -9,8 +8,6 @@
 #include "request/progress.h"
 
 #include <stdlib.h>
-
-enum { COLLECTIVES_BEFORE_INDEX = 8 };
 
 static void give_up(communicator *comm, MPI_Comm *handle)
 {
@@ -37,7 +34,7 @@ void discard_new(MPI_Comm *made)
 {
     if (*made == MPI_COMM_NULL)
         return;
-    communicator *comm = find_communicator(*made);
+    communicator *comm = find_light(*made);
     delete_attributes(comm);
     drop_attributes(comm);
     give_up(comm, made);
@@ -46,13 +43,13 @@ void discard_new(MPI_Comm *made)
 int add_hints_to_new(MPI_Info hints, MPI_Comm *made)
 {
     const int result =
-        *made == MPI_COMM_NULL ? MPI_SUCCESS : light_set_info(find_communicator(*made), hints);
+        *made == MPI_COMM_NULL ? MPI_SUCCESS : light_set_info(find_light(*made), hints);
     if (result != MPI_SUCCESS)
         discard_new(made);
     return result;
 }
 
-static int begin(const communicator *parent, communicator **child, MPI_Comm *made)
+static int begin(communicator *parent, communicator **child, MPI_Comm *made)
 {
     *made = MPI_COMM_NULL;
     return new_communicator(parent, child);
@@ -61,14 +58,17 @@ static int begin(const communicator *parent, communicator **child, MPI_Comm *mad
 /* Give the program the handle, unless there was an error or the caller is no member. */
 static int end(communicator *child, int result, MPI_Comm *made)
 {
-    if (result == MPI_SUCCESS && child->group.group)
+    if (result == MPI_SUCCESS && child->group.group) {
+        child->rank = child->group.ring.group_rank;
+        child->size = child->group.ring.group_size;
         *made = child->handle;
-    else
+    } else {
         give_up(child, made);
+    }
     return result;
 }
 
-static int duplicate_group(const communicator *parent, const lwgrp_comm *group, MPI_Comm *made)
+static int duplicate_group(communicator *parent, const lwgrp_comm *group, MPI_Comm *made)
 {
     communicator *child = NULL;
     const int result = begin(parent, &child, made);
@@ -93,7 +93,7 @@ int light_dup(communicator *parent, MPI_Info hints, MPI_Comm *made)
 {
     int result = duplicate_group(parent, &parent->group, made);
     if (result == MPI_SUCCESS)
-        result = inherit(parent, hints, find_communicator(*made));
+        result = inherit(parent, hints, find_light(*made));
     if (result != MPI_SUCCESS)
         discard_new(made);
     return result;
@@ -111,7 +111,12 @@ int light_idup(communicator *parent, MPI_Info hints, MPI_Comm *made, MPI_Request
     static const request_kind kind = {.release = release_child};
     communicator *child = NULL;
     light_request *request = NULL;
-    int result = begin(parent, &child, made);
+    const lwgrp_comm *group = &parent->group;
+    *made = MPI_COMM_NULL;
+    /* A real parent may have no group yet, and this call must not wait for one. */
+    int result = parent->real ? find_nonblocking(parent, &group) : MPI_SUCCESS;
+    if (result == MPI_SUCCESS)
+        result = begin(parent, &child, made);
     if (result != MPI_SUCCESS)
         return result;
     child->collectives_before_index = COLLECTIVES_BEFORE_INDEX;
@@ -120,8 +125,7 @@ int light_idup(communicator *parent, MPI_Info hints, MPI_Comm *made, MPI_Request
     hold_communicator(child);
     result = new_request(parent, COLLECTIVE, &kind, child, &request);
     if (result == MPI_SUCCESS)
-        result = hand_over(request, lwgrp_comm_idup(&parent->group, &child->group, request->parts),
-                           handle);
+        result = hand_over(request, lwgrp_comm_idup(group, &child->group, request->parts), handle);
     /* The other members go on with the operation even if a copy callback fails here. */
     if (result == MPI_SUCCESS && (result = inherit(parent, hints, child)) != MPI_SUCCESS) {
         *handle = MPI_REQUEST_NULL;
@@ -132,14 +136,31 @@ int light_idup(communicator *parent, MPI_Info hints, MPI_Comm *made, MPI_Request
     return result;
 }
 
-/* A program may send to any rank, so the new group is indexed at once. */
+/* MPI forbids a negative colour. MPICH takes one all the same, and some programs pass a hash. */
+static bool is_valid_color(int color)
+{
+#ifdef OPEN_MPI
+    return color >= 0 || color == MPI_UNDEFINED;
+#else
+    (void)color;
+    return true;
+#endif
+}
+
+/* A program may send to any rank, so the new group is indexed at once. A member whose colour is
+ * wrong takes part first, so that the others finish. */
 int light_split(communicator *parent, int color, int key, MPI_Comm *made)
 {
     communicator *child = NULL;
-    const int result = begin(parent, &child, made);
+    int result = begin(parent, &child, made);
     if (result != MPI_SUCCESS)
         return result;
-    return end(child, lwgrp_comm_split_indexed(&parent->group, color, key, &child->group), made);
+    result = lwgrp_comm_split_indexed(&parent->group, is_valid_color(color) ? color : MPI_UNDEFINED,
+                                      key, &child->group);
+    if (result == MPI_SUCCESS && !is_valid_color(color))
+        result =
+            REFUSE(MPI_ERR_ARG, "color is %d, but must be MPI_UNDEFINED or not negative", color);
+    return end(child, result, made);
 }
 
 int take_first_members(communicator *parent, int size, MPI_Comm *made)
@@ -178,25 +199,51 @@ int light_create(communicator *parent, MPI_Group members, MPI_Comm *made)
         real_Group_translate_ranks(members, 1, &(int){0}, world_members, &color);
     result = light_split(parent, color, rank, made);
     if (result != MPI_SUCCESS || rank == MPI_UNDEFINED ||
-        (*made != MPI_COMM_NULL && size_of(find_communicator(*made)) == size))
+        (*made != MPI_COMM_NULL && size_of(find_light(*made)) == size))
         return result;
     discard_new(made);
     return refuse_outsiders();
 }
 
-static int list_members(const communicator *parent, MPI_Group members, int size, int tag,
-                        lwgrp_comm *list)
+int list_ranks(communicator *parent, int count, const int ranks[], const char *purpose, int tag,
+               lwgrp_comm *list)
 {
+    const lwgrp_comm *all = NULL;
+    lwgrp_comm unnamed = {0};
+    int result = check_tag(tag);
+    if (result == MPI_SUCCESS)
+        result = find_list(parent, &all);
+    if (result == MPI_SUCCESS)
+        result = lwgrp_comm_incl(all, count, ranks, 0, &unnamed);
+    if (result == MPI_SUCCESS)
+        result = open_space(&unnamed, purpose, (uint64_t)tag, list);
+    lwgrp_comm_free(&unnamed);
+    return result;
+}
+
+int list_members(communicator *parent, MPI_Group members, int tag, lwgrp_comm *list)
+{
+    const lwgrp_comm *all = NULL;
     int *ranks = NULL;
-    int result = translate_members(members, size, world_members, &ranks);
+    int rank = MPI_UNDEFINED;
+    int size = 0;
+    list->group = NULL;
+    int result = check_tag(tag);
+    if (result == MPI_SUCCESS)
+        result = find_place(members, &rank, &size);
+    if (result != MPI_SUCCESS || rank == MPI_UNDEFINED)
+        return result;
+    result = find_list(parent, &all);
+    if (result == MPI_SUCCESS)
+        result = translate_members(members, size, world_members, &ranks);
     for (int i = 0; i < size && result == MPI_SUCCESS; i++) {
         if (ranks[i] != MPI_UNDEFINED)
-            lwgrp_comm_rank_of(&parent->group, ranks[i], &ranks[i]);
+            lwgrp_comm_rank_of(all, ranks[i], &ranks[i]);
         if (ranks[i] == MPI_UNDEFINED)
             result = refuse_outsiders();
     }
     if (result == MPI_SUCCESS)
-        result = lwgrp_comm_incl(&parent->group, size, ranks, id_for_create_group(tag), list);
+        result = list_ranks(parent, size, ranks, "group", tag, list);
     free(ranks);
     return result;
 }
@@ -204,19 +251,11 @@ static int list_members(const communicator *parent, MPI_Group members, int size,
 /* A list needs no message, and its duplicate involves only its members. */
 int light_create_group(communicator *parent, MPI_Group members, int tag, MPI_Comm *made)
 {
-    int rank = MPI_UNDEFINED;
-    int size = 0;
-    *made = MPI_COMM_NULL;
-    int result = check_tag(tag);
-    if (result == MPI_SUCCESS)
-        result = find_place(members, &rank, &size);
-    if (result != MPI_SUCCESS || rank == MPI_UNDEFINED)
-        return result;
     lwgrp_comm list;
-    result = list_members(parent, members, size, tag, &list);
-    if (result != MPI_SUCCESS)
-        return result;
-    result = duplicate_group(parent, &list, made);
+    *made = MPI_COMM_NULL;
+    int result = list_members(parent, members, tag, &list);
+    if (list.group)
+        result = duplicate_group(parent, &list, made);
     lwgrp_comm_free(&list);
     return result;
 }

@@ -1,8 +1,12 @@
-/* Making and freeing light communicators. After an error the new handle is MPI_COMM_NULL. */
+/* Making and freeing light communicators. After an error the new handle is MPI_COMM_NULL.
+ *
+ * A real parent must know its topology, and for all but MPI_Comm_idup and MPI_Comm_create_group it
+ * must have its group. real/credit.c sees to both.
+ */
 #ifndef LAYER_MAKE_CONSTRUCTORS_H
 #define LAYER_MAKE_CONSTRUCTORS_H
 
-#include "comm/communicator.h"
+#include "comm/real.h"
 
 /* `hints` may be MPI_INFO_NULL. */
 int light_dup(communicator *parent, MPI_Info hints, MPI_Comm *made);
@@ -11,6 +15,13 @@ int light_idup(communicator *parent, MPI_Info hints, MPI_Comm *made, MPI_Request
 int light_split(communicator *parent, int color, int key, MPI_Comm *made);
 int light_create(communicator *parent, MPI_Group members, MPI_Comm *made);
 int light_create_group(communicator *parent, MPI_Group members, int tag, MPI_Comm *made);
+
+/* Local: a group of some of a communicator's members, for a call that involves only those. The tag
+ * keeps apart the calls that threads make at once. A caller that is not listed gets the null group.
+ */
+int list_ranks(communicator *parent, int count, const int ranks[], const char *purpose, int tag,
+               lwgrp_comm *list);
+int list_members(communicator *parent, MPI_Group members, int tag, lwgrp_comm *list);
 
 /* The first `size` members, in their order and with no attributes. The others get MPI_COMM_NULL. */
 int take_first_members(communicator *parent, int size, MPI_Comm *made);

@@ -24,10 +24,9 @@ static int ask_mpi(MPI_Comm real, int type, MPI_Info info, int *color, int *key)
     return from_mpi(real_Comm_free(&part));
 }
 
-int learn_shared_memory(void)
+int learn_shared_memory(MPI_Comm all)
 {
-    return ask_mpi(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, MPI_INFO_NULL, &shared_memory_color,
-                   &(int){0});
+    return ask_mpi(all, MPI_COMM_TYPE_SHARED, MPI_INFO_NULL, &shared_memory_color, &(int){0});
 }
 
 static bool has_keys(MPI_Info info)

@@ -4,8 +4,8 @@
 
 #include "comm/communicator.h"
 
-/* Collective over MPI_COMM_WORLD: ask MPI which processes can share memory. */
-int learn_shared_memory(void);
+/* Collective over a communicator of all processes: ask MPI which can share memory. */
+int learn_shared_memory(MPI_Comm all);
 
 int light_split_type(communicator *parent, int type, int key, MPI_Info info, MPI_Comm *made);
 

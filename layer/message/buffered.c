@@ -1,11 +1,102 @@
 #include "message/buffered.h"
 
+#include "real_mpi.h"
 #include "request/progress.h"
 
 #include <limits.h>
 #include <stdlib.h>
 
 static _Atomic MPI_Count process_room = NO_BUFFER;
+
+/* A message that has not left yet, or a flush, which waits for those that are older. */
+typedef struct parcel {
+    struct parcel *older, *newer;
+    const communicator *owner; /* whose buffer it counts for; NULL for that of the process */
+    void *copy;                /* NULL in a flush */
+} parcel;
+
+static parcel *newest;
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+
+static void add_parcel(parcel *p, const communicator *owner, void *copy)
+{
+    lock(&mutex);
+    *p = (parcel){newest, NULL, owner, copy};
+    if (newest)
+        newest->newer = p;
+    newest = p;
+    unlock(&mutex);
+}
+
+static void remove_parcel(const parcel *p)
+{
+    lock(&mutex);
+    *(p->newer ? &p->newer->older : &newest) = p->older;
+    if (p->older)
+        p->older->newer = p->newer;
+    unlock(&mutex);
+}
+
+static void release_parcel(void *data)
+{
+    parcel *p = data;
+    remove_parcel(p);
+    free(p->copy);
+    free(p);
+}
+
+/* The request takes over the copy, even if this fails. */
+static int new_request_with_parcel(communicator *comm, const request_kind *kind,
+                                   const communicator *owner, void *copy, light_request **request)
+{
+    parcel *p = malloc(sizeof *p);
+    if (!p) {
+        free(copy);
+        return refuse_for_memory();
+    }
+    add_parcel(p, owner, copy);
+    return new_request(comm, SENDS, kind, p, request);
+}
+
+static bool is_flushed(const parcel *flush)
+{
+    lock(&mutex);
+    const parcel *p = flush->older;
+    while (p && !(p->copy && p->owner == flush->owner))
+        p = p->older;
+    unlock(&mutex);
+    return !p;
+}
+
+static void flush(const communicator *owner)
+{
+    parcel mark;
+    add_parcel(&mark, owner, NULL);
+    for (unsigned turns = 0; layer_is_on && !is_flushed(&mark);)
+        pause_polling(&turns);
+    remove_parcel(&mark);
+}
+
+static bool has_flushed(light_request *request)
+{
+    give_turn();
+    return is_flushed(request->data);
+}
+
+/* `real` is a request of MPI's that the flush takes over, and may be the null request. */
+static int start_flush(communicator *comm, const communicator *owner, MPI_Request real,
+                       MPI_Request *handle)
+{
+    static const request_kind kind = {.is_full = has_flushed, .release = release_parcel};
+    light_request *request = NULL;
+    int result = new_request_with_parcel(comm, &kind, owner, NULL, &request);
+    if (result != MPI_SUCCESS)
+        return result;
+    result = lwgrp_request_adopt(&real, MPI_STATUS_IGNORE, request->parts);
+    if (hand_over(request, result, handle) == MPI_SUCCESS)
+        set_state(request, FILLING);
+    return result;
+}
 
 static bool is_automatic(const void *buffer)
 {
@@ -31,11 +122,29 @@ int after_buffer_detach(int result)
     return result;
 }
 
-static int check_room(const communicator *comm, MPI_Count bytes)
+bool has_process_buffer(void)
+{
+    return process_room != NO_BUFFER;
+}
+
+void flush_process_buffer(void)
+{
+    flush(NULL);
+}
+
+int after_buffer_iflush(int result, MPI_Request *handle)
+{
+    if (result != MPI_SUCCESS || !has_pending_requests())
+        return result;
+    return conclude(world, "MPI_Buffer_iflush", start_flush(world, NULL, *handle, handle));
+}
+
+static int check_room(const communicator *comm, MPI_Count bytes, const communicator **owner)
 {
     MPI_Count room = process_room;
     lock(&communicator_mutex);
-    if (comm->extras && comm->extras->buffer_size != NO_BUFFER)
+    *owner = comm->extras && comm->extras->buffer_size != NO_BUFFER ? comm : NULL;
+    if (*owner)
         room = is_automatic(comm->extras->buffer) ? INT64_MAX : comm->extras->buffer_size;
     unlock(&communicator_mutex);
     if (room == NO_BUFFER)
@@ -47,27 +156,38 @@ static int check_room(const communicator *comm, MPI_Count bytes)
     return MPI_SUCCESS;
 }
 
+static int post_copy(const communicator *comm, typed_data copy, const message *m,
+                     lwgrp_request *part)
+{
+    if (!comm->real)
+        return lwgrp_comm_isend(copy.buf, copy.count, copy.type, m->rank, m->tag, &comm->group,
+                                part);
+    MPI_Request real = MPI_REQUEST_NULL;
+    const int result = from_mpi(WITH_DATA(Isend, copy, m->rank, m->tag, comm->handle, &real));
+    return result == MPI_SUCCESS ? lwgrp_request_adopt(&real, MPI_STATUS_IGNORE, part) : result;
+}
+
 int send_buffered(communicator *comm, const message *m)
 {
-    static const request_kind owns_copy = {.release = free};
+    static const request_kind kind = {.release = release_parcel};
     int result = check_message(comm, m);
     if (result != MPI_SUCCESS || m->rank == MPI_PROC_NULL)
         return result;
     typed_data copy;
+    const communicator *owner = NULL;
     light_request *request = NULL;
     measure_data(m->data, &copy.count);
-    result = check_room(comm, copy.count);
+    result = check_room(comm, copy.count, &owner);
     if (result == MPI_SUCCESS)
         result = pack_data(m->data, &copy);
     if (result == MPI_SUCCESS)
-        result = new_request(comm, SENDS, &owns_copy, copy.buf, &request);
+        result = new_request_with_parcel(comm, &kind, owner, copy.buf, &request);
     if (result != MPI_SUCCESS)
         return result;
 
     MPI_Request unused;
-    result = lwgrp_comm_isend(copy.buf, copy.count, copy.type, m->rank, m->tag, &comm->group,
-                              request->parts);
-    if (hand_over(request, result, &unused) == MPI_SUCCESS)
+    result = hand_over(request, post_copy(comm, copy, m, request->parts), &unused);
+    if (result == MPI_SUCCESS)
         keep_in_background(request);
     return result;
 }
@@ -93,6 +213,7 @@ int light_detach_buffer_c(communicator *comm, void *buffer, MPI_Count *size)
 {
     if (!buffer || !size)
         return refuse_null(buffer ? "size" : "buffer_addr");
+    flush(comm);
     lock(&communicator_mutex);
     const bool has_one = comm->extras && comm->extras->buffer_size != NO_BUFFER;
     *(void **)buffer = has_one ? comm->extras->buffer : NULL;
@@ -111,9 +232,13 @@ int light_detach_buffer(communicator *comm, void *buffer, int *size)
     return result;
 }
 
+int light_flush_buffer(const communicator *comm)
+{
+    flush(comm);
+    return MPI_SUCCESS;
+}
+
 int light_iflush_buffer(communicator *comm, MPI_Request *handle)
 {
-    light_request *request = NULL;
-    const int result = new_request(comm, SENDS, NULL, NULL, &request);
-    return result == MPI_SUCCESS ? hand_over(request, result, handle) : result;
+    return start_flush(comm, comm, MPI_REQUEST_NULL, handle);
 }

@@ -1,6 +1,6 @@
 #include "message/data.h"
 
-#include "comm/communicator.h"
+#include "comm/real.h"
 #include "real_mpi.h"
 
 #include <limits.h>
@@ -26,9 +26,9 @@ int measure_data(typed_data data, MPI_Count *bytes)
 int copy_data(typed_data to, typed_data from)
 {
     static atomic_uint copies;
-    const int tag = layer_is_threaded ? (int)(copies++ & INT_MAX) : 0;
+    const int tag = has_threads() ? (int)(copies++ & INT_MAX) : 0;
     return lwgrp_comm_sendrecv(from.buf, from.count, from.type, 0, tag, to.buf, to.count, to.type,
-                               0, tag, &self.group, MPI_STATUS_IGNORE);
+                               0, tag, &self->group, MPI_STATUS_IGNORE);
 }
 
 int pack_data(typed_data from, typed_data *packed)

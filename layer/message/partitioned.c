@@ -1,27 +1,73 @@
 /* The whole buffer travels as one message, once its last partition is ready. MPI allows that.
  *
  * Partitioned requests match in the order in which they were made, not in that of their starts. So
- * the nth request with one partner and tag uses the nth of a row of ranges of the group, each of
- * which has its own space for messages.
+ * the nth request with one partner and tag has the nth of a row of spaces for messages. One that is
+ * freed unused does not count, so a request gets its number only when it or a later one starts.
  */
 #include "message/partitioned.h"
 
-#include "comm/ids.h"
 #include "message/persistent.h"
 #include "message/plain.h"
 
 #include <stdlib.h>
 
-typedef struct {
+typedef struct partitioned {
     message whole;
+    communicator *comm;
+    struct partitioned *earlier, *later; /* among those of the communicator that have no number */
+    bool has_number;
+    uintptr_t number;
     lwgrp_comm space;
     int partitions;
     atomic_int unready;
 } partitioned;
 
+/* The caller of these three holds the mutex. */
+static void enlist(partitioned *p, communicator_extras *extras)
+{
+    p->earlier = extras->last_unnumbered;
+    *(p->earlier ? &p->earlier->later : &extras->first_unnumbered) = p;
+    extras->last_unnumbered = p;
+}
+
+static void delist(const partitioned *p, communicator_extras *extras)
+{
+    *(p->earlier ? &p->earlier->later : &extras->first_unnumbered) = p->later;
+    *(p->later ? &p->later->earlier : &extras->last_unnumbered) = p->earlier;
+}
+
+static bool number_up_to(const partitioned *last, communicator_extras *extras)
+{
+    const message *m = &last->whole;
+    map *counts = &extras->partitioned[m->mode == RECEIVE];
+    const uintptr_t key = (uintptr_t)((uint64_t)m->tag << 32 | (uint32_t)m->rank);
+    for (partitioned *p = extras->first_unnumbered; !last->has_number; p = p->later) {
+        if (p->whole.mode != m->mode || p->whole.rank != m->rank || p->whole.tag != m->tag)
+            continue;
+        p->number = map_get(counts, key);
+        if (!map_set(counts, key, p->number + 1))
+            return false;
+        p->has_number = true;
+        delist(p, extras);
+    }
+    return true;
+}
+
+static int make_space(partitioned *p)
+{
+    lock(&communicator_mutex);
+    const bool has_number = number_up_to(p, p->comm->extras);
+    unlock(&communicator_mutex);
+    return has_number ? open_space(&p->comm->group, "partitioned", p->number, &p->space)
+                      : refuse_for_memory();
+}
+
 static int start(light_request *request)
 {
     partitioned *p = request->data;
+    const int result = p->space.group ? MPI_SUCCESS : make_space(p);
+    if (result != MPI_SUCCESS)
+        return result;
     if (request->role == RECEIVES || p->partitions == 0)
         return post_message(request, 0, &p->space, &p->whole);
     p->unready = p->partitions;
@@ -32,28 +78,16 @@ static int start(light_request *request)
 static void release(void *data)
 {
     partitioned *p = data;
+    lock(&communicator_mutex);
+    if (!p->has_number)
+        delist(p, p->comm->extras);
+    unlock(&communicator_mutex);
     forget_message(&p->whole);
     lwgrp_comm_free(&p->space);
     free(p);
 }
 
 static const request_kind kind = {.start = start, .release = release};
-
-static int make_space(communicator *comm, const message *m, lwgrp_comm *space)
-{
-    const uintptr_t key =
-        (uintptr_t)((uint64_t)m->tag * (uint64_t)size_of(comm) + (uint64_t)m->rank);
-    lock(&communicator_mutex);
-    communicator_extras *extras = extras_of(comm);
-    map *counts = extras ? &extras->partitioned[m->mode == RECEIVE] : NULL;
-    const uintptr_t number = counts ? map_get(counts, key) : 0;
-    const bool counted = counts && (m->rank == MPI_PROC_NULL || map_set(counts, key, number + 1));
-    unlock(&communicator_mutex);
-    if (!counted)
-        return refuse_for_memory();
-    return lwgrp_comm_range(&comm->group, 0, size_of(comm) - 1, 1,
-                            id_for_partitioned((unsigned)number), space);
-}
 
 static int check_partitioning(int partitions, message *m)
 {
@@ -70,6 +104,9 @@ int light_partitioned_init(communicator *comm, int partitions, message m, MPI_Re
 {
     partitioned *p = calloc(1, sizeof *p);
     int result = p ? check_partitioning(partitions, &m) : refuse_for_memory();
+    communicator_extras *extras = NULL;
+    if (result == MPI_SUCCESS)
+        result = find_extras(comm, &extras);
     if (result == MPI_SUCCESS)
         result = keep_message(comm, &m);
     if (result != MPI_SUCCESS) {
@@ -77,12 +114,14 @@ int light_partitioned_init(communicator *comm, int partitions, message m, MPI_Re
         return result;
     }
     p->whole = m;
+    p->comm = comm;
     p->partitions = partitions;
+    lock(&communicator_mutex);
+    enlist(p, extras);
+    unlock(&communicator_mutex);
     light_request *request = NULL;
     result = new_request(comm, role_for(&m), &kind, p, &request);
-    if (result != MPI_SUCCESS)
-        return result;
-    return hand_over(request, make_space(comm, &m, &p->space), handle);
+    return result == MPI_SUCCESS ? hand_over(request, result, handle) : result;
 }
 
 static int check_partition(const light_request *request, int partition)

@@ -58,7 +58,10 @@ int light_mrecv(const char *function, typed_data data, MPI_Message *matched, MPI
     if (!record)
         return raise_for_stale(function);
     lwgrp_message found = record->data;
+    operands held = {{data.type, MPI_DATATYPE_NULL}, MPI_OP_NULL};
+    hold_operands(&held);
     const int result = lwgrp_mrecv(data.buf, data.count, data.type, &found, status);
+    release_operands(&held);
     return end_receive(function, record, found, matched, result);
 }
 

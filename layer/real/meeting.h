@@ -1,22 +1,47 @@
 /* A barrier before a blocking collective that stays with MPI.
  *
- * Light operations stand still while a process blocks inside MPI, and another member may need them
- * before it can come to the call. So the members first *meet* in a barrier that advances them.
+ * Where nothing else advances them (see request/progress.h), light operations stand still while a
+ * process blocks inside MPI. Another member may need them before it can come to the call. So the
+ * members that may have such operations first *meet* in a barrier of lwgrp's.
+ *
+ * A job that has made no light communicator never meets.
  */
 #ifndef LAYER_REAL_MEETING_H
 #define LAYER_REAL_MEETING_H
 
-#include "base/state.h"
+#include "comm/real.h"
 
-#include <mpi.h>
+/* Whether the job uses meetings at all, and whether this process may be due at one. */
+extern bool job_has_meetings, may_have_to_meet;
 
-int prepare_meetings(void);
+/* `always` says that all processes may have light operations from the start. */
+int start_meetings(bool always);
 
-/* Whether all processes of a real communicator belong to this job. Any other may run without the
- * layer, and would not come to a barrier. */
-bool can_meet_on(MPI_Comm comm);
+/* All members of a real parent, or of a list, call one of these when they make light communicators.
+ * MPI_Comm_idup has its own, since they may call that in any order with other communicators' calls.
+ */
+int begin_meeting(communicator *parent);
+int begin_meeting_of_list(const lwgrp_comm *list);
+void begin_meeting_after_idup(communicator *parent);
 
-/* Meet the members of a real communicator, if that can be done. */
-void meet_on(MPI_Comm comm);
+/* For a blocking collective of lwgrp's on a real communicator, which needs no meeting. */
+void pass_without_meeting(communicator *comm);
+
+/* Whether this process may have light operations that others wait for. */
+bool has_reason_to_meet(void);
+
+/* Each meets those of the object's processes that must. It returns whether those were all. */
+bool meet_on_comm(MPI_Comm comm);
+bool meet_in_group(MPI_Group group);
+bool meet_at_window(MPI_Win window);
+bool meet_at_file(MPI_File file);
+
+static inline bool meet_on(MPI_Comm comm)
+{
+    return may_have_to_meet && meet_on_comm(comm);
+}
+
+/* Collective and blocking, on a light or a real communicator: the least of each value. */
+int agree_on(communicator *comm, int64_t values[], int count);
 
 #endif

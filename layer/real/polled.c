@@ -4,15 +4,6 @@
 
 #include <stdlib.h>
 
-/* A count is larger than an int only if it came from one of MPI 4's calls with large counts. */
-#if MPI_VERSION >= 4
-#define WITH_DATA(name, data, ...) \
-    real_##name##_c((data).buf, (data).count, (data).type, __VA_ARGS__)
-#else
-#define WITH_DATA(name, data, ...) \
-    real_##name((data).buf, (int)(data).count, (data).type, __VA_ARGS__)
-#endif
-
 static int post(MPI_Comm comm, const message *m, MPI_Request *request)
 {
     if (m->mode == RECEIVE)

@@ -3,7 +3,8 @@
 #ifndef LAYER_REAL_POLLED_H
 #define LAYER_REAL_POLLED_H
 
-#include "message/message.h"
+#include "message/buffered.h"
+#include "real/meeting.h"
 #include "request/progress.h"
 
 int polled_message(MPI_Comm comm, message m, MPI_Status *status);
@@ -13,5 +14,12 @@ int polled_sendrecv_replace(MPI_Comm comm, message out, message in, MPI_Status *
 /* `matched` is NULL in a probe that does not match. */
 int polled_probe(MPI_Comm comm, int source, int tag, MPI_Message *matched, MPI_Status *status);
 int polled_mrecv(typed_data data, MPI_Message *matched, MPI_Status *status);
+
+/* Whether the layer makes the copy of a buffered send on a real communicator. MPI_Buffer_detach
+ * would otherwise block inside MPI until that message has left, and no meeting can help there. */
+static inline bool takes_buffered_send(MPI_Comm comm)
+{
+    return may_have_to_meet && has_reason_to_meet() && has_process_buffer() && find_real(comm);
+}
 
 #endif

@@ -1,144 +1,128 @@
+/* A communicator keeps its stand-in for as long as a call or a window holds that. A thread may let
+ * go of it while another begins a call, so the members agree on whether all of them still have one.
+ */
 #include "real/stand_in.h"
 
-#include "base/references.h"
 #include "base/report.h"
 #include "comm/errhandlers.h"
-#include "comm/ids.h"
-#include "message/message.h"
-#include "real/companions.h"
 #include "real/meeting.h"
 #include "real_mpi.h"
 
-static int meet_members(MPI_Comm comm)
+#include <stdlib.h>
+
+struct stand_in {
+    MPI_Comm comm;
+    communicator *owner; /* held */
+    int holders;         /* under communicator_mutex */
+};
+
+static stand_in *hold_existing(communicator_extras *extras)
 {
-    if (is_served(comm))
-        return lwgrp_comm_barrier(&find_communicator(comm)->group);
-    meet_on(comm);
+    lock(&communicator_mutex);
+    stand_in *s = extras->stand_in;
+    if (s)
+        s->holders++;
+    unlock(&communicator_mutex);
+    return s;
+}
+
+void release_stand_in(stand_in *s)
+{
+    if (!s)
+        return;
+    lock(&communicator_mutex);
+    const bool is_last = --s->holders == 0;
+    if (is_last && s->owner->extras->stand_in == s)
+        s->owner->extras->stand_in = NULL;
+    unlock(&communicator_mutex);
+    if (!is_last)
+        return;
+    real_Comm_free(&s->comm);
+    release_communicator(s->owner);
+    free(s);
+}
+
+/* Unlike a dup, a split runs none of the program's copy callbacks. */
+static int make_stand_in(communicator *owner, stand_in **out)
+{
+    stand_in *s = malloc(sizeof *s);
+    if (!s)
+        return refuse_for_memory();
+    const int result = owner->real ? from_mpi(real_Comm_split(owner->handle, 0, 0, &s->comm))
+                                   : lwgrp_comm_to_mpicomm(&owner->group, &s->comm);
+    if (result != MPI_SUCCESS) {
+        free(s);
+        return result;
+    }
+    real_Comm_set_errhandler(s->comm, MPI_ERRORS_RETURN);
+    hold_communicator(owner);
+    s->owner = owner;
+    s->holders = 1;
+    lock(&communicator_mutex);
+    *out = owner->extras->stand_in = s;
+    unlock(&communicator_mutex);
     return MPI_SUCCESS;
 }
 
-/* For an error that MPI has not raised. */
-static int raise_on_handle(MPI_Comm comm, const char *function, int result)
+/* All members have come when this returns. */
+static int find_stand_in(communicator *owner, const char *function, stand_in **out)
 {
-    if (is_served(comm))
-        return raise_on(find_communicator(comm), function, result);
-    real_Comm_call_errhandler(comm, result);
+    communicator_extras *extras = NULL;
+    int result = find_extras(owner, &extras);
+    if (result != MPI_SUCCESS)
+        return result;
+    *out = hold_existing(extras);
+    int64_t all_have_one = *out != NULL;
+    result = agree_on(owner, &all_have_one, 1);
+    if (result == MPI_SUCCESS && *out && all_have_one)
+        return MPI_SUCCESS;
+    release_stand_in(*out);
+    *out = NULL;
+    if (result == MPI_SUCCESS && !owner->real)
+        count_stand_in(function);
+    return result == MPI_SUCCESS ? make_stand_in(owner, out) : result;
+}
+
+int borrow(loan *l, const char *function, MPI_Comm comm, purpose_of_loan purpose)
+{
+    *l = (loan){function, comm, NULL, job_has_meetings};
+    communicator *owner =
+        is_light_comm(comm) || purpose == FOR_FILE ? find_communicator(comm) : NULL;
+    if (!owner && is_light_comm(comm))
+        return raise_for_freed(function);
+    if (!owner) {
+        l->have_all_met = meet_on(comm);
+        return MPI_SUCCESS;
+    }
+    const int result = find_stand_in(owner, function, &l->held);
+    if (l->held)
+        l->comm = l->held->comm;
+    return conclude(owner, function, result);
+}
+
+int end_loan_for_file(const loan *l, int result)
+{
+    release_stand_in(l->held);
     return result;
 }
 
-int open_stand_in(stand_in *s, const char *function, MPI_Comm comm, companionship wanted)
+int end_loan(const loan *l, int result)
 {
-    *s = (stand_in){function, comm, is_light_comm(comm) ? find_communicator(comm) : NULL, NULL};
-    if (is_light_comm(comm) && !s->light)
-        return raise_for_freed(function);
-    int result = wanted == WITH_COMPANION ? make_companion(comm, &s->companion) : MPI_SUCCESS;
-    if (result == MPI_SUCCESS)
-        result = s->light ? lwgrp_comm_to_mpicomm(&s->light->group, &s->comm) : meet_members(comm);
-    if (result != MPI_SUCCESS) {
-        free_companion(s->companion);
-        return raise_on_handle(comm, function, result);
-    }
-    if (s->light) {
-        real_Comm_set_errhandler(s->comm, MPI_ERRORS_RETURN);
-        count_stand_in(function);
-    }
-    depth_in_mpi++;
-    return MPI_SUCCESS;
+    if (!l->held)
+        return result;
+    /* The program's handle keeps the record, and its error handler may not return. */
+    communicator *owner = l->held->owner;
+    release_stand_in(l->held);
+    return conclude(owner, l->function, from_mpi(result));
 }
 
-/* Windows, files and intercommunicators outlive the communicators that they were made from. */
-static void dismiss(stand_in *s, int result)
-{
-    if (s->light && s->comm != MPI_COMM_NULL)
-        real_Comm_free(&s->comm);
-    depth_in_mpi--;
-    if (result != MPI_SUCCESS)
-        free_companion(s->companion);
-}
-
-static int conclude_for(const stand_in *s, int result)
-{
-    return s->light ? conclude(s->light, s->function, from_mpi(result)) : result;
-}
-
-int close_for_window(stand_in *s, int result, const MPI_Win *window)
-{
-    /* MPICH names a window by its parent's context, so the parent must outlive it. */
-    if (s->light && result == MPI_SUCCESS) {
-        result = keep_for_window(s->comm, *window);
-        s->comm = MPI_COMM_NULL;
-    }
-    dismiss(s, result);
-    return conclude_for(s, result == MPI_SUCCESS ? give_to_window(s->companion, *window) : result);
-}
-
-/* The errors of MPI_File_open go to the handler of MPI_FILE_NULL, so MPI has raised them. */
-int close_for_file(stand_in *s, int result, const MPI_File *file)
-{
-    dismiss(s, result);
-    return result == MPI_SUCCESS ? give_to_file(s->companion, *file) : result;
-}
-
-int close_for_communicator(stand_in *s, int result, const MPI_Comm *made)
+int end_loan_for_communicator(const loan *l, int result, const MPI_Comm *made)
 {
     MPI_Errhandler errhandler = MPI_ERRHANDLER_NULL;
-    dismiss(s, result);
-    if (s->light && result == MPI_SUCCESS && *made != MPI_COMM_NULL &&
-        light_get_errhandler(s->light, &errhandler) == MPI_SUCCESS) {
+    if (l->held && result == MPI_SUCCESS && *made != MPI_COMM_NULL &&
+        share_errhandler(l->held->owner, &errhandler) == MPI_SUCCESS) {
         real_Comm_set_errhandler(*made, errhandler);
-        release_errhandler(&errhandler);
+        unshare_errhandler(errhandler);
     }
-    return conclude_for(s, result);
-}
-
-/* A real communicator of the two leaders, with the lower rank first. In making it, they meet. */
-static int join_leaders(const communicator *peer, int *remote_leader, int tag, MPI_Comm *pair)
-{
-    const int own = rank_in(peer);
-    const bool is_first = own < *remote_leader;
-    const int ranks[2] = {is_first ? own : *remote_leader, is_first ? *remote_leader : own};
-    lwgrp_comm leaders;
-    int result = check_tag(tag);
-    if (result == MPI_SUCCESS)
-        result = lwgrp_comm_incl(&peer->group, 2, ranks, id_for_leaders(tag), &leaders);
-    if (result != MPI_SUCCESS)
-        return result;
-    result = lwgrp_comm_to_mpicomm(&leaders, pair);
-    lwgrp_comm_free(&leaders);
-    *remote_leader = is_first ? 1 : 0;
-    return result;
-}
-
-/* A process blocks in MPI only when both sides have come: each side meets, then the leaders do, and
- * then each side again. Only the leaders may read `peer`. */
-int create_intercommunicator(const char *function, MPI_Comm local, int local_leader, MPI_Comm peer,
-                             int remote_leader, int tag, MPI_Comm *made)
-{
-    stand_in s;
-    int result = open_stand_in(&s, function, local, WITHOUT_COMPANION);
-    if (result != MPI_SUCCESS)
-        return result;
-    int rank = MPI_UNDEFINED;
-    MPI_Comm pair = MPI_COMM_NULL;
-    depth_in_mpi--;
-    if (s.comm != MPI_COMM_NULL)
-        real_Comm_rank(s.comm, &rank);
-    if (rank == local_leader && is_served(peer))
-        result = find_communicator(peer)
-                     ? join_leaders(find_communicator(peer), &remote_leader, tag, &pair)
-                     : REFUSE(MPI_ERR_COMM, "peer_comm has been freed");
-    if (result == MPI_SUCCESS)
-        result = meet_members(local);
-    depth_in_mpi++;
-    if (result != MPI_SUCCESS) {
-        dismiss(&s, result);
-        return raise_on_handle(local, function, result);
-    }
-
-    const bool is_replaced = pair != MPI_COMM_NULL || is_light_comm(peer);
-    result = real_Intercomm_create(s.comm, local_leader, is_replaced ? pair : peer, remote_leader,
-                                   tag, made);
-    if (pair != MPI_COMM_NULL)
-        real_Comm_free(&pair);
-    return close_for_communicator(&s, result, made);
+    return end_loan(l, result);
 }

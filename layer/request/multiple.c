@@ -62,15 +62,30 @@ typedef struct {
     MPI_Request *handles; /* see changeable() */
     MPI_Status *statuses;
     int real_result;
-    bool sets_errors; /* the MPI_ERROR fields are set only if some request has failed */
+    bool sets_errors; /* whether the MPI_ERROR fields are set, as they must be after a failure */
     failure first;
 } outcome;
+
+/* MPI leaves those fields alone after a success. But its libraries set them in MPI_Waitall, Open
+ * MPI does so in all such calls, and programs rely on that. */
+static outcome new_outcome(completion how, bool is_for_all, const MPI_Request handles[],
+                           MPI_Status *statuses)
+{
+#ifdef OPEN_MPI
+    const bool is_open_mpi = true;
+#else
+    const bool is_open_mpi = false;
+#endif
+    return (outcome){.handles = changeable(how, handles),
+                     .statuses = statuses,
+                     .sets_errors = is_open_mpi || (is_for_all && how == WAITS)};
+}
 
 /* MPI has filled in the first `count` statuses. */
 static void begin_outcome(outcome *out, const request_set *set, int count)
 {
     const bool has_failed = out->real_result != MPI_SUCCESS || has_failed_light(set);
-    out->sets_errors = has_failed && out->statuses != MPI_STATUSES_IGNORE;
+    out->sets_errors = (out->sets_errors || has_failed) && out->statuses != MPI_STATUSES_IGNORE;
     for (int i = 0; out->sets_errors && out->real_result == MPI_SUCCESS && i < count; i++)
         out->statuses[i].MPI_ERROR = MPI_SUCCESS;
 }
@@ -125,7 +140,7 @@ int complete_all(const char *function, completion how, int count, const MPI_Requ
     if (result != MPI_SUCCESS)
         return result;
 
-    outcome out = {.handles = changeable(how, handles), .statuses = statuses};
+    outcome out = new_outcome(how, true, handles, statuses);
     if (how == WAITS && set.has_real)
         out.real_result = wait_for_all_real(&set, statuses);
     advance_set(&set, how == WAITS ? WAIT_FOR_ALL : NO_WAIT);
@@ -153,14 +168,19 @@ static int try_any(request_set *set, completion how, int *index, int *flag, MPI_
         advance_set(set, how == WAITS ? WAIT_FOR_ONE : NO_WAIT);
         *index = first_finished(set);
     }
-    *flag = *index != MPI_UNDEFINED;
-    if (*flag || (set->has_light && !set->has_real))
+    const int light = *index;
+    *flag = light != MPI_UNDEFINED;
+    if (set->has_light && !set->has_real)
         return MPI_SUCCESS;
-    const int result = real_tests_for(how).any(set->count, set->real, index, flag, status);
-    if (*index == MPI_UNDEFINED && set->has_light)
-        *flag = 0;
-    else if (*index == MPI_UNDEFINED && *flag)
+    /* As in MPI's libraries, the lowest index comes first. */
+    const int result =
+        real_tests_for(how).any(*flag ? light : set->count, set->real, index, flag, status);
+    if (*index == MPI_UNDEFINED && set->has_light) {
+        *index = light;
+        *flag = light != MPI_UNDEFINED;
+    } else if (*index == MPI_UNDEFINED && *flag) {
         give_status(status, &empty_status);
+    }
     return result;
 }
 
@@ -212,7 +232,7 @@ int complete_some(const char *function, completion how, int count, const MPI_Req
     if (result != MPI_SUCCESS)
         return result;
 
-    outcome out = {.handles = changeable(how, handles), .statuses = statuses};
+    outcome out = new_outcome(how, false, handles, statuses);
     for (unsigned turns = 0; !try_some(&set, how, &out, outcount, indices) && how == WAITS;)
         pause_polling(&turns);
     if (*outcount == MPI_UNDEFINED && set.has_light)

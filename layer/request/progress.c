@@ -7,7 +7,63 @@
 /* A process that it waits for may need this one's core. */
 enum { TURNS_BETWEEN_YIELDS = 256 };
 
-bool always_polls;
+static bool is_multiple, is_finalizing;
+static atomic_bool has_session, expects_operations;
+static pthread_t main_thread;
+
+/* Open MPI's functions that add and remove one that it calls from all its waits, or NULL. */
+typedef int registration(int (*callback)(void));
+static registration *register_with_mpi, *unregister_with_mpi;
+
+bool prepare_progress(int level)
+{
+    is_multiple = level == MPI_THREAD_MULTIPLE;
+    layer_is_threaded = is_multiple || has_session;
+    main_thread = pthread_self();
+#ifdef OPEN_MPI
+    if (!is_multiple) {
+        register_with_mpi = (registration *)loaded_function("opal_progress_register");
+        unregister_with_mpi = (registration *)loaded_function("opal_progress_unregister");
+    }
+#endif
+    return !is_multiple && !register_with_mpi;
+}
+
+void expect_other_threads(void)
+{
+    has_session = layer_is_threaded = true;
+}
+
+/* Below MPI_THREAD_MULTIPLE lwgrp takes no locks. */
+bool may_advance(void)
+{
+    return !is_in_lwgrp &&
+           (is_multiple || !has_session || pthread_equal(pthread_self(), main_thread));
+}
+
+/* This completes no request of the layer's, since that could run the program's callbacks. */
+static int called_by_mpi(void)
+{
+    if (must_poll())
+        lwgrp_progress();
+    return 0;
+}
+
+void expect_light_operations(void)
+{
+    if (atomic_load_explicit(&expects_operations, memory_order_relaxed) ||
+        atomic_exchange(&expects_operations, true))
+        return;
+    if (register_with_mpi)
+        register_with_mpi(called_by_mpi);
+    else if (is_multiple && !is_finalizing)
+        lwgrp_progress_thread(1);
+}
+
+void expect_finalize(void)
+{
+    is_finalizing = true;
+}
 
 /* A queue, linked through the slots. */
 static slot *first_in_background, *last_in_background;
@@ -65,8 +121,10 @@ void keep_in_background(light_request *request)
 }
 
 /* The requests stay allocated, since a buffered send owns the data that lwgrp is still to read. */
-void leave_background_to_lwgrp(void)
+void end_progress(void)
 {
+    if (atomic_exchange(&expects_operations, true) && unregister_with_mpi)
+        unregister_with_mpi(called_by_mpi);
     for (light_request *request; (request = dequeue());) {
         for (int i = 0; i < request->part_count; i++)
             if (request->parts[i] != LWGRP_REQUEST_NULL)
@@ -101,7 +159,7 @@ int wait_for_real(MPI_Request *request, MPI_Status *status)
 
 void wait_for_light(light_request *request)
 {
-    for (unsigned turns = 0; state_of(request) == FILLING;)
+    for (unsigned turns = 0; state_of(request) == FILLING && !test_request(request);)
         pause_polling(&turns);
     if (state_of(request) == ACTIVE)
         finish_request(request, lwgrp_waitall(request->part_count, request->parts));

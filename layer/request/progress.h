@@ -1,12 +1,30 @@
-/* Advancing light operations while the program is in a call that stays with MPI. */
+/* Advancing light operations while the program is in a call that stays with MPI.
+ *
+ * A process with no pending light operation has nothing to advance, and calls MPI as it is asked.
+ * Otherwise a blocking message, probe or wait becomes a loop of tests. For a call that has no such
+ * form, as a blocking collective has none, one of these three serves:
+ *
+ *     under MPI_THREAD_MULTIPLE   lwgrp's progress thread
+ *     under Open MPI              a function that Open MPI calls from all its own waits
+ *     otherwise                   a barrier before the call; see real/meeting.h
+ */
 #ifndef LAYER_REQUEST_PROGRESS_H
 #define LAYER_REQUEST_PROGRESS_H
 
 #include "request/request.h"
 
-/* True if threads of the program may call MPI at once, and lwgrp has no thread of its own. Then one
- * thread may start a light operation while another already waits. */
-extern bool always_polls;
+/* Call this in MPI_Init, with MPI's thread level. Returns whether the first two ways are missing.
+ */
+bool prepare_progress(int level);
+
+/* Call this before the process gets a light communicator or request. It starts one of those two. */
+void expect_light_operations(void);
+
+/* Call this when the program starts a session, whose threads may be in MPI at any time. */
+void expect_other_threads(void);
+
+/* Whether the calling thread may enter lwgrp from a call of MPI's that does not concern it. */
+bool may_advance(void);
 
 static inline bool has_pending_requests(void)
 {
@@ -16,7 +34,7 @@ static inline bool has_pending_requests(void)
 /* Whether a call must test in a loop instead of blocking inside MPI. */
 static inline bool must_poll(void)
 {
-    return (has_pending_requests() || always_polls) && depth_in_mpi == 0;
+    return has_pending_requests() && may_advance();
 }
 
 void advance_light_operations(void);
@@ -24,7 +42,7 @@ void advance_light_operations(void);
 /* For a call that does not wait, or that cannot be polled. */
 static inline void give_turn(void)
 {
-    if (has_pending_requests() && depth_in_mpi == 0)
+    if (must_poll())
         advance_light_operations();
 }
 
@@ -40,8 +58,11 @@ void wait_for_light(light_request *request);
 /* Take over an active request that nobody will complete. It is destroyed once it has finished. */
 void keep_in_background(light_request *request);
 
-/* For MPI_Finalize: leave the remaining ones to lwgrp, which waits for sends and cancels receives.
- */
-void leave_background_to_lwgrp(void);
+/* Call this at the start of MPI_Finalize. No thread may be started from then on. */
+void expect_finalize(void);
+
+/* Call this after the program's last callback. It leaves the requests in the background to lwgrp,
+ * which waits for sends and cancels receives. */
+void end_progress(void);
 
 #endif

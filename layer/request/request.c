@@ -40,9 +40,11 @@ void finish_request(light_request *request, int result)
 
 bool test_request(light_request *request)
 {
-    const request_state state = state_of(request);
+    request_state state = state_of(request);
     if (state == FILLING)
         lwgrp_progress();
+    if (state == FILLING && request->kind->is_full && request->kind->is_full(request))
+        set_state(request, state = ACTIVE);
     if (state != ACTIVE)
         return state == FINISHED;
     int done = 0;

@@ -4,7 +4,8 @@
  *         ^                                                            |
  *         +----------------------- if it is persistent ----------------+
  *
- * A partitioned send is in the state FILLING from its start until its last partition is ready.
+ * A partitioned send is in the state FILLING from its start until its last partition is ready. So
+ * is a flush of buffered sends, until those have left.
  */
 #ifndef LAYER_REQUEST_REQUEST_H
 #define LAYER_REQUEST_REQUEST_H
@@ -25,8 +26,9 @@ typedef struct light_request light_request;
 
 /* What a request with data of its own does. Each function may be NULL. */
 typedef struct {
-    int (*start)(light_request *request);  /* posts the parts; only a persistent request has it */
-    int (*finish)(light_request *request); /* runs when all parts have succeeded */
+    int (*start)(light_request *request);    /* posts the parts; only a persistent request has it */
+    int (*finish)(light_request *request);   /* runs when all parts have succeeded */
+    bool (*is_full)(light_request *request); /* says when to leave the state FILLING */
     void (*release)(void *data);
 } request_kind;
 

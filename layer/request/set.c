@@ -151,8 +151,10 @@ bool wait_for_plain_messages(int count, MPI_Request handles[], MPI_Status *statu
     }
     for (int i = 0; i < count; i++) {
         light_request *request = set.room.light[i];
-        if (statuses != MPI_STATUSES_IGNORE)
-            give_status(&statuses[i], &request->status);
+        if (statuses != MPI_STATUSES_IGNORE) {
+            statuses[i] = request->status;
+            statuses[i].MPI_ERROR = MPI_SUCCESS;
+        }
         handles[i] = MPI_REQUEST_NULL;
         release_communicator(request->comm);
         give_slot(&light_requests, &request->slot);

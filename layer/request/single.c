@@ -67,13 +67,25 @@ int light_cancel(const char *function, const MPI_Request *handle)
     return conclude(request->comm, function, lwgrp_cancel(&request->parts[0]));
 }
 
+/* MPI forbids it. But its libraries allow it once the operation has finished, except MPICH 4.0. */
+static bool may_free_collective(light_request *request)
+{
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40100000
+    (void)request;
+    return false;
+#else
+    return test_request(request);
+#endif
+}
+
 int light_request_free(const char *function, MPI_Request *handle)
 {
     light_request *request = find_operation(*handle);
     if (!request)
         return raise_for_stale(function);
     const request_state state = state_of(request);
-    if (state == FILLING || (state != INACTIVE && request->role == COLLECTIVE))
+    if ((state == FILLING && is_persistent(request)) ||
+        (state != INACTIVE && request->role == COLLECTIVE && !may_free_collective(request)))
         return raise_on(request->comm, function,
                         REFUSE(MPI_ERR_REQUEST, "the request of an active collective or "
                                                 "partitioned operation cannot be freed"));

@@ -1,6 +1,8 @@
 /* lwgrp-run: start a program with the layer preloaded. LAYER_FROM_LAUNCHER is the path of the
  * layer's library, from the folder that this program is in. */
 #define _GNU_SOURCE
+#include "base/settings.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <stdarg.h>
@@ -14,15 +16,19 @@ enum { OWN_FAILURE = 125, CANNOT_EXECUTE = 126, NOT_FOUND = 127 };
 
 static const char usage[] =
     "Usage: mpiexec -n P lwgrp-run [OPTION]... [--] PROGRAM [ARGUMENT]...\n"
-    "Run an unchanged MPI program with light communicators.\n"
+    "Run an unchanged MPI program with no limit on its communicators.\n"
     "\n"
-    "  --report[=FILE]    say at MPI_Finalize how many communicators the program made and\n"
-    "                     how long that took, on standard error or in FILE\n"
-    "  --off              pass every call to MPI; with --report, it shows what there is to gain\n"
-    "  --force            stay on even where a GPU runtime is loaded\n"
-    "  --progress=thread  advance light operations on a thread of their own\n"
-    "  --help             print this text\n"
-    "  --version          print the version\n";
+    "  --real=N             give MPI's own communicators up to a credit of N, and then light\n"
+    "                       ones; N is 1024 by default, and with 0 all are light\n"
+    "  --collectives=WHICH  who runs the collectives of MPI's own communicators: auto, mpi,\n"
+    "                       lwgrp, or rules such as lwgrp-tune prints\n"
+    "  --report[=FILE]      say at MPI_Finalize how many communicators the program made and\n"
+    "                       how long that took, on standard error or in FILE\n"
+    "  --off                pass every call to MPI; with --report, it shows what there is to gain\n"
+    "  --force              all buffers are in host memory, even if the machine has a GPU\n"
+    "  --progress=thread    advance light operations on a thread of their own\n"
+    "  --help               print this text\n"
+    "  --version            print the version\n";
 
 __attribute__((noreturn, format(printf, 2, 3))) static void fail(int status, const char *format,
                                                                  ...)
@@ -54,8 +60,6 @@ static char *joined(const char *first, const char *separator, const char *second
 static void set_report_file(const char *path)
 {
     char folder[PATH_MAX];
-    if (!*path)
-        fail(OWN_FAILURE, "--report= needs the name of a file");
     char *whole = *path != '/' && getcwd(folder, sizeof folder) ? joined(folder, "/", path) : NULL;
     set("LWGRP_REPORT", whole ? whole : path);
     free(whole);
@@ -69,13 +73,40 @@ static void set_layer(const char *value)
     set("LWGRP_LAYER", chosen = value);
 }
 
+/* What follows the option's name and its =, or NULL for another option. */
+static const char *value_of(const char *option, const char *name)
+{
+    const size_t length = strlen(name);
+    if (strncmp(option, name, length) != 0 || option[length] != '=')
+        return NULL;
+    if (!option[length + 1])
+        fail(OWN_FAILURE, "%s needs a value", option);
+    return option + length + 1;
+}
+
+static void set_checked(const char *name, const char *value, bool is_valid, const char *mistake)
+{
+    if (!is_valid)
+        fail(OWN_FAILURE, "%s", mistake);
+    set(name, value);
+}
+
 static void take_option(const char *option)
 {
-    static const char report_to[] = "--report=";
+    const char *report = value_of(option, "--report");
+    const char *credit = value_of(option, "--real");
+    const char *which = value_of(option, "--collectives");
+    char mistake[MISTAKE_TEXT];
     if (strcmp(option, "--report") == 0) {
         set("LWGRP_REPORT", "1");
-    } else if (strncmp(option, report_to, sizeof report_to - 1) == 0) {
-        set_report_file(option + sizeof report_to - 1);
+    } else if (report) {
+        set_report_file(report);
+    } else if (credit) {
+        set_checked("LWGRP_REAL", credit, read_credit("--real", credit, &(int){0}, mistake),
+                    mistake);
+    } else if (which) {
+        set_checked("LWGRP_COLLECTIVES", which,
+                    read_rules("--collectives", which, &(rules){0}, mistake), mistake);
     } else if (strcmp(option, "--off") == 0 || strcmp(option, "--force") == 0) {
         set_layer(option + 2);
     } else if (strcmp(option, "--progress=thread") == 0) {
@@ -85,8 +116,8 @@ static void take_option(const char *option)
         exit(EXIT_SUCCESS);
     } else {
         fail(OWN_FAILURE,
-             "unknown option '%s'; the options are --report[=FILE], --off, --force and "
-             "--progress=thread",
+             "unknown option '%s'; the options are --real=N, --collectives=WHICH, "
+             "--report[=FILE], --off, --force and --progress=thread",
              option);
     }
 }
@@ -117,6 +148,16 @@ static void preload(const char *layer)
     free(list);
 }
 
+/* AddressSanitizer ends a program in which another library comes before its own, in case that one
+ * replaces malloc. The layer does not. The user's own options come later, and so count for more. */
+static void allow_sanitizer(void)
+{
+    const char *before = getenv("ASAN_OPTIONS");
+    char *options = joined("verify_asan_link_order=0", before ? ":" : "", before ? before : "");
+    set("ASAN_OPTIONS", options);
+    free(options);
+}
+
 int main(int argc, char **argv)
 {
     int first = 1;
@@ -128,6 +169,7 @@ int main(int argc, char **argv)
     char layer[PATH_MAX];
     find_layer(layer);
     preload(layer);
+    allow_sanitizer();
     execvp(argv[first], argv + first);
     fail(errno == ENOENT ? NOT_FOUND : CANNOT_EXECUTE, "cannot run '%s': %s", argv[first],
          strerror(errno));

@@ -2,7 +2,10 @@
 
 #include "comm/members.h"
 #include "make/constructors.h"
+#include "real_mpi.h"
 #include "topology/common.h"
+
+#include <stdlib.h>
 
 /* The difference in rank between neighbours along a dimension. */
 static int stride_of(const topology *shape, int dimension)
@@ -53,6 +56,20 @@ static topology *new_grid(int ndims, const int dims[], const int periods[], cons
     for (int i = 0; i < around.count; i++)
         around.ranks[i] = shifted(shape, rank, i / 2, i % 2 == 0 ? -1 : 1);
     shape->sources = shape->destinations = around;
+    return shape;
+}
+
+topology *copy_grid_of_real(const communicator *comm)
+{
+    int ndims = 0;
+    real_Cartdim_get(comm->handle, &ndims);
+    int *dims = calloc(3 * (size_t)ndims + 1, sizeof *dims);
+    if (!dims)
+        return NULL;
+    int *periods = dims + ndims;
+    real_Cart_get(comm->handle, ndims, dims, periods, periods + ndims);
+    topology *shape = new_grid(ndims, dims, periods, NULL, rank_in(comm));
+    free(dims);
     return shape;
 }
 
@@ -124,7 +141,7 @@ int light_cart_sub(communicator *parent, const int remain[], MPI_Comm *made)
     if (result != MPI_SUCCESS)
         return result;
     return give_topology(new_grid(whole->grid.ndims, whole->grid.dims, whole->grid.periods, remain,
-                                  rank_in(find_communicator(*made))),
+                                  rank_in(find_light(*made))),
                          made);
 }
 

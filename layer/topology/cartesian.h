@@ -15,4 +15,7 @@ int light_cart_rank(const communicator *comm, const int coords[], int *rank);
 int light_cart_coords(const communicator *comm, int rank, int room, int coords[]);
 int light_cart_shift(const communicator *comm, int direction, int distance, int *source, int *dest);
 
+/* Ask MPI for that of a real communicator. Returns NULL if there is no memory. */
+topology *copy_grid_of_real(const communicator *comm);
+
 #endif

@@ -4,7 +4,7 @@
 
 int give_topology(topology *shape, MPI_Comm *made)
 {
-    find_communicator(*made)->topology = shape;
+    find_light(*made)->topology = shape;
     if (shape)
         return MPI_SUCCESS;
     discard_new(made);

@@ -4,6 +4,7 @@
 
 #include "comm/members.h"
 #include "make/constructors.h"
+#include "real_mpi.h"
 #include "topology/common.h"
 
 #include <stdlib.h>
@@ -18,6 +19,22 @@ static topology *new_graph(int indegree, int outdegree, bool has_weights)
     shape->sources = (neighbours){indegree, shape->numbers, has_weights ? weights : NULL};
     shape->destinations =
         (neighbours){outdegree, shape->numbers + indegree, has_weights ? weights + indegree : NULL};
+    return shape;
+}
+
+topology *copy_edges_of_real(const communicator *comm)
+{
+    int indegree = 0;
+    int outdegree = 0;
+    int has_weights = 0;
+    real_Dist_graph_neighbors_count(comm->handle, &indegree, &outdegree, &has_weights);
+    topology *shape = new_graph(indegree, outdegree, true);
+    if (!shape)
+        return NULL;
+    real_Dist_graph_neighbors(comm->handle, indegree, shape->sources.ranks, shape->sources.weights,
+                              outdegree, shape->destinations.ranks, shape->destinations.weights);
+    if (!has_weights)
+        shape->sources.weights = shape->destinations.weights = NULL;
     return shape;
 }
 
@@ -37,7 +54,9 @@ static int check_edges(const communicator *comm, const char *name, int count, co
     if (result == MPI_SUCCESS)
         result = check_weights(weights, count);
     for (int i = 0; i < count && result == MPI_SUCCESS; i++) {
-        result = check_rank(comm, "an end of an edge", ranks[i]);
+        /* MPI's libraries take it, as at the border of a grid. */
+        if (ranks[i] != MPI_PROC_NULL)
+            result = check_rank(comm, "an end of an edge", ranks[i]);
         if (result == MPI_SUCCESS && weights != MPI_UNWEIGHTED && weights[i] < 0)
             result = REFUSE(MPI_ERR_ARG, "a weight is %d, but must not be negative", weights[i]);
     }
@@ -137,21 +156,24 @@ static int tell_ends(const communicator *comm, const named_edges *edges, topolog
     if (!sent)
         return refuse_for_memory();
     edge_note *notes = (edge_note *)(sent + ends);
+    int at = 0;
     for (size_t i = 0, edge = 0; i < (size_t)edges->n; i++) {
         for (int k = 0; k < edges->degrees[i]; k++, edge++) {
             const int rank_of_end[2] = {edges->destinations[edge], edges->sources[i]};
             for (int leads_out = 0; leads_out < 2; leads_out++) {
-                const size_t at = 2 * edge + (size_t)leads_out;
+                if (rank_of_end[leads_out] == MPI_PROC_NULL)
+                    continue;
                 notes[at] = (edge_note){leads_out, rank_of_end[!leads_out],
                                         has_weights ? edges->weights[edge] : 0};
                 sent[at] = (lwgrp_parcel){rank_of_end[leads_out], INTS_IN_NOTE, &notes[at]};
+                at++;
             }
         }
     }
     lwgrp_parcel *received = NULL;
     int count = 0;
     const int result =
-        lwgrp_comm_sparse_alltoall((int)ends, sent, MPI_INT, &count, &received, &comm->group);
+        lwgrp_comm_sparse_alltoall(at, sent, MPI_INT, &count, &received, &comm->group);
     if (result == MPI_SUCCESS)
         *shape = graph_from_notes(count, received, has_weights);
     lwgrp_parcels_free(&received);

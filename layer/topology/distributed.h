@@ -17,4 +17,7 @@ int light_dist_graph_neighbors(const communicator *comm, int room_for_sources, i
                                int *source_weights, int room_for_destinations, int destinations[],
                                int *destination_weights);
 
+/* Ask MPI for that of a real communicator. Returns NULL if there is no memory. */
+topology *copy_edges_of_real(const communicator *comm);
+
 #endif

@@ -2,7 +2,10 @@
 
 #include "comm/members.h"
 #include "make/constructors.h"
+#include "real_mpi.h"
 #include "topology/common.h"
+
+#include <stdlib.h>
 
 /* How many edges the nodes before this one have. */
 static int edges_before(const int index[], int node)
@@ -48,6 +51,20 @@ static topology *new_graph(int nodes, const int index[], const int edges[], int 
     copy_numbers(shape->graph.index, nodes, index, nodes);
     copy_numbers(shape->graph.edges, edge_count, edges, edge_count);
     shape->sources = shape->destinations = neighbours_of(shape, rank);
+    return shape;
+}
+
+topology *copy_graph_of_real(const communicator *comm)
+{
+    int nodes = 0;
+    int edges = 0;
+    real_Graphdims_get(comm->handle, &nodes, &edges);
+    int *index = calloc((size_t)nodes + (size_t)edges + 1, sizeof *index);
+    if (!index)
+        return NULL;
+    real_Graph_get(comm->handle, nodes, edges, index, index + nodes);
+    topology *shape = new_graph(nodes, index, index + nodes, rank_in(comm));
+    free(index);
     return shape;
 }
 

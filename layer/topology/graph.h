@@ -14,4 +14,7 @@ int light_graph_get(const communicator *comm, int room_for_index, int room_for_e
 int light_graph_neighbors_count(const communicator *comm, int rank, int *count);
 int light_graph_neighbors(const communicator *comm, int rank, int room, int ranks[]);
 
+/* Ask MPI for that of a real communicator. Returns NULL if there is no memory. */
+topology *copy_graph_of_real(const communicator *comm);
+
 #endif

@@ -1,0 +1,85 @@
+/* The records of real communicators.
+ *
+ * MPI_COMM_WORLD and MPI_COMM_SELF have one, and so has every real intracommunicator that descends
+ * from them alone. Any other may have processes that lack the layer, or may outlive MPI_Finalize,
+ * so it is left to MPI with all its children.
+ */
+#ifndef LAYER_COMM_REAL_H
+#define LAYER_COMM_REAL_H
+
+#include "comm/attributes.h"
+
+/* The records of MPI_COMM_WORLD and MPI_COMM_SELF, while the layer is on. */
+extern communicator *world, *self;
+
+/* The group of MPI_COMM_WORLD, while the layer is on. */
+extern MPI_Group world_members;
+
+/* Make the first two records. Collective over `all`, which has the members of MPI_COMM_WORLD. */
+int start_real_records(MPI_Comm all);
+
+/* Free the groups of all records, after MPI has ended. */
+void end_real_records(void);
+
+/* How many records there are, beside the first two. */
+int count_real_records(void);
+
+/* Make the record of a new communicator. `original` is NULL, or the one that it is a duplicate of,
+ * and `is_ready` is false if MPI may not be given the handle yet. */
+int add_real_record(MPI_Comm comm, uint64_t name, const communicator *original, bool is_ready,
+                    communicator **out);
+
+/* Returns NULL if the communicator has none. */
+communicator *find_real(MPI_Comm comm);
+
+static inline communicator *find_communicator(MPI_Comm comm)
+{
+    return is_light_comm(comm) ? find_light(comm) : find_real(comm);
+}
+
+/* Call MPI_Comm_free or MPI_Comm_disconnect. The record stays for the delete callbacks. */
+int free_with_record(int (*free_comm)(MPI_Comm *), MPI_Comm *comm);
+
+/* How many real results of MPI_Comm_idup no record has been promised. See real/credit.c. */
+extern atomic_int spare_idups;
+
+/* Local: a group of the members that never changes, from which named duplicates are made. */
+int find_list(communicator *comm, const lwgrp_comm **list);
+
+/* Local: a named duplicate of a group, which meets no other purpose or number. */
+int open_space(const lwgrp_comm *group, const char *purpose, uint64_t number, lwgrp_comm *space);
+
+/* The same of a communicator's members, unless `*space` is such a group already. */
+int open_space_once(communicator *comm, const char *purpose, lwgrp_comm *space);
+
+/* Local: the space for the collectives that do not block. */
+int find_nonblocking(communicator *comm, const lwgrp_comm **space);
+
+/* Collective and blocking: give a real communicator its group. */
+int make_group_of_real(communicator *comm);
+
+static inline int need_group(communicator *comm)
+{
+    return comm->group.group ? MPI_SUCCESS : make_group_of_real(comm);
+}
+
+/* How many processes of the job share memory with this one, itself included. */
+extern int node_size;
+
+/* Local, and the same on all members. */
+placement find_placement(communicator *comm);
+
+static inline placement placement_of(communicator *comm)
+{
+    return comm->real->place < PLACEMENTS ? comm->real->place : find_placement(comm);
+}
+
+/* The ranks in `to` of the first `count` members of `from`, as an array that the caller frees. A
+ * process that is not in `to` gets MPI_UNDEFINED. */
+int translate_members(MPI_Group from, int count, MPI_Group to, int **ranks);
+
+/* These follow MPI's own call on any real communicator, and pass its result on. */
+int after_set_attr(int result, MPI_Comm comm, int number, value_kind kind);
+int after_delete_attr(int result, MPI_Comm comm, int number);
+
+#endif
