@@ -26,19 +26,26 @@ need_packages() {
     } 9</etc/debian_version
 }
 
-mpi_names=(mpich openmpi mpich5 mpich5-abi openmpi5)
+mpi_names=(mpich openmpi mpich42 mpich5 mpich5-abi mvapich openmpi5)
+build_tools=(gcc g++ libc6-dev make cmake)
 
 # use_mpi NAME: get that MPI and the build tools. Sets the array mpi_cmake_args, and mpi_cc to the
-# compiler wrapper. The names with a 5 are conda-forge's builds, and mpich5-abi is MPICH through
-# MPI 5's standard ABI.
+# compiler wrapper. mpich and openmpi are the system's, and the others are conda-forge's builds.
+# mpich5-abi is MPICH through MPI 5's standard ABI.
 use_mpi() {
-    local tools=(gcc g++ libc6-dev make cmake)
     case ${1-} in
-    mpich) use_system_mpi mpich "${tools[@]}" mpich libmpich-dev ;;
-    openmpi) use_system_mpi openmpi "${tools[@]}" openmpi-bin libopenmpi-dev ;;
-    mpich5) use_conda_mpi mpich "${MPICH5_PREFIX-}" "" "${tools[@]}" ;;
-    mpich5-abi) use_conda_mpi mpich "${MPICH5_PREFIX-}" _abi "${tools[@]}" ;;
-    openmpi5) use_conda_mpi openmpi "${OPENMPI5_PREFIX-}" "" "${tools[@]}" ;;
+    mpich) use_system_mpi mpich mpich libmpich-dev ;;
+    openmpi) use_system_mpi openmpi openmpi-bin libopenmpi-dev ;;
+    mpich42)
+        use_conda_mpi mpich42 mpich=4.2
+        # This build prefers libfabric. The tests can make a waiting rank yield only under UCX, and
+        # without that a job with more ranks than cores is a hundred times slower.
+        export MPIR_CVAR_CH4_NETMOD=${MPIR_CVAR_CH4_NETMOD:-ucx}
+        ;;
+    mpich5) use_conda_mpi mpich5 mpich=5 ;;
+    mpich5-abi) use_conda_mpi mpich5 mpich=5 _abi ;;
+    mvapich) use_conda_mpi mvapich mvapich=4.1 ;;
+    openmpi5) use_conda_mpi openmpi5 openmpi=5 ;;
     *)
         echo "Unknown MPI '${1-}'. Choose from: ${mpi_names[*]}" >&2
         return 2
@@ -48,7 +55,7 @@ use_mpi() {
 
 # use_system_mpi NAME DEBIAN_PACKAGE...
 use_system_mpi() {
-    need_packages "${@:2}"
+    need_packages "${build_tools[@]}" "${@:2}"
     # The suffix picks a compiler and a launcher that match. Without one, the MPI on PATH serves.
     local suffix=.$1
     command -v "mpicc$suffix" >/dev/null || suffix=
@@ -56,23 +63,24 @@ use_system_mpi() {
     mpi_cmake_args=("-DMPI_EXECUTABLE_SUFFIX=$suffix")
 }
 
-# use_conda_mpi CONDA_PACKAGE PREFIX WRAPPER_SUFFIX DEBIAN_PACKAGE...: with an empty PREFIX, fetch
-# version 5 of the package into build/.
+# use_conda_mpi NAME PACKAGE=VERSION [WRAPPER_SUFFIX]: fetch the package into build/NAME-prefix,
+# unless a variable such as MPICH5_PREFIX, for the name mpich5, gives the path of an install.
 use_conda_mpi() {
-    local prefix=${2:-$root/build/${1}5-prefix}
-    need_packages "${@:4}"
-    if [[ -z $2 && ! -x $prefix/bin/mpicc ]]; then
-        echo "Fetching $1 5 from conda-forge into $prefix" >&2
-        micromamba create -q -y -p "$prefix" --override-channels -c conda-forge "$1=5" >&2
+    local variable=${1^^}_PREFIX suffix=${3-}
+    local prefix=${!variable:-$root/build/$1-prefix}
+    need_packages "${build_tools[@]}"
+    if [[ -z ${!variable-} && ! -x $prefix/bin/mpicc ]]; then
+        echo "Fetching $2 from conda-forge into $prefix" >&2
+        micromamba create -q -y -p "$prefix" --override-channels -c conda-forge "$2" >&2
     fi
-    mpi_cc=$prefix/bin/mpicc$3
+    mpi_cc=$prefix/bin/mpicc$suffix
     if [[ ! -x $mpi_cc ]]; then
-        echo "There is no $mpi_cc, so $prefix does not hold $1 5." >&2
+        echo "There is no $mpi_cc, so $prefix does not hold $2." >&2
         return 1
     fi
     # The wrappers would call conda's own compilers, which these packages do not bring.
     export MPICH_CC=gcc MPICH_CXX=g++ MPICH_FC=gfortran OMPI_CC=gcc OMPI_CXX=g++ OMPI_FC=gfortran
-    mpi_cmake_args=("-DMPI_C_COMPILER=$mpi_cc" "-DMPI_CXX_COMPILER=$prefix/bin/mpicxx$3"
+    mpi_cmake_args=("-DMPI_C_COMPILER=$mpi_cc" "-DMPI_CXX_COMPILER=$prefix/bin/mpicxx$suffix"
         "-DMPIEXEC_EXECUTABLE=$prefix/bin/mpiexec")
 }
 
