@@ -1,17 +1,20 @@
 """What the driver needs to know about a real application."""
+import sysconfig
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
+LIBRARIES = Path("/usr/lib", sysconfig.get_config_var("MULTIARCH"))
+BOTH = ("mpich", "openmpi")  # Debian's
 
 
 @dataclass(frozen=True)
 class Job:
     mpi: str  # mpich, openmpi or mpich5
-    ranks: int  # 2 or 4
+    ranks: int
     directory: Path
-    timed: bool  # a timed job is larger, and lasts a second or two
+    timed: bool  # a timed job is larger, and lasts five or six seconds
 
     def write(self, name: str, *lines: object) -> None:
         """Write an input file. A list becomes one line of words."""
@@ -34,6 +37,12 @@ class Application:
     judge: Callable[[Job, str], list[float]]
     # Whether the MPI library alone must run out of communicators.
     needs_layer: bool = False
+    # The numbers of ranks on which it is checked.
+    ranks: tuple[int, ...] = (2, 4)
+    # Whether `prepare` can make a job that is long enough to time.
+    can_be_timed: bool = True
+    # A regular expression that finds the seconds of the main loop in the standard output.
+    loop_seconds: str = ""
 
 
 def printed_results(_job: Job, out: str) -> list[float]:

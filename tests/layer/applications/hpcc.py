@@ -7,7 +7,7 @@ from .application import Application, Job
 
 
 def prepare(job: Job) -> list[str]:
-    order, block = 1500 if job.timed else 200, 32
+    order, block = 2200 if job.timed else 200, 32
     # Each of HPL's six choices has a count of 1, and a value.
     one_choice_each = [1, 1, 1, 3, 1, 2, 1, 2, 1, 1, 1, 1]
     job.write("hpccinf.txt", "Input for the tests of the lwgrp layer", "-", "unused.out", 8,

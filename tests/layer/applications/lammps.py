@@ -6,19 +6,19 @@ from .application import HERE, Application, Job
 ROW = re.compile(r"^ *\d+(?: +-?\d[\d.e+-]*)+ *$", re.MULTILINE)
 
 
-def command(job: Job, heat: str, run: str) -> list[str]:
+def command(job: Job, timed_steps: int, heat: str, run: str) -> list[str]:
     job.write("input", f"variable cells equal {10 if job.timed else 6}",
-              f"variable steps equal {160 if job.timed else 60}", f"variable heat {heat}",
+              f"variable steps equal {timed_steps if job.timed else 60}", f"variable heat {heat}",
               f"include {HERE / 'salt.lmp'}", run)
     return ["lmp", "-in", "input"]
 
 
 def prepare_long_range(job: Job) -> list[str]:
-    return command(job, "equal 1.5", "run ${steps}")
+    return command(job, 760, "equal 1.5", "run ${steps}")
 
 
 def prepare_partitions(job: Job) -> list[str]:
-    return [*command(job, "world 1.5 1.55", "temper ${steps} 20 ${heat} thermostat 31 41"),
+    return [*command(job, 400, "world 1.5 1.55", "temper ${steps} 20 ${heat} thermostat 31 41"),
             "-partition", f"2x{job.ranks // 2}"]
 
 

@@ -45,6 +45,8 @@ int main(int argc, char **argv)
     const int one = 1, order = ORDER, work_length = WORK;
     const long rounds = argc > 1 ? strtol(argv[1], NULL, 10) : 1;
     double a[ORDER * ORDER], z[ORDER * ORDER], values[ORDER], work[WORK], greatest = 0;
+    MPI_Barrier(MPI_COMM_WORLD);
+    const double start = MPI_Wtime();
     for (int round = 0; round < rounds; round++) {
         double rest = fill(a, round, rank, size);
         pdsyev_("V", "L", &order, a, &one, &one, layout, values, z, &one, &one, layout, work,
@@ -57,7 +59,7 @@ int main(int argc, char **argv)
         greatest += values[ORDER - 1];
     }
     if (rank == 0)
-        printf("result %.15g\n", greatest);
+        printf("result %.15g\nloop %.6f s\n", greatest, MPI_Wtime() - start);
     Cblacs_gridexit(context);
     MPI_Finalize();
     return EXIT_SUCCESS;

@@ -1,6 +1,7 @@
 """PETSc, HDF5 and mpi4py, through the programs in scripts/."""
 import glob
 import os
+from collections.abc import Callable
 from functools import partial
 
 from .application import HERE, Application, Job, printed_results
@@ -14,6 +15,9 @@ SOLVERS = {
     "mumps": f"{DIRECT} mumps",
     "superlu_dist": f"{DIRECT} superlu_dist",
 }
+# The side of the mesh and the number of solvers.
+TIMED_SIZES = {"gamg": (320, 15), "hypre": (470, 15), "telescope": (290, 15), "mumps": (100, 54),
+               "superlu_dist": (230, 1)}
 
 
 def script(job: Job, name: str, *arguments: object) -> list[str]:
@@ -26,12 +30,12 @@ def script(job: Job, name: str, *arguments: object) -> list[str]:
     return [*python, "-m", "mpi4py", str(HERE / "scripts" / name), *map(str, arguments)]
 
 
-def prepare_solver(options: str, job: Job) -> list[str]:
-    side, solvers = (100, 15) if job.timed else (30, 2)
+def prepare_solver(name: str, job: Job) -> list[str]:
+    side, solvers = TIMED_SIZES[name] if job.timed else (30, 2)
     # With two such solvers, Debian's PETSc 3.18 corrupts its heap even without the layer.
-    if "superlu_dist" in options:
+    if name == "superlu_dist":
         side, solvers = 5 * side // 2, 1
-    return script(job, "poisson.py", side, solvers, *options.split())
+    return script(job, "poisson.py", side, solvers, *SOLVERS[name].split())
 
 
 def prepare_many_solvers(job: Job) -> list[str]:
@@ -39,18 +43,23 @@ def prepare_many_solvers(job: Job) -> list[str]:
 
 
 def prepare_hdf5(job: Job) -> list[str]:
-    return script(job, "hdf5_on_a_split.py", 1500 if job.timed else 5)
+    return script(job, "hdf5_on_a_split.py", 5000 if job.timed else 5)
 
 
 def prepare_leak(job: Job) -> list[str]:
     return script(job, "leaked_splits.py")
 
 
+def beyond_mpi(name: str, mpi: str, prepare: Callable[[Job], list[str]]) -> Application:
+    """A program that fails without the layer has no time to compare with."""
+    return Application(name, (mpi,), prepare, printed_results, needs_layer=True, ranks=(2,),
+                       can_be_timed=False)
+
+
 APPLICATIONS = [
-    *(Application(f"petsc-{name}", ("openmpi",), partial(prepare_solver, options), printed_results)
-      for name, options in SOLVERS.items()),
+    *(Application(f"petsc-{name}", ("openmpi",), partial(prepare_solver, name), printed_results)
+      for name in SOLVERS),
     Application("hdf5", ("openmpi",), prepare_hdf5, printed_results),
-    Application("leaked-splits", ("openmpi",), prepare_leak, printed_results, needs_layer=True),
-    Application("5000-solvers", ("mpich5",), prepare_many_solvers, printed_results,
-                needs_layer=True),
+    beyond_mpi("leaked-splits", "openmpi", prepare_leak),
+    beyond_mpi("5000-solvers", "mpich5", prepare_many_solvers),
 ]

@@ -1,18 +1,16 @@
 """ScaLAPACK's own testers, and a loop of small eigenproblems. The inputs have fixed line orders."""
 import re
 import subprocess
-import sysconfig
 
 from jobs import expect
 
-from .application import HERE, Application, Job, printed_results
+from .application import BOTH, HERE, LIBRARIES, Application, Job, printed_results
 
-BOTH = ("mpich", "openmpi")
 HEADER = ("'Input for the tests of the lwgrp layer'", "'any machine'", "'unused.out'", 6)
 
 
 def tester(job: Job, name: str) -> list[str]:
-    return [f"/usr/lib/{sysconfig.get_config_var('MULTIARCH')}/scalapack/{job.mpi}-tests/{name}"]
+    return [f"{LIBRARIES}/scalapack/{job.mpi}-tests/{name}"]
 
 
 def counted(*rows: list[object]) -> list[object]:
@@ -20,9 +18,13 @@ def counted(*rows: list[object]) -> list[object]:
     return [len(rows[0]), *rows]
 
 
-def grids(job: Job) -> list[list[object]]:
-    """The rows and the columns of each grid of processes."""
-    return [[1, 2], [2, 1]] if job.ranks == 2 else [[2, 1, 4], [2, 3, 1]]
+def grids(job: Job, timed_repeats: int = 1) -> list[list[object]]:
+    """The rows and the columns of each grid of processes.
+
+    The testers have little memory and take lists of at most 20, so a long job repeats its grids.
+    """
+    sides: list[list[object]] = [[1, 2], [2, 1]] if job.ranks == 2 else [[2, 1, 4], [2, 3, 1]]
+    return [side * (timed_repeats if job.timed else 1) for side in sides]
 
 
 def blocks(job: Job) -> list[object]:
@@ -34,20 +36,22 @@ def prepare_lu(job: Job) -> list[str]:
     # On the larger matrices, the tester's iterative refinement fails even without the layer.
     refine = "F" if job.timed else "T"
     job.write("LU.dat", *HEADER, *counted(orders, orders), *counted(blocks(job)), *counted([1, 6]),
-              *counted([2, 4]), *counted(*grids(job)), 2.0, refine)
+              *counted([2, 4]), *counted(*grids(job, 4)), 2.0, refine)
     return tester(job, "xdlu")
 
 
 def prepare_qr(job: Job) -> list[str]:
     rows: list[object] = [70, 150, 240] * 6 if job.timed else [11, 36]
+    # This tester takes twice as long under MPICH.
+    repeats = 2 if job.mpi == "mpich" else 4
     job.write("QR.dat", *HEADER, *counted(["'QR'", "'LQ'", "'QP'"]), *counted(rows, rows[::-1]),
-              *counted(blocks(job), blocks(job)), *counted(*grids(job)), 8.0)
+              *counted(blocks(job), blocks(job)), *counted(*grids(job, repeats)), 8.0)
     return tester(job, "xdqr")
 
 
 def prepare_eigenproblems(job: Job) -> list[str]:
     orders: list[object] = [3, 6, 10, 16] if job.timed else [4, 14]
-    shapes = grids(job)
+    shapes = grids(job, 3)
     job.write("SEP.dat", "", "", HEADER[0], "' '", *HEADER[2:], job.ranks, "'N'", "' '",
               "'Small matrices of several kinds'", *counted(orders), *counted(["'L'", "'U'"]),
               *counted(*shapes, [2] * len(shapes[0])),
@@ -67,7 +71,6 @@ def prepare_blacs(job: Job) -> list[str]:
     # The auxiliary tests are left out, since they end by aborting the job.
     job.write("bt.dat", HEADER[0], 6, HEADER[2], "'T'", "'T'", "'T'", "'F'",
               *counted(["'I'", "'D'", "'Z'"]), 0)
-    # A timed job is no larger. With a long list, the tester may abort even without the layer.
     rows: list[object] = [1, 6, 40, 0]
     leading: list[object] = [44] * len(rows)
     matrices = counted(rows, rows[::-1], leading, leading)
@@ -93,13 +96,15 @@ def judge_blacs(_job: Job, out: str) -> list[float]:
 def prepare_pdsyev(job: Job) -> list[str]:
     subprocess.run([f"mpicc.{job.mpi}", "-O2", str(HERE / "pdsyev.c"), f"-lscalapack-{job.mpi}",
                     "-o", str(job.directory / "pdsyev")], check=True)
-    return ["./pdsyev", "8000" if job.timed else "50"]
+    # A round makes eight communicators, so even the short job goes on from real to light ones.
+    return ["./pdsyev", "28000" if job.timed else "300"]
 
 
 APPLICATIONS = [
     Application("xdlu", BOTH, prepare_lu, judge_tester),
     Application("xdqr", BOTH, prepare_qr, judge_tester),
     Application("xdsep", BOTH, prepare_eigenproblems, judge_tester),
-    Application("blacs", BOTH, prepare_blacs, judge_blacs),
-    Application("pdsyev", BOTH, prepare_pdsyev, printed_results),
+    # With a long list of cases, this tester may abort even without the layer.
+    Application("blacs", BOTH, prepare_blacs, judge_blacs, can_be_timed=False),
+    Application("pdsyev", BOTH, prepare_pdsyev, printed_results, loop_seconds=r"loop (\S+) s"),
 ]
