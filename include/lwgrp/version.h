@@ -7,7 +7,7 @@
 /** The major version, which is also the shared library's. */
 #define LWGRP_VERSION_MAJOR 2
 /** The minor version; it grows when functions are added. */
-#define LWGRP_VERSION_MINOR 3
+#define LWGRP_VERSION_MINOR 4
 /** The patch version; it grows with corrections. */
 #define LWGRP_VERSION_PATCH 0
 /** The version as one number, for comparisons: 20103 is 2.1.3. */

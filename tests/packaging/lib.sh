@@ -38,7 +38,7 @@ says_hello() {
 # is_light BUILD COMMAND...: the same for plain.c, whose one communicator the layer must make light.
 is_light() {
     rm -f report
-    says_hello "$1" env LWGRP_REPORT="$PWD/report" "${@:2}"
+    says_hello "$1" env LWGRP_REAL=0 LWGRP_REPORT="$PWD/report" "${@:2}"
     grep -qx 'light: 1' report || fail "the layer did not serve: ${*:2}"
 }
 
