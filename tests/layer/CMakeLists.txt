@@ -68,7 +68,7 @@ function(layer_suite file ranks)
   layer_job(${file} ${ranks} COMMAND $<TARGET_FILE:layer-${file}> ${ARGN})
 endfunction()
 
-set(suites arguments attributes constructors ending progress requests topologies)
+set(suites arguments attributes constructors ending progress requests topologies windows)
 if(lwgrp_has_mpi_4_calls)
   list(APPEND suites persistent)
 endif()

@@ -69,6 +69,31 @@ MPI_Comm dup_of(MPI_Comm comm)
     return copy;
 }
 
+MPI_Comm intercommunicator_of(MPI_Comm comm)
+{
+    const int parity = rank_in(comm) % 2;
+    MPI_Comm half, inter;
+    MPI_Comm_split(comm, parity, 0, &half);
+    MPI_Intercomm_create(half, 0, comm, 1 - parity, 7, &inter);
+    MPI_Comm_free(&half);
+    return inter;
+}
+
+MPI_Comm merger_of(MPI_Comm comm)
+{
+    MPI_Comm inter = intercommunicator_of(comm), merged;
+    MPI_Intercomm_merge(inter, rank_in(comm) % 2, &merged);
+    MPI_Comm_free(&inter);
+    return merged;
+}
+
+bool skips(bool condition, const char *reason)
+{
+    if (condition && rank == 0)
+        printf("    skipped: %s\n", reason);
+    return condition;
+}
+
 void expect_working(MPI_Comm comm)
 {
     const int mine = rank_in(comm) + 1;

@@ -16,6 +16,13 @@ enum { MAX_RANKS = 8 };
 /* So many ints are too long for any buffer between a sender and a receiver. */
 enum { LONG_COUNT = 100000 };
 
+/* The major release of Open MPI, or 0 under MPICH and the libraries that descend from it. */
+#ifdef OPEN_MPI
+enum { OPEN_MPI_RELEASE = OMPI_MAJOR_VERSION };
+#else
+enum { OPEN_MPI_RELEASE = 0 };
+#endif
+
 /* In the test's communicator: its size, the caller's rank, and the ranks beside it in a ring. */
 extern int size, rank, left, right;
 
@@ -54,6 +61,14 @@ int size_of(MPI_Comm comm);
 int topology_of(MPI_Comm comm);
 int count_of(const MPI_Status *status, MPI_Datatype type);
 MPI_Comm dup_of(MPI_Comm comm);
+
+/* An intercommunicator between the even and the odd ranks of @p comm, and the merger of one. The
+ * merger has the even ranks first. */
+MPI_Comm intercommunicator_of(MPI_Comm comm);
+MPI_Comm merger_of(MPI_Comm comm);
+
+/* Say that the test leaves something out, if the condition holds. Returns the condition. */
+bool skips(bool condition, const char *reason);
 
 /* An allgather of the ranks: the quickest proof that a communicator works. */
 void expect_working(MPI_Comm comm);
