@@ -1,4 +1,5 @@
 /* Arguments that MPI ignores, and arguments that are wrong. */
+#include "kinds.h"
 #include "suite.h"
 
 /* What a member passes where nothing may be read. The count would be an error. */
@@ -115,7 +116,9 @@ static void listen_to(MPI_Comm comm)
 #define expect_raised(call, class) expect_raised_at(__LINE__, call, class, comm)
 static void expect_raised_at(int line, int error, int class, MPI_Comm comm)
 {
-    expect_eq_at(__FILE__, line, "the class", class_of(error), class);
+    /* MPICH 5 returns success once a handler of the program's has run. */
+    if (is_light(comm) || error != MPI_SUCCESS)
+        expect_eq_at(__FILE__, line, "the class", class_of(error), class);
     expect_eq_at(__FILE__, line, "the number of calls of the handler", heard.calls, 1);
     expect_eq_at(__FILE__, line, "the handler's class", class_of(heard.error), class);
     expect_eq_at(__FILE__, line, "whether the handler got the handle", heard.comm == comm, true);
@@ -134,7 +137,8 @@ static void a_bad_message_raises_its_class(MPI_Comm comm)
     expect_raised(MPI_Send_init(&value, 1, MPI_INT, size, 0, comm, &request), MPI_ERR_RANK);
     expect_raised(MPI_Iprobe(size, 0, comm, &value, MPI_STATUS_IGNORE), MPI_ERR_RANK);
     int *sequence = new_sequence(0);
-    expect_raised(MPI_Bsend(sequence, LONG_COUNT, MPI_INT, right, 0, comm), MPI_ERR_BUFFER);
+    if (!skips_if_real(comm, "MPI need not notice that no buffer is attached"))
+        expect_raised(MPI_Bsend(sequence, LONG_COUNT, MPI_INT, right, 0, comm), MPI_ERR_BUFFER);
     expect_sequence(sequence, 0);
     expect_raised(MPI_Sendrecv(ones, 2, MPI_INT, right, 0, &value, 1, MPI_INT, left, 0, comm,
                                MPI_STATUS_IGNORE),
@@ -162,7 +166,8 @@ static void a_bad_question_or_constructor_raises_its_class(MPI_Comm comm)
     MPI_Comm made;
     expect_raised(MPI_Comm_get_attr(comm, MPI_KEYVAL_INVALID, &attribute, &value), MPI_ERR_KEYVAL);
     expect_raised(MPI_Cartdim_get(comm, &value), MPI_ERR_TOPOLOGY);
-    expect_raised(MPI_Comm_create(comm, MPI_GROUP_NULL, &made), MPI_ERR_GROUP);
+    if (!skips_if_real(comm, "MPICH gives the error of a null group to the world"))
+        expect_raised(MPI_Comm_create(comm, MPI_GROUP_NULL, &made), MPI_ERR_GROUP);
     expect_raised(MPI_Comm_rank(comm, NULL), MPI_ERR_ARG);
     expect_working(comm);
 }
@@ -170,9 +175,12 @@ static void a_bad_question_or_constructor_raises_its_class(MPI_Comm comm)
 /* MPI 3 gives an error that has no communicator to the world, and MPI 4 to MPI_COMM_SELF. */
 static void a_freed_handle_is_refused_even_after_another_is_made(MPI_Comm comm)
 {
-    MPI_Comm freed = dup_of(comm), copy = freed;
+    MPI_Comm freed = light_dup_of(comm), copy = freed;
+    const bool real = skips_if_real(freed, "MPI uses a freed handle again at once");
     MPI_Comm_free(&freed);
-    MPI_Comm another = dup_of(comm);
+    if (real)
+        return;
+    MPI_Comm another = light_dup_of(comm);
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
     MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
     int value = 0;

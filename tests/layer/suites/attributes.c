@@ -1,6 +1,7 @@
 /* What a communicator carries: attributes with their callbacks, a name, and hints. */
 #include <string.h>
 
+#include "kinds.h"
 #include "suite.h"
 
 /* The state of a key: what its callbacks heard, and what they are to do. */
@@ -40,15 +41,6 @@ static void make_key(Key *k)
 {
     *k = (Key){.error = MPI_SUCCESS};
     MPI_Comm_create_keyval(copy_to_next, note_deletion, &k->key, k);
-}
-
-/* The attribute's value, or NULL if it is not set. */
-static void *value_of(MPI_Comm comm, int key)
-{
-    void *value = NULL;
-    int found = false;
-    MPI_Comm_get_attr(comm, key, &value, &found);
-    return found ? value : NULL;
 }
 
 static void drop_key(MPI_Comm comm, int key)
@@ -98,6 +90,8 @@ static void an_idup_copies_the_attributes_of_the_time_of_its_call(MPI_Comm comm)
 
 static void only_a_dup_copies_attributes(MPI_Comm comm)
 {
+    if (OPEN_MPI_RELEASE && skips_if_real(comm, "Open MPI copies them in MPI_Comm_create_group"))
+        return;
     Key k;
     make_key(&k);
     MPI_Comm_set_attr(comm, k.key, letters);

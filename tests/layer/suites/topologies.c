@@ -1,4 +1,5 @@
 /* The corners of topologies, where MPI libraries have differed. MPI 4.1 decides. */
+#include "kinds.h"
 #include "suite.h"
 
 /* Block k of rank r is 10 r + k. Each form of neighbourhood alltoall must bring @p want. */
@@ -24,6 +25,12 @@ static void expect_blocks(MPI_Comm comm, int n, const int want[])
             expect_eq(in[form][k], k < n ? want[k] : -1);
 }
 
+static void expect_blocks_if_light(MPI_Comm comm, int n, const int want[])
+{
+    if (!skips_if_real(comm, "some MPI libraries bring other blocks"))
+        expect_blocks(comm, n, want);
+}
+
 /* What goes in the negative direction arrives from the positive one, whoever the neighbour is. */
 static void blocks_cross_in_a_periodic_dimension_of_one_or_two(MPI_Comm comm)
 {
@@ -33,7 +40,7 @@ static void blocks_cross_in_a_periodic_dimension_of_one_or_two(MPI_Comm comm)
     if (grid == MPI_COMM_NULL)
         return;
     const int other = 10 * (1 - rank), own = 10 * rank;
-    expect_blocks(grid, 4, (int[]){other + 1, other, own + 3, own + 2});
+    expect_blocks_if_light(grid, 4, (int[]){other + 1, other, own + 3, own + 2});
     MPI_Comm_free(&grid);
 }
 
@@ -47,6 +54,8 @@ static void the_block_of_a_missing_neighbour_is_not_written(MPI_Comm comm)
 
 static void a_cart_sub_with_no_dimension_is_a_point(MPI_Comm comm)
 {
+    if (!OPEN_MPI_RELEASE && skips_if_real(comm, "MPICH 4.0 gives a point only to rank 0"))
+        return;
     MPI_Comm grid, point;
     MPI_Cart_create(comm, 2, (int[]){size, 1}, (int[]){false, true}, false, &grid);
     MPI_Cart_sub(grid, (int[]){false, false}, &point);
@@ -68,7 +77,7 @@ static void repeated_edges_of_a_distributed_graph_keep_their_order(MPI_Comm comm
     MPI_Comm graph;
     MPI_Dist_graph_create_adjacent(comm, 3, sources, weights, 3, destinations, weights,
                                    MPI_INFO_NULL, false, &graph);
-    expect_blocks(graph, 3, (int[]){10 * left, 10 * rank + 2, 10 * left + 1});
+    expect_blocks_if_light(graph, 3, (int[]){10 * left, 10 * rank + 2, 10 * left + 1});
     MPI_Comm_free(&graph);
 }
 
@@ -79,7 +88,7 @@ static void repeated_edges_of_a_graph_keep_their_order(MPI_Comm comm)
     expect_eq(graph == MPI_COMM_NULL, rank >= 2);
     if (graph == MPI_COMM_NULL)
         return;
-    expect_blocks(graph, 2, (int[]){10 * (1 - rank), 10 * (1 - rank) + 1});
+    expect_blocks_if_light(graph, 2, (int[]){10 * (1 - rank), 10 * (1 - rank) + 1});
     MPI_Comm_free(&graph);
 }
 
@@ -88,7 +97,7 @@ static void a_member_may_have_no_neighbours(MPI_Comm comm)
     MPI_Comm graph;
     MPI_Dist_graph_create_adjacent(comm, rank == 1, (int[]){0}, (int[]){1}, rank == 0, (int[]){1},
                                    (int[]){1}, MPI_INFO_NULL, false, &graph);
-    expect_blocks(graph, rank == 1, (int[]){0});
+    expect_blocks_if_light(graph, rank == 1, (int[]){0});
     expect_working(graph);
     MPI_Comm_free(&graph);
 }
@@ -104,7 +113,8 @@ static void only_a_dup_copies_a_topology(MPI_Comm comm)
     MPI_Comm_create_group(ring, group, 0, &chosen);
     MPI_Comm_free(&ring);
     expect_eq(topology_of(split), MPI_UNDEFINED);
-    expect_eq(topology_of(chosen), MPI_UNDEFINED);
+    if (!OPEN_MPI_RELEASE || !skips_if_real(chosen, "Open MPI copies it in MPI_Comm_create_group"))
+        expect_eq(topology_of(chosen), MPI_UNDEFINED);
     expect_blocks(copy, 2, (int[]){10 * left + 1, 10 * right});
     MPI_Comm_free(&copy);
     MPI_Comm_free(&split);

@@ -114,11 +114,10 @@ static void a_merged_communicator_has_as_many_windows_as_mpi_allows(MPI_Comm com
         open_window(&windows[i], merged);
     expect_apart(LENGTH(windows), windows, add_under_a_lock);
     MPI_Comm_free(&merged);
-    expect_in_report("light: 9");
 }
 
 SUITE(MPI_THREAD_SINGLE, TEST(two_windows_keep_their_data_apart),
       TEST(two_windows_keep_their_locks_apart), TEST(many_windows_keep_their_data_apart),
       TEST(a_new_window_stays_apart_from_one_that_outlived_another),
       TEST(windows_outlive_their_communicators),
-      TEST(a_merged_communicator_has_as_many_windows_as_mpi_allows))
+      SLOW_TEST(a_merged_communicator_has_as_many_windows_as_mpi_allows))

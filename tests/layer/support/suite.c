@@ -6,6 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "kinds.h"
+
 int size, rank, left, right;
 
 void fail_at(const char *file, int line, const char *format, ...)
@@ -69,9 +71,32 @@ MPI_Comm dup_of(MPI_Comm comm)
     return copy;
 }
 
+MPI_Comm idup_of(MPI_Comm comm)
+{
+    MPI_Comm copy = MPI_COMM_NULL;
+    MPI_Request request;
+    MPI_Comm_idup(comm, &copy, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    return copy;
+}
+
+void *value_of(MPI_Comm comm, int key)
+{
+    void *value = NULL;
+    int found = false;
+    MPI_Comm_get_attr(comm, key, &value, &found);
+    return found ? value : NULL;
+}
+
+int in_world(int member)
+{
+    return size - 1 - member;
+}
+
 MPI_Comm intercommunicator_of(MPI_Comm comm)
 {
     const int parity = rank_in(comm) % 2;
+    excuse_real_ones();
     MPI_Comm half, inter;
     MPI_Comm_split(comm, parity, 0, &half);
     MPI_Intercomm_create(half, 0, comm, 1 - parity, 7, &inter);
@@ -119,6 +144,14 @@ void expect_sequence(int *sequence, int first)
     free(sequence);
 }
 
+void excuse_real_ones(void)
+{
+    static bool said;
+    if (rank == 0 && !said)
+        printf("    some communicators are always real\n");
+    said = true;
+}
+
 void expect_in_report(const char *format, ...)
 {
     if (rank_in(MPI_COMM_WORLD) != 0)
@@ -136,7 +169,7 @@ static bool is_chosen(const Test *test, int argc, char **argv)
     for (int i = 1; i < argc; i++)
         if (strcmp(argv[i], test->name) == 0)
             return true;
-    return argc == 1;
+    return argc == 1 && !test->only_by_name;
 }
 
 static void run_test(const Test *test)
@@ -144,6 +177,7 @@ static void run_test(const Test *test)
     if (rank == 0)
         printf("%s\n", test->name);
     fflush(stdout);
+    refill_credit();
     MPI_Comm comm = MPI_COMM_NULL;
     MPI_Comm_split(MPI_COMM_WORLD, 0, rank, &comm);
     expect_eq(rank_in(comm), rank);

@@ -1,7 +1,8 @@
 /* Tests that are plain MPI programs, and know nothing of lwgrp.
  *
  * Every rank runs every test, on a new communicator that has the world's ranks in reverse. Errors
- * are fatal unless a test sets a handler. A failure on one rank ends the job.
+ * are fatal unless a test sets a handler. A failure on one rank ends the job. Under --real=N, each
+ * test starts with a credit of N, of which its communicator takes 1.
  */
 #ifndef TESTS_LAYER_SUITE_H
 #define TESTS_LAYER_SUITE_H
@@ -23,6 +24,8 @@ enum { OPEN_MPI_RELEASE = OMPI_MAJOR_VERSION };
 enum { OPEN_MPI_RELEASE = 0 };
 #endif
 
+enum { IS_MPICH_5 = !OPEN_MPI_RELEASE && MPI_VERSION >= 5 };
+
 /* In the test's communicator: its size, the caller's rank, and the ranks beside it in a ring. */
 extern int size, rank, left, right;
 
@@ -31,9 +34,13 @@ extern int size, rank, left, right;
 typedef struct {
     const char *name;
     void (*run)(MPI_Comm comm);
+    bool only_by_name;
 } Test;
 
-#define TEST(function) ((Test){#function, function})
+#define TEST(function) ((Test){#function, function, false})
+
+/* A test that runs only if the command line names it. */
+#define SLOW_TEST(function) ((Test){#function, function, true})
 
 /* Define main() for the listed tests. Its arguments, if there are any, name the tests to run. */
 #define SUITE(threading, ...)                                                      \
@@ -61,6 +68,13 @@ int size_of(MPI_Comm comm);
 int topology_of(MPI_Comm comm);
 int count_of(const MPI_Status *status, MPI_Datatype type);
 MPI_Comm dup_of(MPI_Comm comm);
+MPI_Comm idup_of(MPI_Comm comm);
+
+/* The attribute's value, or NULL if it is not set. */
+void *value_of(MPI_Comm comm, int key);
+
+/* The world's rank of a member of the test's communicator. */
+int in_world(int member);
 
 /* An intercommunicator between the even and the odd ranks of @p comm, and the merger of one. The
  * merger has the even ranks first. */
@@ -77,7 +91,10 @@ void expect_working(MPI_Comm comm);
 int *new_sequence(int first);
 void expect_sequence(int *sequence, int first);
 
-/* Name a line that the layer's report must have. All ranks call this alike. */
+/* Say that the report may count real communicators under --real=0 too. */
+void excuse_real_ones(void);
+
+/* Name a line that the layer's report must have under --real=0. All ranks call this alike. */
 void expect_in_report(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #endif
