@@ -53,7 +53,9 @@ contains
         call done(found .and. value == -big, 'MPI_COMM_DUP_FN')
         handle = copy
         call release(copy)
-        call expect(deleted == big + 5 .and. seen == handle, 'the deletion in a free')
+        call expect(deleted == big + 5, 'the deletion in a free')
+        ! Open MPI passes another handle to a callback in Fortran.
+        if (is_light(handle)) call expect(seen == handle, 'the handle in that deletion')
         call MPI_Comm_delete_attr(comm, key, ierror)
         call done(deleted == big, 'MPI_Comm_delete_attr')
         call MPI_Comm_delete_attr(comm, plain_key, ierror)
@@ -64,7 +66,9 @@ contains
         copy = dup_of(MPI_COMM_WORLD)
         call MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, greatest, found, ierror)
         call MPI_Comm_get_attr(copy, MPI_TAG_UB, value, found, ierror)
-        call done(found .and. value == greatest .and. value >= 32767, 'MPI_TAG_UB')
+        call done(found .and. greatest >= 32767, 'MPI_TAG_UB')
+        ! In Fortran, a dup of Open MPI's own has another value.
+        if (is_light(copy)) call expect(value == greatest, 'MPI_TAG_UB of a dup')
         call MPI_Comm_set_name(copy, 'the rows  ', ierror)
         call MPI_Comm_get_name(copy, name, length, ierror)
         call done(name == 'the rows' .and. length == 8, 'a name')

@@ -36,6 +36,11 @@ contains
         ierror = -1
     end subroutine
 
+    logical function is_light(comm)
+        HANDLE(MPI_Comm), intent(in) :: comm
+        is_light = NUMBER(comm) > 2**26 .and. NUMBER(comm) < 2**27
+    end function
+
     function dup_of(comm) result(copy)
         HANDLE(MPI_Comm), intent(in) :: comm
         HANDLE(MPI_Comm) :: copy

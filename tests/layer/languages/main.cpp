@@ -64,6 +64,31 @@ bool an_error_unwinds()
     return false;
 }
 
+void throw_it(MPI_File * /*file*/, int *code, ...) // NOLINT(cert-dcl50-cpp): MPI fixes this type.
+{
+    throw Error{*code};
+}
+
+// The exception passes through MPI and the layer, and only on rank 0.
+bool a_files_handler_may_throw(int rank, int size)
+{
+    MPI_Errhandler handler;
+    MPI_File_create_errhandler(throw_it, &handler);
+    MPI_File_set_errhandler(MPI_FILE_NULL, handler);
+    MPI_Errhandler_free(&handler);
+    int caught = 0;
+    try {
+        MPI_File file;
+        if (rank == 0)
+            MPI_File_open(MPI_COMM_SELF, "missing", MPI_MODE_RDONLY, MPI_INFO_NULL, &file);
+    } catch (const Error &) {
+        caught = 1;
+    }
+    MPI_File_set_errhandler(MPI_FILE_NULL, MPI_ERRORS_RETURN);
+    check(MPI_Allreduce(MPI_IN_PLACE, &caught, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD));
+    return caught == 1 && Communicator(MPI_COMM_WORLD).sum(1) == size;
+}
+
 } // namespace
 
 int main(int argc, char **argv)
@@ -73,7 +98,8 @@ try {
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    const bool passed = an_error_unwinds() && holds_many(size);
+    const bool passed =
+        an_error_unwinds() && a_files_handler_may_throw(rank, size) && holds_many(size);
     if (rank == 0)
         std::cout << "the report must say most alive at once: " << many << std::endl;
     MPI_Finalize();

@@ -40,7 +40,7 @@ static void note_sides(const Player *p, Sides *s)
 static void barrier(Player *p)
 {
     MPI_Request request = MPI_REQUEST_NULL;
-    const Form form = pick_form(p);
+    const Form form = pick_form(p, "barrier");
     if (form == BLOCKING)
         MPI_Barrier(p->comm);
     else if (form == NONBLOCKING || !STARTED(MPI_Barrier_init, &request, p->comm))

@@ -1,13 +1,33 @@
 #include "forms.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #include "completion.h"
 
-Form pick_form(Player *p)
+bool may_be_mpis(const Player *p)
+{
+    const char *rules = getenv("LWGRP_COLLECTIVES");
+    return !is_light(p->comm) && !(rules && strcmp(rules, "lwgrp") == 0);
+}
+
+/* Some of Open MPI's make a later call hang, and MPICH's MPI_Iallgatherv gives wrong data. */
+static bool fails_without_blocking(const char *collective)
+{
+    if (OPEN_MPI_RELEASE)
+        return strcmp(collective, "allreduce") != 0 && strcmp(collective, "barrier") != 0;
+    return strcmp(collective, "allgatherv") == 0;
+}
+
+Form pick_form(Player *p, const char *collective)
 {
     const char *const names[FORMS] = {"blocking", "non-blocking", "persistent"};
     const Form form = (Form)pick(p, FORMS);
     note(p, "%s", names[form]);
-    return IS_REFERENCE ? BLOCKING : form;
+    if (IS_REFERENCE || (may_be_mpis(p) && fails_without_blocking(collective)))
+        return BLOCKING;
+    /* Several of MPICH's persistent collectives crash or hang. */
+    return form == PERSISTENT && !OPEN_MPI_RELEASE && may_be_mpis(p) ? NONBLOCKING : form;
 }
 
 void finish(Player *p, int n, MPI_Request requests[])

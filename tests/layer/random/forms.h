@@ -18,7 +18,7 @@ typedef enum { BLOCKING, NONBLOCKING, PERSISTENT, FORMS } Form;
 #define COLLECTIVE(p, Name, name, ...)                                                 \
     do {                                                                               \
         MPI_Request request = MPI_REQUEST_NULL;                                        \
-        const Form form = pick_form(p);                                                \
+        const Form form = pick_form(p, #name);                                         \
         if (form == BLOCKING)                                                          \
             SIZED(MPI_##Name)(__VA_ARGS__, (p)->comm);                                 \
         else if (form == NONBLOCKING ||                                                \
@@ -27,7 +27,10 @@ typedef enum { BLOCKING, NONBLOCKING, PERSISTENT, FORMS } Form;
         finish(p, 1, &request);                                                        \
     } while (0)
 
-Form pick_form(Player *p);
+/* Whether a collective may be the MPI library's own, with its faults. */
+bool may_be_mpis(const Player *p);
+
+Form pick_form(Player *p, const char *collective);
 
 /* After an interlude, complete the requests with a random wait or test. Free those that persist. */
 void finish(Player *p, int n, MPI_Request requests[]);

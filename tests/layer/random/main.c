@@ -42,18 +42,23 @@ static void prepare(Thread *thread, int number, uint64_t seed, int steps)
 /* Returns how many light communicators the threads have made. */
 static int run_threads(int n, uint64_t seed, int steps)
 {
+    const bool in_turn =
+        IS_REFERENCE ||
+        skips(
+            n > 1 && OPEN_MPI_RELEASE == 4 && given_credit() != 0,
+            "the threads take turns, since Open MPI 4 can hang if they make communicators at once");
     Thread threads[MOST_THREADS];
     for (int i = 0; i < n; i++)
         prepare(&threads[i], i, seed, steps);
     for (int i = 1; i < n; i++)
-        if (IS_REFERENCE)
+        if (in_turn)
             play(&threads[i]);
         else
             expect_eq(pthread_create(&threads[i].id, NULL, play, &threads[i]), 0);
     play(&threads[0]);
     int light = threads[0].transcript.light;
     for (int i = 1; i < n; i++) {
-        if (!IS_REFERENCE)
+        if (!in_turn)
             expect_eq(pthread_join(threads[i].id, NULL), 0);
         MPI_Comm_free(&threads[i].player.comm);
         light += threads[i].transcript.light;

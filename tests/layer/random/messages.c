@@ -106,8 +106,7 @@ static void persistent_send(Player *p)
     const int mode = pick(p, MODES);
     SIZED(MPI_Recv_init)(RECEIVE(p, s), &requests[0]);
     /* When Open MPI starts a buffered send again, it sends the old data. */
-    const bool is_mpis_own = IS_REFERENCE || p->comm == MPI_COMM_WORLD;
-    sends[is_mpis_own && mode == BUFFERED ? STANDARD : mode](SEND(p, s), &requests[1]);
+    sends[!is_light(p->comm) && mode == BUFFERED ? STANDARD : mode](SEND(p, s), &requests[1]);
     for (int round = 0; round < 3; round++) {
         s.out.data[0] = round;
         MPI_Startall(mode == READY ? 1 : 2, requests);

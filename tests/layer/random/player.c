@@ -64,6 +64,8 @@ void visit(const Player *parent, MPI_Comm comm, int color)
         note(parent, "no member");
         return;
     }
+    if (given_credit() == 0)
+        expect_light(comm);
     parent->transcript->light++;
     Player p = {comm,
                 rank_in(comm),
@@ -74,4 +76,7 @@ void visit(const Player *parent, MPI_Comm comm, int color)
     note(&p, "rank %d of %d", p.rank, p.size);
     take_steps(&p, STEPS_OF_A_VISIT);
     MPI_Comm_free(&comm);
+    /* Otherwise a small credit would be gone for good after the first few communicators. */
+    if (parent->depth == 1)
+        refill_credit();
 }

@@ -5,11 +5,13 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "kinds.h"
 #include "suite.h"
 
 /* MPI libraries have faults of their own in the rarer forms of their calls. So the reference build
  * gets the same results from blocking collectives, does not reduce in place, and does the work of
- * the threads one after the other. */
+ * the threads one after the other. The other builds avoid the known faults on real communicators.
+ */
 #ifndef IS_REFERENCE
 #define IS_REFERENCE false
 #endif
@@ -28,7 +30,7 @@ typedef int Displacement;
 /* What a thread leaves behind. */
 typedef struct {
     FILE *file;
-    int light; /* how many of its communicators the layer must make light */
+    int light; /* how many of its communicators are light under --real=0 */
 } Transcript;
 
 typedef struct {

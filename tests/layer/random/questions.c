@@ -24,7 +24,7 @@ static void kind(Player *p)
     MPI_Comm_compare(p->comm, MPI_COMM_WORLD, &likeness);
     MPI_Comm_test_inter(p->comm, &inter);
     /* MPICH 5.0 finds the first ranks of the world congruent with all of it. */
-    if (IS_REFERENCE && p->size != size)
+    if (!is_light(p->comm) && p->size != size)
         likeness = MPI_UNEQUAL;
     note(p, "congruent %d, similar %d, unequal %d, inter %d", likeness == MPI_CONGRUENT,
          likeness == MPI_SIMILAR, likeness == MPI_UNEQUAL, inter);

@@ -42,7 +42,8 @@ static Fold new_fold(Player *p, int n, const int units[], bool in_place)
     f.in_place = in_place;
     if (in_place)
         memcpy(f.out.data, f.in.data, f.in.length * sizeof(int));
-    f.in_data = in_place && !IS_REFERENCE ? MPI_IN_PLACE : f.in.data;
+    /* MPICH 4.0's MPI_Reduce can crash in place. */
+    f.in_data = in_place && !may_be_mpis(p) ? MPI_IN_PLACE : f.in.data;
     return f;
 }
 

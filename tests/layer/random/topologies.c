@@ -51,7 +51,7 @@ static void exchange_by_sender(Player *p, const Buffer *out, const Buffer *in)
 static void exchange_by_edge(Player *p, const Buffer *out, const Buffer *in)
 {
     /* MPICH 4.0's alltoallw loses blocks if the two degrees differ. */
-    if (pick(p, 2) || IS_REFERENCE)
+    if (pick(p, 2) || may_be_mpis(p))
         COLLECTIVE(p, Neighbor_alltoallv, neighbor_alltoallv, out->data, out->counts, out->places,
                    out->type, in->data, in->counts, in->places, in->type);
     else
