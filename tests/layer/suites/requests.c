@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "completion.h"
+#include "kinds.h"
 #include "suite.h"
 
 enum { NULL_ONE, LIGHT, REAL, INACTIVE, PERSISTENT, REAL_INACTIVE, COLLECTIVE, KINDS };
@@ -12,11 +13,6 @@ typedef struct {
     MPI_Status statuses[KINDS];
     int values[KINDS];
 } Mixture;
-
-static int in_world(int member)
-{
-    return size - 1 - member;
-}
 
 /* The receive LIGHT has room for one int, and gets @p light_count. */
 static void start_mixture(Mixture *m, int light_count, MPI_Comm comm)
@@ -88,6 +84,8 @@ static void every_wait_and_test_takes_every_kind_of_request(MPI_Comm comm)
 
 static void a_failed_request_is_named_by_its_status(MPI_Comm comm)
 {
+    if (skips_if_real(comm, "MPICH gives the error to the world, and Open MPI 4 frees requests"))
+        return;
     MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
     for (Completion how = 0; how < COMPLETIONS; how++) {
         Mixture m;
@@ -246,9 +244,36 @@ static void a_message_with_no_process_completes_at_once(MPI_Comm comm)
     expect_eq(value, 5);
 }
 
+static void start_and_finish(MPI_Comm comm, MPI_Request *request)
+{
+    MPI_Irecv(NULL, 0, MPI_INT, rank_in(comm), 0, comm, request);
+    MPI_Send(NULL, 0, MPI_INT, rank_in(comm), 0, comm);
+    for (int finished = false; !finished;)
+        MPI_Request_get_status(*request, &finished, MPI_STATUS_IGNORE);
+}
+
+static void waitany_and_testany_take_the_first_finished_request(MPI_Comm parent)
+{
+    MPI_Comm comms[] = {MPI_COMM_WORLD, light_dup_of(parent)};
+    for (int round = 0; round < 8; round++) {
+        MPI_Request requests[2];
+        start_and_finish(comms[0], &requests[round % 2]);
+        start_and_finish(comms[1], &requests[1 - round % 2]);
+        int index = -1, flag = false;
+        if (round < 4)
+            MPI_Waitany(2, requests, &index, MPI_STATUS_IGNORE);
+        else
+            MPI_Testany(2, requests, &index, &flag, MPI_STATUS_IGNORE);
+        expect_eq(index, 0);
+        MPI_Wait(&requests[1], MPI_STATUS_IGNORE);
+    }
+    MPI_Comm_free(&comms[1]);
+}
+
 SUITE(MPI_THREAD_SINGLE, TEST(every_wait_and_test_takes_every_kind_of_request),
       TEST(a_failed_request_is_named_by_its_status), TEST(a_testall_that_says_no_completes_nothing),
       TEST(a_freed_send_still_arrives), TEST(a_cancelled_receive_takes_no_message),
       TEST(get_status_advances_a_request_and_leaves_it),
       TEST(a_request_outlives_its_communicator_datatype_and_operation),
-      TEST(a_message_with_no_process_completes_at_once))
+      TEST(a_message_with_no_process_completes_at_once),
+      TEST(waitany_and_testany_take_the_first_finished_request))

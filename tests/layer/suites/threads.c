@@ -1,6 +1,8 @@
 /* Threads that make, use and free communicators at once. */
 #include <pthread.h>
+#include <stdlib.h>
 
+#include "kinds.h"
 #include "suite.h"
 
 enum { THREADS = 3, ROUNDS = 10 };
@@ -94,5 +96,104 @@ static void threads_keep_attributes_on_one_communicator(MPI_Comm comm)
     run_threads(keep_attributes, comm);
 }
 
+/* The datatype takes every other int, and so many of them. */
+static MPI_Datatype every_other;
+static int taken;
+
+static void *send_and_receive(void *comm)
+{
+    int *out = new_sequence(0), *in = new_sequence(0);
+    MPI_Sendrecv(out, 1, every_other, 1, 0, in, 1, every_other, 1, 0, *(MPI_Comm *)comm,
+                 MPI_STATUS_IGNORE);
+    for (int i = 0; i < LONG_COUNT; i++)
+        expect_eq(in[i], i % 2 || i >= 2 * taken ? i : -i);
+    free(in);
+    free(out);
+    return NULL;
+}
+
+/* Rank 1 says when the thread's message has come, and answers it only after the frees. */
+static void free_under_a_call(MPI_Comm comm, MPI_Comm parent)
+{
+    MPI_Comm threads_handle = comm;
+    MPI_Type_vector(taken, 1, 2, MPI_INT, &every_other);
+    MPI_Type_commit(&every_other);
+    MPI_Datatype type = every_other;
+    pthread_t thread;
+    expect_eq(pthread_create(&thread, NULL, send_and_receive, &threads_handle), 0);
+    MPI_Recv(NULL, 0, MPI_INT, 1, 0, parent, MPI_STATUS_IGNORE);
+    MPI_Comm_free(&comm);
+    MPI_Type_free(&type);
+
+    /* New objects would take the places of the old ones, if those were really gone. */
+    MPI_Type_contiguous(3, MPI_CHAR, &type);
+    comm = dup_of(MPI_COMM_SELF);
+    MPI_Send(NULL, 0, MPI_INT, 1, 0, parent);
+    expect_eq(pthread_join(thread, NULL), 0);
+    MPI_Type_free(&type);
+    MPI_Comm_free(&comm);
+}
+
+static void answer_late(MPI_Comm comm, MPI_Comm parent)
+{
+    int *data = new_sequence(0);
+    MPI_Recv(data, taken, MPI_INT, 0, 0, comm, MPI_STATUS_IGNORE);
+    MPI_Sendrecv(NULL, 0, MPI_INT, 0, 0, NULL, 0, MPI_INT, 0, 0, parent, MPI_STATUS_IGNORE);
+    for (int i = 0; i < taken; i++)
+        data[i] = -data[i];
+    MPI_Send(data, taken, MPI_INT, 0, 0, comm);
+    free(data);
+    MPI_Comm_free(&comm);
+}
+
+static void a_call_outlives_its_communicator_and_datatype(MPI_Comm parent)
+{
+    for (taken = 5; taken <= LONG_COUNT / 2; taken *= 10) {
+        MPI_Comm comm = light_dup_of(parent);
+        if (rank == 0)
+            free_under_a_call(comm, parent);
+        else if (rank == 1)
+            answer_late(comm, parent);
+        else
+            MPI_Comm_free(&comm);
+    }
+}
+
+/* The MPI libraries mix up the calls of threads that share a peer, whatever their tags. */
+static MPI_Comm halves[THREADS], peers[THREADS];
+
+static void *create_intercommunicators(void *argument)
+{
+    const Work *work = argument;
+    for (int round = 0; round < ROUNDS; round++) {
+        MPI_Comm inter;
+        MPI_Intercomm_create(halves[work->number], 0, peers[work->number], 1 - rank % 2,
+                             work->number, &inter);
+        int theirs = -1;
+        MPI_Allreduce(&work->number, &theirs, 1, MPI_INT, MPI_MAX, inter);
+        expect_eq(theirs, work->number);
+        MPI_Comm_free(&inter);
+    }
+    return NULL;
+}
+
+static void threads_make_intercommunicators_at_once(MPI_Comm comm)
+{
+    if (skips(OPEN_MPI_RELEASE == 4 || IS_MPICH_5, "this MPI itself can hang in that"))
+        return;
+    for (int i = 0; i < THREADS; i++) {
+        MPI_Comm_split(comm, rank % 2, 0, &halves[i]);
+        peers[i] = dup_of(comm);
+    }
+    excuse_real_ones();
+    run_threads(create_intercommunicators, comm);
+    for (int i = 0; i < THREADS; i++) {
+        MPI_Comm_free(&halves[i]);
+        MPI_Comm_free(&peers[i]);
+    }
+}
+
 SUITE(MPI_THREAD_MULTIPLE, TEST(tags_keep_overlapping_create_groups_apart),
-      TEST(threads_share_one_communicator), TEST(threads_keep_attributes_on_one_communicator))
+      TEST(threads_share_one_communicator), TEST(threads_keep_attributes_on_one_communicator),
+      TEST(a_call_outlives_its_communicator_and_datatype),
+      TEST(threads_make_intercommunicators_at_once))
