@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "kinds.h"
 #include "suite.h"
 
 enum { DUPS = 1000000, SPLITS = 100000, MOST_BYTES_EACH = 512 };
@@ -51,4 +52,42 @@ static void a_million_communicators_take_at_most_512_bytes_each(MPI_Comm comm)
     expect_in_report("most alive at once: %d", LENGTH(all) + 1);
 }
 
-SUITE(MPI_THREAD_SINGLE, TEST(a_million_communicators_take_at_most_512_bytes_each))
+/* Together, these are more than MPICH's contexts, though no parent has many. */
+static void idups_of_many_parents_do_not_exhaust_mpi(MPI_Comm comm)
+{
+    enum { PARENTS = 100, EACH = 30 };
+    static MPI_Comm all[PARENTS][1 + EACH];
+    for (int i = 0; i < PARENTS; i++)
+        for (int k = 0; k <= EACH; k++)
+            all[i][k] = k == 0 ? dup_of(comm) : idup_of(all[i][0]);
+    for (int i = 0; i < PARENTS; i++) {
+        expect_working(all[i][EACH]);
+        for (int k = 0; k <= EACH; k++)
+            MPI_Comm_free(&all[i][k]);
+    }
+}
+
+static void thousands_of_idups_of_the_world_may_be_held(MPI_Comm comm)
+{
+    enum { MANY = 3000, AT_ONCE = 30 };
+    static MPI_Comm all[MANY];
+    for (int first = 0; first < MANY; first += AT_ONCE) {
+        MPI_Request requests[AT_ONCE];
+        for (int i = 0; i < AT_ONCE; i++)
+            MPI_Comm_idup(MPI_COMM_WORLD, &all[first + i], &requests[i]);
+        MPI_Waitall(AT_ONCE, requests, MPI_STATUSES_IGNORE);
+    }
+    expect_working(all[0]);
+    expect_working(all[MANY - 1]);
+    expect_working(comm);
+    int real = 0;
+    for (int i = 0; i < MANY; i++) {
+        real += !is_light(all[i]);
+        MPI_Comm_free(&all[i]);
+    }
+    expect(real <= ((given_credit() < 0 ? DEFAULT_CREDIT : given_credit()) + 3) / 4);
+}
+
+SUITE(MPI_THREAD_SINGLE, TEST(thousands_of_idups_of_the_world_may_be_held),
+      TEST(idups_of_many_parents_do_not_exhaust_mpi),
+      TEST(a_million_communicators_take_at_most_512_bytes_each))
