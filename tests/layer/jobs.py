@@ -13,6 +13,7 @@ from typing import NoReturn
 
 SECONDS_TO_A_HANG = int(os.environ.get("LWGRP_TEST_SECONDS", "200"))
 DEMAND = "the report must say "
+MAKES_REAL = "some communicators are always real"
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,14 @@ class Variant:
     nodes: str = ""  # a pretend node for each rank, as letters that are repeated
 
 
+# The settings that a test can ask for. variant_of() combines them.
 VARIANTS = {
     "default": Variant(),
+    "light": Variant(options=("--real=0",)),
+    "one": Variant(options=("--real=1",)),
+    "few": Variant(options=("--real=2",)),
+    "eight": Variant(options=("--real=8",)),
+    "lwgrp": Variant(options=("--collectives=lwgrp",)),
     "mpi": Variant(settings=("LWGRP_TUNE=shared=0",)),
     "tiny": Variant(settings=("LWGRP_TUNE=shared=6K,shared.eager=1K",)),
     "nodes": Variant(nodes="ab"),
@@ -32,6 +39,19 @@ VARIANTS = {
     "thread": Variant(options=("--progress=thread",)),
     "off": Variant(options=("--off",)),
 }
+
+
+def variant_of(name: str) -> Variant:
+    """The variant with all the settings of a name such as `light+nodes`."""
+    parts = [VARIANTS[part] for part in name.split("+")]
+    return Variant(tuple(setting for part in parts for setting in part.settings),
+                   tuple(option for part in parts for option in part.options),
+                   "".join(part.nodes for part in parts))
+
+
+def preload(library: Path | str) -> str:
+    """The setting that adds a library to those that the job preloads."""
+    return f"LD_PRELOAD={os.environ.get('LD_PRELOAD', '')}:{library}"
 
 
 def fail(message: str) -> NoReturn:
@@ -78,14 +98,13 @@ class Report:
         return float(self.values[name].split()[0])
 
     def expect_light(self, out: str = "") -> None:
-        """Some communicators were light: as many as the program's output demands, or else all."""
+        """All communicators were light, but for those that the program's output excuses."""
         demands = [line[len(DEMAND):] for line in out.splitlines() if line.startswith(DEMAND)]
         for line in demands:
             expect(line in self.lines, f"the report lacks '{line}': {self.lines}")
         expect(self.number("light") > 0, f"no communicator was light: {self.lines}")
-        if not any(line.startswith("light: ") for line in demands):
-            expect(self.number("light") == self.number("communicators made"),
-                   f"some communicators were not light: {self.lines}")
+        if MAKES_REAL not in out and not any(line.startswith("light: ") for line in demands):
+            expect(self.number("real") == 0, f"some communicators were real: {self.lines}")
 
     def expect_off(self) -> None:
         expect(self.number("light") == 0 and self.number("communicators made") > 0,
@@ -114,17 +133,20 @@ class Launcher:
               may_fail: bool = False) -> Result:
         return run([*self.mpiexec, str(ranks), *program], directory, may_fail)
 
+    def unreported(self, ranks: int, program: Sequence[str], directory: Path,
+                   variant: Variant = Variant()) -> Result:
+        """Run under the layer as most users do. A report would change the paths that it takes."""
+        words = [*variant.settings, self.lwgrp_run, *variant.options, *program]
+        if not variant.nodes:
+            return self.plain(ranks, ["env", *words], directory)
+        nodes = (variant.nodes * ranks)[:ranks]
+        return run(self.command([["env", f"LWGRP_NODE={node}", *words] for node in nodes]),
+                   directory)
+
     def layered(self, ranks: int, program: Sequence[str], directory: Path,
                 variant: Variant = Variant()) -> tuple[Result, Report]:
         report = directory.resolve() / "report"
         report.unlink(missing_ok=True)
-        words = [*variant.settings, self.lwgrp_run, f"--report={report}", *variant.options,
-                 *program]
-        if variant.nodes:
-            nodes = (variant.nodes * ranks)[:ranks]
-            result = run(self.command([["env", f"LWGRP_NODE={node}", *words] for node in nodes]),
-                         directory)
-        else:
-            result = self.plain(ranks, ["env", *words], directory)
+        result = self.unreported(ranks, [f"--report={report}", *program], directory, variant)
         expect(report.exists(), f"{shlex.join(program)} left no report\n{result.err}")
         return result, Report(report.read_text())

@@ -1,59 +1,13 @@
-"""The tests of lwgrp-run and the report, and of the layer beside other tools."""
-import argparse
-import os
+"""The tests of lwgrp-run, its settings and the report."""
 import re
-import tempfile
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Sequence
 
-from jobs import VARIANTS, Launcher, Report, Result, Variant, expect, run
+from jobs import Report, Result, expect, run, variant_of
+from scenarios import END, LIGHT, Setup, expect_complaint, expect_one_line, expect_visit, main, test
 
-END = "ran to its end"
-
-
-@dataclass(frozen=True)
-class Setup:
-    """What a test works with."""
-    launcher: Launcher
-    programs: Path  # where the sources in programs/ were built
-    directory: Path
-
-    @property
-    def lwgrp_run(self) -> str:
-        return self.launcher.lwgrp_run
-
-    @property
-    def visitor(self) -> str:
-        return str(self.programs / "layer-visitor")
-
-    def preload(self, name: str) -> str:
-        return f"LD_PRELOAD={os.environ.get('LD_PRELOAD', '')}:{self.programs / name}"
-
-    def alone(self, *arguments: str) -> Result:
-        """Run lwgrp-run with no MPI job."""
-        return run([self.lwgrp_run, *arguments], self.directory, may_fail=True)
-
-    def job(self, *command: str, may_fail: bool = False) -> Result:
-        return self.launcher.plain(2, command, self.directory, may_fail)
-
-    def visit(self, *arguments: str, variant: Variant = Variant()) -> tuple[Result, Report]:
-        return self.launcher.layered(2, [self.visitor, *arguments], self.directory, variant)
-
-
-TESTS: list[Callable[[Setup], None]] = []
-test = TESTS.append
-
-
-def expect_one_line(text: str, *words: str) -> None:
-    expect(len(text.splitlines()) == 1 and all(word in text for word in words),
-           f"expected one line with {words}, but got: {text!r}")
-
-
-def expect_visit(report: Report, light: int) -> None:
-    """The report is that of the visitor, and no more than one."""
-    for line in ("communicators made: 3", f"light: {light}", "most alive at once: 2"):
-        expect(report.lines.count(line) == 1, f"the report lacks '{line}': {report.lines}")
+WRONG_CREDITS = ("-1", "many", "1.5", "1000001", "99999999999999999999")
+WRONG_RULES = ("allreduse", "iallreduce", "Bcast", "rack.bcast", "bcast=maybe", "bcast:3-8",
+               "bcast:0-1X", "barrier:0-8", "alltoallv:8-=mpi")
 
 
 @test
@@ -74,7 +28,7 @@ def a_mistake_gets_one_line(setup: Setup) -> None:
 def the_help_names_every_option(setup: Setup) -> None:
     result = setup.alone("--help")
     expect(result.status == 0, "--help failed")
-    for option in ("--report", "--off", "--force", "--progress"):
+    for option in ("--report", "--off", "--force", "--progress", "--real", "--collectives"):
         expect(option in result.out, f"the help lacks {option}")
 
 
@@ -90,7 +44,7 @@ def the_report_goes_to_standard_error_only_on_request(setup: Setup) -> None:
     result = setup.job(setup.lwgrp_run, setup.visitor)
     expect(END in result.out and not result.err, f"the job gave {result}")
     report = Report(setup.job(setup.lwgrp_run, "--report", setup.visitor).err)
-    expect_visit(report, light=3)
+    expect_visit(report, light=0)
     expect(report.number("real ones made for a call") == 0, f"{report.lines}")
     for part in ("seconds making and freeing them", "seconds in collectives"):
         expect(0 <= report.number(part) <= report.number("seconds in all"), f"{report.lines}")
@@ -98,11 +52,13 @@ def the_report_goes_to_standard_error_only_on_request(setup: Setup) -> None:
 
 @test
 def the_report_names_the_calls_that_needed_real_communicators(setup: Setup) -> None:
-    report = setup.visit("window")[1]
+    report = setup.visit("window", variant=LIGHT)[1]
     expect_visit(report, light=3)
     text = report.values["real ones made for a call"]
     expect(re.fullmatch(r"2 \(.*\)", text) and
            sorted(text[3:-1].split(", ")) == ["MPI_File_open 1", "MPI_Win_allocate 1"], text)
+    report = setup.visit("window")[1]
+    expect(report.number("real ones made for a call") == 0, f"{report.lines}")
 
 
 @test
@@ -110,26 +66,15 @@ def an_unwritable_report_does_not_cost_the_run(setup: Setup) -> None:
     for path in ("missing/report", "/dev/full"):
         result = setup.job(setup.lwgrp_run, f"--report={path}", setup.visitor)
         expect(END in result.out, f"the job gave {result}")
-        complaints = [line for line in result.err.splitlines() if line.startswith("lwgrp")]
-        expect_one_line("\n".join(complaints), path)
+        expect_complaint(result, path)
 
 
 @test
 def one_process_turns_the_layer_off_for_the_job(setup: Setup) -> None:
-    expect_visit(setup.visit(variant=VARIANTS["off"])[1], light=0)
-    programs = [[setup.lwgrp_run, option, setup.visitor] for option in ("--report", "--off")]
+    expect_visit(setup.visit(variant=variant_of("light+off"))[1], light=0)
+    programs = [[setup.lwgrp_run, "--real=0", option, setup.visitor]
+                for option in ("--report", "--off")]
     expect_visit(Report(run(setup.launcher.command(programs), setup.directory).err), light=0)
-
-
-@test
-def a_gpu_runtime_turns_the_layer_off_unless_it_is_forced(setup: Setup) -> None:
-    gpu = (setup.preload("libcuda.so.1"),)
-    result, report = setup.visit(variant=Variant(gpu))
-    expect_visit(report, light=0)
-    expect_one_line(result.err, "--force")
-    result, report = setup.visit(variant=Variant(gpu, ("--force",)))
-    expect_visit(report, light=3)
-    expect(not result.err, result.err)
 
 
 @test
@@ -137,58 +82,75 @@ def the_program_gets_the_thread_level_that_it_would_have_had(setup: Setup) -> No
     cases: Sequence[list[str]] = ([], ["level", "1"], ["level", "3"])
     for arguments in cases:
         want = setup.job(setup.visitor, *arguments).out
-        for variant in ("default", "thread"):
-            result, report = setup.visit(*arguments, variant=VARIANTS[variant])
+        for variant, light in (("default", 0), ("light+thread", 3)):
+            result, report = setup.visit(*arguments, variant=variant_of(variant))
             expect(result.out == want, f"{variant} gave {result.out!r}, not {want!r}")
-            expect_visit(report, light=3)
+            expect_visit(report, light)
 
 
 @test
 def every_way_of_starting_gives_light_communicators(setup: Setup) -> None:
-    report = [setup.lwgrp_run, "--report"]
-    for command in ([*report, str(setup.programs / "layer-visitor-late")],
+    report = [setup.lwgrp_run, "--report", "--real=0"]
+    for command in ([*report, setup.program("visitor-late")],
                     [*report, setup.lwgrp_run, setup.visitor],
                     [*report, "sh", "-c", '"$0" && true', setup.visitor],
-                    ["env", "LWGRP_REPORT=1", str(setup.programs / "layer-visitor-linked")]):
+                    ["env", "LWGRP_REPORT=1", "LWGRP_REAL=0", setup.program("visitor-linked")]):
         expect_visit(Report(setup.job(*command).err), light=3)
-
-
-@test
-def a_profiler_sees_the_programs_calls_and_no_others(setup: Setup) -> None:
-    settings = (setup.preload("liblayer-profiler.so"), "LWGRP_TUNE=shared=0")
-    result, report = setup.visit(variant=Variant(settings))
-    expect_visit(report, light=3)
-    expect(result.out.count("saw 2 dups, 1 allgathers and 0 isends") == 2, result.out)
 
 
 @test
 def a_fatal_error_names_the_programs_call(setup: Setup) -> None:
     # With no launcher, nothing can drop the message when the job is aborted.
-    result = setup.alone(setup.visitor, "bad-root")
+    result = setup.alone("--real=0", setup.visitor, "bad-root")
     expect(result.status != 0 and END not in result.out, f"the job went on: {result}")
     expect(re.search(r"MPI_Bcast\b.*77", result.err) and "lwgrp_comm" not in result.err, result.err)
 
 
 @test
-def a_wrong_setting_is_named(setup: Setup) -> None:
+def a_wrong_credit_or_rule_is_named_before_the_job_starts(setup: Setup) -> None:
+    cases = [(f"--real={credit}", credit) for credit in WRONG_CREDITS] + [("--real=", "--real")]
+    cases += [(f"--collectives=mpi,{rule},barrier", rule) for rule in WRONG_RULES]
+    for option, word in cases:
+        result = setup.alone(option, "echo", "started")
+        expect(result.status == 125 and not result.out, f"{option} gave {result}")
+        expect_one_line(result.err, "lwgrp-run: ", word)
+
+
+@test
+def the_edges_of_credits_and_rules_are_accepted(setup: Setup) -> None:
+    for option in ("--real=0", "--real=1000000", "--collectives=auto,all=mpi,node.all",
+                   "--collectives=network.reduce_scatter_block:-1G,exscan:1M-,scan:0-1=lwgrp"):
+        expect(setup.alone(option, "true") == Result(0, "", ""), f"{option} was refused")
+
+
+@test
+def a_wrong_variable_is_named(setup: Setup) -> None:
     for setting in ("LWGRP_LAYER=maybe", "LWGRP_TUNE=scan=lineal"):
         result = setup.alone("env", setting, setup.visitor)
         expect(setting.split("=")[0] in result.err and setting.split("=")[-1] in result.err,
                f"{setting} gave {result}")
+    for name, value in (("LWGRP_REAL", "many"), ("LWGRP_COLLECTIVES", "bcast:3-8")):
+        result = setup.alone("env", f"{name}={value}", setup.visitor)
+        expect(result.status != 0 and END not in result.out, f"{name} gave {result}")
+        expect_complaint(result, name, value)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    Launcher.add_arguments(parser)
-    parser.add_argument("programs", type=Path)
-    parser.add_argument("names", nargs="*", help="the tests to run; the default is all")
-    args = parser.parse_args()
-    tests = {function.__name__: function for function in TESTS}
-    for name in args.names or tests:
-        print(name, flush=True)
-        with tempfile.TemporaryDirectory() as directory:
-            tests[name](Setup(Launcher(args.mpiexec, args.lwgrp_run), args.programs.resolve(),
-                              Path(directory)))
+@test
+def processes_whose_settings_differ_get_one_line(setup: Setup) -> None:
+    for setting in ("LWGRP_REAL=5", "LWGRP_COLLECTIVES=mpi", "LWGRP_TUNE=allreduce=recursive",
+                    "LWGRP_CHECK=1"):
+        usual = [setup.lwgrp_run, setup.visitor]
+        result = run(setup.launcher.command([usual, ["env", setting, *usual], usual]),
+                     setup.directory, may_fail=True)
+        expect(result.status != 0 and END not in result.out, f"{setting} gave {result}")
+        expect_complaint(result, setting.split("=")[0])
+
+
+@test
+def the_default_credit_is_1024(setup: Setup) -> None:
+    report = setup.visit("many")[1]
+    counts = [report.number(name) for name in ("communicators made", "real", "light")]
+    expect(counts == [1103, 1024, 79], f"{report.lines}")
 
 
 if __name__ == "__main__":

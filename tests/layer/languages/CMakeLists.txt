@@ -5,7 +5,7 @@ layer_program(cpp main.cpp)
 target_compile_definitions(layer-cpp PRIVATE MPICH_SKIP_MPICXX OMPI_SKIP_MPICXX)
 target_compile_options(layer-cpp PRIVATE -O0)
 target_link_libraries(layer-cpp PRIVATE MPI::MPI_C)
-layer_job(cpp 2 COMMAND $<TARGET_FILE:layer-cpp>)
+layer_job(cpp 2 COMMAND $<TARGET_FILE:layer-cpp> ${everywhere})
 
 if(lwgrp_has_fortran)
   add_library(layer-from-c OBJECT from_c.c)
@@ -21,7 +21,7 @@ if(lwgrp_has_fortran)
     target_compile_options(layer-${name} PRIVATE -O0
       "$<$<Fortran_COMPILER_ID:GNU>:-std=legacy;-w;-Wno-pedantic>")
     target_link_libraries(layer-${name} PRIVATE MPI::MPI_Fortran)
-    layer_job(${name} 3 COMMAND $<TARGET_FILE:layer-${name}>)
+    layer_job(${name} 3 COMMAND $<TARGET_FILE:layer-${name}> ${everywhere})
   endforeach()
 endif()
 
@@ -33,7 +33,8 @@ execute_process(OUTPUT_VARIABLE vendor OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QU
     "import mpi4py; mpi4py.rc.initialize = False; from mpi4py import MPI; print(MPI.get_vendor()[0])")
 lwgrp_mpi_family(family)
 if(vendor STREQUAL family AND NOT LWGRP_SANITIZE)
-  layer_job(mpi4py 2 COMMAND ${LWGRP_TEST_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/with_mpi4py.py)
+  layer_job(mpi4py 2 COMMAND ${LWGRP_TEST_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/with_mpi4py.py
+    IN default SLOW_IN light few ${on_nodes})
 else()
   message(STATUS "The layer's test of mpi4py is left out")
 endif()

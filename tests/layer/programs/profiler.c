@@ -1,9 +1,17 @@
 /* A profiling tool. It counts some of the program's calls, and passes them on by their PMPI names.
  */
 #include <mpi.h>
+#include <stdbool.h>
 #include <stdio.h>
 
+static bool started;
 static int dups, allgathers, isends;
+
+int MPI_Init(int *argc, char ***argv)
+{
+    started = true;
+    return PMPI_Init(argc, argv);
+}
 
 int MPI_Comm_dup(MPI_Comm comm, MPI_Comm *copy)
 {
@@ -29,6 +37,7 @@ int MPI_Isend(const void *data, int count, MPI_Datatype type, int to, int tag, M
 int MPI_Finalize(void)
 {
     const int error = PMPI_Finalize();
-    printf("the profiler saw %d dups, %d allgathers and %d isends\n", dups, allgathers, isends);
+    if (started)
+        printf("the profiler saw %d dups, %d allgathers and %d isends\n", dups, allgathers, isends);
     return error;
 }

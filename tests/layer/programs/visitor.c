@@ -1,8 +1,9 @@
 /* A small MPI program for the tests of the launcher and the report.
  *
- *     layer-visitor [level N | window | bad-root]
+ *     layer-visitor [level N | window | bad-root | many]
  *
- * It makes three communicators, of which at most two are alive at once.
+ * It makes three communicators, of which at most two are alive at once. With `many` it
+ * makes 1,100 more, one at a time.
  */
 #include "visitor.h"
 
@@ -62,6 +63,10 @@ int visit(int argc, char **argv)
         MPI_Bcast(&rank, 1, MPI_INT, 77, first);
     MPI_Comm_free(&first);
     MPI_Comm_free(&second);
+    for (int i = 0; asks_for("many", argc, argv) && i < 1100; i++) {
+        first = dup_of(MPI_COMM_WORLD);
+        MPI_Comm_free(&first);
+    }
     MPI_Finalize();
     if (rank == 0)
         printf("ran to its end\n");
