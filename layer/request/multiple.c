@@ -117,15 +117,37 @@ static bool have_all_finished(const request_set *set)
     return true;
 }
 
+/* Test one of MPI's own requests. Returns whether it has been completed. */
+static bool test_real(request_set *set, int i, MPI_Status *statuses, int *result)
+{
+    MPI_Status *status = statuses == MPI_STATUSES_IGNORE ? MPI_STATUS_IGNORE : &statuses[i];
+    int done = 0;
+    const int error = real_Test(&set->real[i], &done, status);
+    if (error != MPI_SUCCESS)
+        *result = MPI_ERR_IN_STATUS;
+    if (statuses != MPI_STATUSES_IGNORE)
+        status->MPI_ERROR = error;
+    return done || error != MPI_SUCCESS;
+}
+
+/* MPICH's MPI_Testall fails on requests of files and of persistent collectives, which its
+ * MPI_Waitall takes. So each request is tested on its own. */
 static int wait_for_all_real(request_set *set, MPI_Status *statuses)
 {
-    for (unsigned turns = 0; must_poll(); pause_polling(&turns)) {
-        int done = 0;
-        const int result = real_Testall(set->count, set->real, &done, statuses);
-        if (done || result != MPI_SUCCESS)
-            return result;
+    if (!must_poll())
+        return real_Waitall(set->count, set->real, statuses);
+    int result = MPI_SUCCESS;
+    int left = set->count;
+    for (int i = 0; i < left; i++)
+        set->indices[i] = i;
+    for (unsigned turns = 0; left > 0; pause_polling(&turns)) {
+        const int tested = left;
+        left = 0;
+        for (int i = 0; i < tested; i++)
+            if (!test_real(set, set->indices[i], statuses, &result))
+                set->indices[left++] = set->indices[i];
     }
-    return real_Waitall(set->count, set->real, statuses);
+    return result;
 }
 
 int complete_all(const char *function, completion how, int count, const MPI_Request handles[],

@@ -1,4 +1,6 @@
 /* The corners of making communicators. */
+#include <string.h>
+
 #include "suite.h"
 
 static int compared(MPI_Comm first, MPI_Comm second)
@@ -37,22 +39,32 @@ static void a_member_that_joins_nothing_gets_the_null_handle(MPI_Comm comm)
         expect(made[i] == MPI_COMM_NULL);
 }
 
-/* The tests' jobs are on one machine, whatever LWGRP_NODE says. */
+/* The members of one host can share a window, whatever LWGRP_NODE says. */
 static void the_shared_type_gives_those_who_can_share_a_window(MPI_Comm comm)
 {
     MPI_Comm node;
     MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-    expect_eq(compared(node, comm), MPI_CONGRUENT);
+    char hosts[MAX_RANKS][MPI_MAX_PROCESSOR_NAME] = {{0}};
+    int length = 0, here = 0;
+    MPI_Get_processor_name(hosts[rank], &length);
+    MPI_Allgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, hosts, sizeof *hosts, MPI_CHAR, comm);
+    for (int i = 0; i < size; i++) {
+        if (i == rank)
+            expect_eq(rank_in(node), here);
+        here += strcmp(hosts[i], hosts[rank]) == 0;
+    }
+    expect_eq(size_of(node), here);
+    const int place = rank_in(node), next = (place + 1) % here;
     MPI_Win window;
     MPI_Aint bytes = 0;
     int *mine = NULL, *theirs = NULL, unit = 0;
     MPI_Win_allocate_shared(sizeof *mine, sizeof *mine, MPI_INFO_NULL, node, &mine, &window);
     MPI_Comm_free(&node);
-    MPI_Win_shared_query(window, left, &bytes, &unit, &theirs);
+    MPI_Win_shared_query(window, next, &bytes, &unit, &theirs);
     MPI_Win_fence(0, window);
-    *mine = rank;
+    *mine = place;
     MPI_Win_fence(0, window);
-    expect_eq(*theirs, left);
+    expect_eq(*theirs, next);
     MPI_Win_free(&window);
     expect_in_report("real ones made for a call: 1 (MPI_Win_allocate_shared 1)");
 }
