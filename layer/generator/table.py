@@ -49,18 +49,20 @@ CONSTRUCTORS = {
         Route(before="meet_across_groups({0}, {1}, {2}, {3});", report=MAKES),
     "Comm_join": Route(before=TURN, report=MAKES),
     "Comm_free": destructor("light_free"),
-    "Comm_disconnect": destructor("light_disconnect", "if ({0})\n        meet_on(*{0});"),
+    "Comm_disconnect": destructor("light_disconnect", "if ({0})\n        meet_on_comm(*{0});"),
 }
+
+NEW_COMMUNICATOR = "end_loan_for_communicator(&l, {real_on_loan}, {made})"
 
 STAND_INS = {
     "Win_(create|allocate|allocate_shared|create_dynamic)":
         on_loan("FOR_WINDOW", "end_loan_for_window(&l, {real_on_loan}, {last})"),
     "File_open": on_loan("FOR_FILE", "end_loan_for_file(&l, "
                          + FILE_CALL.replace("{real}", "{real_on_loan}") + ")"),
-    "Comm_(accept|connect|spawn|spawn_multiple)|X_Stream_comm_create(_multiplex)?"
-    "|X_Threadcomm_init":
-        on_loan("FOR_COMMUNICATOR", "end_loan_for_communicator(&l, {real_on_loan}, {made})")
-        ._replace(report=MAKES),
+    "Comm_(accept|connect|spawn|spawn_multiple)":
+        on_loan("FOR_OTHER_JOB", NEW_COMMUNICATOR)._replace(report=MAKES),
+    "X_Stream_comm_create(_multiplex)?|X_Threadcomm_init":
+        on_loan("FOR_COMMUNICATOR", NEW_COMMUNICATOR)._replace(report=MAKES),
     "Intercomm_create":
         while_on("create_intercommunicator({name}, {args})")._replace(report=MAKES),
 }
@@ -166,13 +168,14 @@ MESSAGES = {
     "Pready_(range|list)": on_request("light_{lower}({name}, {args})", handle="{2}"),
     "Parrived": on_request("light_parrived({name}, {args})", before=TURN, handle="{0}"),
     "Buffer_attach": Route(real="after_buffer_attach({real}, {args})"),
-    "Buffer_detach": Route(before="flush_process_buffer();", real="after_buffer_detach({real})"),
-    "Buffer_flush": Route(before="flush_process_buffer();"),
-    "Buffer_iflush": Route(real="after_buffer_iflush({real}, {0})"),
-    "Comm_attach_buffer": local("light_attach_buffer"),
-    "Comm_detach_buffer": local("light_detach_buffer{large}"),
-    "Comm_flush_buffer": Route("light_flush_buffer(light)"),
-    "Comm_iflush_buffer": local("light_iflush_buffer"),
+    "Buffer_detach": Route(before="flush_buffer(NULL);", real="after_buffer_detach({real})"),
+    "Buffer_flush": Route(before="flush_buffer(NULL);"),
+    "Buffer_iflush": Route(real="after_iflush({name}, {real}, MPI_COMM_NULL, {0})"),
+    "Comm_attach_buffer": local("light_attach_buffer", "after_comm_attach({real}, {args})"),
+    "Comm_detach_buffer": local("light_detach_buffer{large}", "after_comm_detach({real}, {0})")
+    ._replace(before="flush_buffer_of_real({0});"),
+    "Comm_flush_buffer": Route("flush_buffer(light)", before="flush_buffer_of_real({0});"),
+    "Comm_iflush_buffer": local("light_iflush_buffer", "after_iflush({name}, {real}, {args})"),
 }
 
 REQUESTS = {

@@ -84,8 +84,10 @@ static void turn_on(void)
     start_credit(chosen.credit);
     use_rules(&chosen.collectives);
     start_intercommunicators(chosen.flags[IS_THREADED]);
-    job_has_meetings = chosen.flags[NEEDS_MEETINGS] && !chosen.flags[IS_THREADED];
-    expect_success(start_meetings(chosen.credit == 0 || chosen.collectives.has_every_form));
+    const meeting_need need =
+        chosen.flags[NEEDS_MEETINGS] ? BEFORE_COLLECTIVES : BEFORE_OUTSIDE_CALLS;
+    expect_success(start_meetings(chosen.flags[IS_THREADED] ? NO_MEETINGS : need,
+                                  chosen.credit == 0 || chosen.collectives.has_every_form));
     layer_is_on = true;
     if (chosen.collectives.has_every_form)
         expect_light_operations();

@@ -68,13 +68,21 @@ static bool is_flushed(const parcel *flush)
     return !p;
 }
 
-static void flush(const communicator *owner)
+int flush_buffer(const communicator *owner)
 {
     parcel mark;
     add_parcel(&mark, owner, NULL);
     for (unsigned turns = 0; layer_is_on && !is_flushed(&mark);)
         pause_polling(&turns);
     remove_parcel(&mark);
+    return MPI_SUCCESS;
+}
+
+void flush_buffer_of_real(MPI_Comm comm)
+{
+    const communicator *record = find_real(comm);
+    if (record)
+        flush_buffer(record);
 }
 
 static bool has_flushed(light_request *request)
@@ -122,28 +130,45 @@ int after_buffer_detach(int result)
     return result;
 }
 
-bool has_process_buffer(void)
+int after_comm_attach(int result, MPI_Comm comm, void *buffer, MPI_Count size)
 {
-    return process_room != NO_BUFFER;
+    communicator *record = result == MPI_SUCCESS ? find_real(comm) : NULL;
+    return record ? light_attach_buffer(record, buffer, size) : result;
 }
 
-void flush_process_buffer(void)
+int after_comm_detach(int result, MPI_Comm comm)
 {
-    flush(NULL);
+    communicator *record = result == MPI_SUCCESS ? find_real(comm) : NULL;
+    return record ? light_detach_buffer_c(record, &(void *){NULL}, &(MPI_Count){0}) : result;
 }
 
-int after_buffer_iflush(int result, MPI_Request *handle)
+int after_iflush(const char *function, int result, MPI_Comm comm, MPI_Request *handle)
 {
-    if (result != MPI_SUCCESS || !has_pending_requests())
+    communicator *owner = find_real(comm);
+    if (result != MPI_SUCCESS || !has_pending_requests() || (!owner && comm != MPI_COMM_NULL))
         return result;
-    return conclude(world, "MPI_Buffer_iflush", start_flush(world, NULL, *handle, handle));
+    return conclude(owner, function, start_flush(owner ? owner : world, owner, *handle, handle));
+}
+
+/* The caller holds the communicators' mutex. */
+static bool has_own_buffer(const communicator *comm)
+{
+    return comm->extras && comm->extras->buffer_size != NO_BUFFER;
+}
+
+bool has_buffer(const communicator *comm)
+{
+    lock(&communicator_mutex);
+    const bool has_one = process_room != NO_BUFFER || has_own_buffer(comm);
+    unlock(&communicator_mutex);
+    return has_one;
 }
 
 static int check_room(const communicator *comm, MPI_Count bytes, const communicator **owner)
 {
     MPI_Count room = process_room;
     lock(&communicator_mutex);
-    *owner = comm->extras && comm->extras->buffer_size != NO_BUFFER ? comm : NULL;
+    *owner = has_own_buffer(comm) ? comm : NULL;
     if (*owner)
         room = is_automatic(comm->extras->buffer) ? INT64_MAX : comm->extras->buffer_size;
     unlock(&communicator_mutex);
@@ -213,9 +238,9 @@ int light_detach_buffer_c(communicator *comm, void *buffer, MPI_Count *size)
 {
     if (!buffer || !size)
         return refuse_null(buffer ? "size" : "buffer_addr");
-    flush(comm);
+    flush_buffer(comm);
     lock(&communicator_mutex);
-    const bool has_one = comm->extras && comm->extras->buffer_size != NO_BUFFER;
+    const bool has_one = has_own_buffer(comm);
     *(void **)buffer = has_one ? comm->extras->buffer : NULL;
     *size = has_one ? comm->extras->buffer_size : 0;
     if (has_one)
@@ -230,12 +255,6 @@ int light_detach_buffer(communicator *comm, void *buffer, int *size)
     const int result = light_detach_buffer_c(comm, buffer, &wide);
     *size = wide <= INT_MAX ? (int)wide : MPI_UNDEFINED;
     return result;
-}
-
-int light_flush_buffer(const communicator *comm)
-{
-    flush(comm);
-    return MPI_SUCCESS;
 }
 
 int light_iflush_buffer(communicator *comm, MPI_Request *handle)

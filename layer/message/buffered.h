@@ -11,19 +11,23 @@
 /* The communicator may be a real one too. MPI then carries the copy. */
 int send_buffered(communicator *comm, const message *m);
 
-/* Whether the process has a buffer attached. */
-bool has_process_buffer(void);
+/* Whether the communicator or the process has a buffer attached. */
+bool has_buffer(const communicator *comm);
 
-/* These come before or after MPI's own calls for the buffer of the process. */
+/* Wait for the copies of a communicator's buffer, or for NULL of the process's. */
+int flush_buffer(const communicator *owner);
+void flush_buffer_of_real(MPI_Comm comm);
+
+/* These follow MPI's own calls, and pass their results on. MPI_COMM_NULL stands for the process. */
 int after_buffer_attach(int result, const void *buffer, MPI_Count size);
 int after_buffer_detach(int result);
-void flush_process_buffer(void);
-int after_buffer_iflush(int result, MPI_Request *handle);
+int after_comm_attach(int result, MPI_Comm comm, void *buffer, MPI_Count size);
+int after_comm_detach(int result, MPI_Comm comm);
+int after_iflush(const char *function, int result, MPI_Comm comm, MPI_Request *handle);
 
 int light_attach_buffer(communicator *comm, void *buffer, MPI_Count size);
 int light_detach_buffer(communicator *comm, void *buffer, int *size);
 int light_detach_buffer_c(communicator *comm, void *buffer, MPI_Count *size);
-int light_flush_buffer(const communicator *comm);
 int light_iflush_buffer(communicator *comm, MPI_Request *handle);
 
 #endif

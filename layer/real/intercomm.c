@@ -60,7 +60,7 @@ static void meet_leader(MPI_Group remote, int remote_leader)
 void meet_across_groups(MPI_Group local, int local_leader, MPI_Group remote, int remote_leader)
 {
     int rank = MPI_UNDEFINED;
-    if (!may_have_to_meet || !layer_is_on || local == MPI_GROUP_NULL)
+    if (!can_meet() || local == MPI_GROUP_NULL)
         return;
     real_Group_rank(local, &rank);
     meet_in_group(local);

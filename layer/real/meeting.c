@@ -21,7 +21,7 @@
 
 bool job_has_meetings, may_have_to_meet;
 
-static bool always_meets;
+static bool job_has_circles, always_meets;
 
 typedef struct {
     MPI_Group members;
@@ -77,7 +77,7 @@ static int find_circle(const lwgrp_comm *list, int *number)
 
 static bool needs_circle(int size)
 {
-    return job_has_meetings && !always_meets && size > 1;
+    return job_has_circles && !always_meets && size > 1;
 }
 
 /* `*number` is 0, or what find_circle() has given for these members. */
@@ -86,7 +86,7 @@ static int renew_circle(const lwgrp_comm *list, int *number)
     const int result = *number > 0 ? MPI_SUCCESS : find_circle(list, number);
     if (*number > 0) {
         circles[*number - 1].news = ++news;
-        may_have_to_meet = true;
+        may_have_to_meet = job_has_meetings;
     }
     return result;
 }
@@ -109,8 +109,10 @@ int begin_meeting(communicator *parent)
 /* The parent's next blocking collective is the first point that all members know to be later. */
 void begin_meeting_after_idup(communicator *parent)
 {
-    if (needs_circle(size_of(parent)))
-        may_have_to_meet = parent->real->owes_circle = true;
+    if (needs_circle(size_of(parent))) {
+        parent->real->owes_circle = true;
+        may_have_to_meet = job_has_meetings;
+    }
 }
 
 /* The other members would wait for ever for one that went on alone. */
@@ -128,7 +130,7 @@ void pass_without_meeting(communicator *comm)
 
 bool has_reason_to_meet(void)
 {
-    return always_meets || (job_has_meetings && light_communicators > 0);
+    return always_meets || light_communicators > 0;
 }
 
 /* All parties have one id, which serves since their members call them in one order. */
@@ -185,9 +187,9 @@ static void end_parties(parties *p)
     free(p->of_circle);
 }
 
-static bool can_meet(void)
+bool can_meet(void)
 {
-    return may_have_to_meet && layer_is_on && may_advance();
+    return (may_have_to_meet || circle_count > 0) && layer_is_on && may_advance();
 }
 
 bool meet_in_group(MPI_Group group)
@@ -207,7 +209,8 @@ bool meet_in_group(MPI_Group group)
 bool meet_at_file(MPI_File file)
 {
     MPI_Group members = MPI_GROUP_NULL;
-    if (!can_meet() || file == MPI_FILE_NULL || real_File_get_group(file, &members) != MPI_SUCCESS)
+    if (!may_have_to_meet || !can_meet() || file == MPI_FILE_NULL ||
+        real_File_get_group(file, &members) != MPI_SUCCESS)
         return false;
     const bool have_all_met = meet_in_group(members);
     real_Group_free(&members);
@@ -237,16 +240,32 @@ static int delete_of_window(MPI_Win window, int key, void *value, void *extra_st
     return delete_of_comm(MPI_COMM_NULL, key, value, extra_state);
 }
 
+/* MPICH 5.0 gives a grid that is smaller than its parent the parent's whole group. This frees the
+ * group, and gives one of its first `size` members. */
+static MPI_Group cut_to_size(MPI_Group group, int size)
+{
+    MPI_Group first = MPI_GROUP_NULL;
+    int given = 0;
+    real_Group_size(group, &given);
+    if (size == given)
+        return group;
+    real_Group_range_incl(group, 1, (int[][3]){{0, size - 1, 1}}, &first);
+    real_Group_free(&group);
+    return first;
+}
+
 /* Both sides of an intercommunicator meet together. */
 static MPI_Group processes_of(MPI_Comm comm)
 {
     MPI_Group sides[2];
     MPI_Group both = MPI_GROUP_NULL;
     int is_inter = 0;
+    int size = 0;
     real_Comm_test_inter(comm, &is_inter);
     real_Comm_group(comm, &sides[0]);
+    real_Comm_size(comm, &size);
     if (!is_inter)
-        return sides[0];
+        return cut_to_size(sides[0], size);
     real_Comm_remote_group(comm, &sides[1]);
     real_Group_union(sides[0], sides[1], &both);
     real_Group_free(&sides[0]);
@@ -274,30 +293,39 @@ bool meet_on_comm(MPI_Comm comm)
     return meet(p);
 }
 
+void prepare_window_for_meetings(MPI_Win window, MPI_Comm comm)
+{
+    parties *p = new_parties();
+    real_Comm_size(comm, &p->size);
+    real_Win_set_attr(window, keyval_for_windows, p);
+}
+
 bool meet_at_window(MPI_Win window)
 {
     parties *p = NULL;
     int has_parties = 0;
-    if (!can_meet() || window == MPI_WIN_NULL ||
-        real_Win_get_attr(window, keyval_for_windows, &p, &has_parties) != MPI_SUCCESS)
+    if (!may_have_to_meet || !can_meet() || window == MPI_WIN_NULL ||
+        real_Win_get_attr(window, keyval_for_windows, &p, &has_parties) != MPI_SUCCESS ||
+        !has_parties)
         return false;
-    if (!has_parties)
-        real_Win_set_attr(window, keyval_for_windows, p = new_parties());
     if (p->news != news) {
         MPI_Group members = MPI_GROUP_NULL;
         real_Win_get_group(window, &members);
+        members = cut_to_size(members, p->size);
         catch_up(p, members);
         real_Group_free(&members);
     }
     return meet(p);
 }
 
-int start_meetings(bool always)
+int start_meetings(meeting_need need, bool always)
 {
+    job_has_circles = need != NO_MEETINGS;
+    job_has_meetings = need == BEFORE_COLLECTIVES;
     real_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, delete_of_comm, &keyval_for_comms, NULL);
     real_Win_create_keyval(MPI_WIN_NULL_COPY_FN, delete_of_window, &keyval_for_windows, NULL);
     const int result = always ? begin_meeting(world) : MPI_SUCCESS;
-    always_meets = always && job_has_meetings;
+    always_meets = always && job_has_circles;
     return result;
 }
 

@@ -11,11 +11,22 @@
 
 #include "comm/real.h"
 
-/* Whether the job uses meetings at all, and whether this process may be due at one. */
+typedef enum {
+    NO_MEETINGS,
+    BEFORE_OUTSIDE_CALLS, /* only where Open MPI waits for its launcher, and calls nothing meanwhile
+                           */
+    BEFORE_COLLECTIVES
+} meeting_need;
+
+/* Whether the job meets before collectives, and whether this process may be due at such a meeting.
+ */
 extern bool job_has_meetings, may_have_to_meet;
 
 /* `always` says that all processes may have light operations from the start. */
-int start_meetings(bool always);
+int start_meetings(meeting_need need, bool always);
+
+/* For a new window, in a job that has meetings. */
+void prepare_window_for_meetings(MPI_Win window, MPI_Comm comm);
 
 /* All members of a real parent, or of a list, call one of these when they make light communicators.
  * MPI_Comm_idup has its own, since they may call that in any order with other communicators' calls.
@@ -30,7 +41,11 @@ void pass_without_meeting(communicator *comm);
 /* Whether this process may have light operations that others wait for. */
 bool has_reason_to_meet(void);
 
-/* Each meets those of the object's processes that must. It returns whether those were all. */
+/* If not, the functions below do nothing. */
+bool can_meet(void);
+
+/* Each meets those of the object's processes that must. It returns whether those were all. The
+ * first two serve the outside calls too. */
 bool meet_on_comm(MPI_Comm comm);
 bool meet_in_group(MPI_Group group);
 bool meet_at_window(MPI_Win window);

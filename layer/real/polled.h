@@ -19,7 +19,8 @@ int polled_mrecv(typed_data data, MPI_Message *matched, MPI_Status *status);
  * would otherwise block inside MPI until that message has left, and no meeting can help there. */
 static inline bool takes_buffered_send(MPI_Comm comm)
 {
-    return may_have_to_meet && has_reason_to_meet() && has_process_buffer() && find_real(comm);
+    const communicator *record = may_have_to_meet && has_reason_to_meet() ? find_real(comm) : NULL;
+    return record && has_buffer(record);
 }
 
 #endif

@@ -91,7 +91,7 @@ int borrow(loan *l, const char *function, MPI_Comm comm, purpose_of_loan purpose
     if (!owner && is_light_comm(comm))
         return raise_for_freed(function);
     if (!owner) {
-        l->have_all_met = meet_on(comm);
+        l->have_all_met = purpose == FOR_OTHER_JOB ? meet_on_comm(comm) : meet_on(comm);
         return MPI_SUCCESS;
     }
     const int result = find_stand_in(owner, function, &l->held);

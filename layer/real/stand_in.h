@@ -20,7 +20,7 @@ typedef struct {
     bool have_all_met; /* see real/meeting.h */
 } loan;
 
-typedef enum { FOR_WINDOW, FOR_FILE, FOR_COMMUNICATOR } purpose_of_loan;
+typedef enum { FOR_WINDOW, FOR_FILE, FOR_COMMUNICATOR, FOR_OTHER_JOB } purpose_of_loan;
 
 /* Collective. It raises its own errors, and then there is no loan to end. */
 int borrow(loan *l, const char *function, MPI_Comm comm, purpose_of_loan purpose);

@@ -46,6 +46,8 @@ static int agree_on_tag(MPI_Comm comm)
 
 int end_loan_for_window(const loan *l, int result, const MPI_Win *window)
 {
+    if (result == MPI_SUCCESS && job_has_meetings && layer_is_on)
+        prepare_window_for_meetings(*window, l->comm);
     if (result != MPI_SUCCESS || (!l->held && !l->have_all_met))
         return end_loan(l, result);
     window_record *record = malloc(sizeof *record);
