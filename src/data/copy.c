@@ -3,6 +3,8 @@
 #include "base/lock.h"
 #include "data/narrow.h"
 
+#include <stdlib.h>
+
 static lw_narrow narrow(lw_error *error, const lw_data *data)
 {
     return data->type.dense ? lw_narrow_count(error, (MPI_Count)lw_bytes(data), MPI_PACKED)
@@ -80,6 +82,21 @@ static void pack_or_unpack(lw_error *error, lw_loopback self, const lw_data *to,
     send_to_self(error, self, &target, &source);
 }
 
+/* A message to oneself costs more than a second pass over data that stays in the caches. */
+static bool copy_through_packed(lw_error *error, lw_loopback self, const lw_data *to,
+                                const lw_data *from)
+{
+    enum { LONGEST = 32 << 10 };
+    const lw_data packed =
+        lw_packed(lw_bytes(from) <= LONGEST ? malloc(lw_bytes(from)) : NULL, lw_bytes(from));
+    if (!packed.buf)
+        return false;
+    pack_or_unpack(error, self, &packed, from);
+    pack_or_unpack(error, self, to, &packed);
+    free(packed.buf);
+    return true;
+}
+
 void lw_copy_data(lw_error *error, lw_loopback self, const lw_data *to, const lw_data *from)
 {
     const size_t bytes = lw_bytes(from);
@@ -88,7 +105,8 @@ void lw_copy_data(lw_error *error, lw_loopback self, const lw_data *to, const lw
     /* MPI_Pack is several times quicker on short data, but counts in ints. */
     if (bytes <= INT_MAX && (to->type.dense || from->type.dense))
         pack_or_unpack(error, self, to, from);
-    else if (to->buf != from->buf || to->type.handle != from->type.handle)
+    else if ((to->buf != from->buf || to->type.handle != from->type.handle) &&
+             !copy_through_packed(error, self, to, from))
         send_to_self(error, self, to, from);
 }
 
