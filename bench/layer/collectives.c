@@ -101,6 +101,21 @@ static void bcast_of_vector(Side *s)
     s->mpi.Bcast(broadcast_buffer(s), 1, s->types[0], 0, s->comm);
 }
 
+static void gather_of_vector(Side *s)
+{
+    s->mpi.Gather(input, 1, s->types[0], output, 1, s->types[0], 0, s->comm);
+}
+
+static void scatter_of_vector(Side *s)
+{
+    s->mpi.Scatter(input, 1, s->types[0], output, 1, s->types[0], 0, s->comm);
+}
+
+static void allgather_of_vector(Side *s)
+{
+    s->mpi.Allgather(input, 1, s->types[0], output, 1, s->types[0], s->comm);
+}
+
 static void alltoall_of_vector(Side *s)
 {
     s->mpi.Alltoall(input, 1, s->types[0], output, 1, s->types[0], s->comm);
@@ -145,6 +160,9 @@ const Work collectives[] = {
     {"alltoallv", alltoallv, 2, NULL},
     {"alltoallw", alltoallw, 2, NULL},
     {"bcast of a vector type", bcast_of_vector, 2, make_vector_type},
+    {"gather of a vector type", gather_of_vector, 4, make_vector_type},
+    {"scatter of a vector type", scatter_of_vector, 4, make_vector_type},
+    {"allgather of a vector type", allgather_of_vector, 4, make_vector_type},
     {"alltoall of a vector type", alltoall_of_vector, 4, make_vector_type},
     {"alltoallw on subarrays", alltoallw_of_subarrays, 2, make_subarrays},
     {0},

@@ -62,10 +62,11 @@ static void cart_create(Side *s)
     free_real(s, made);
 }
 
+/* Only the world has a share of real results that is large enough for all samples. */
 static void idup(Side *s)
 {
     MPI_Comm made;
-    s->mpi.Comm_idup(s->comm, &made, s->requests);
+    s->mpi.Comm_idup(MPI_COMM_WORLD, &made, s->requests);
     s->mpi.Wait(s->requests, MPI_STATUS_IGNORE);
     free_real(s, made);
 }
