@@ -10,9 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* What lwgrp has been shown to win. docs/layer.md repeats it. */
-static const char default_rules[] = "node.all,node.alltoallw=mpi";
-
 static const char *const names[COLLECTIVE_NAMES] = {
     [BCAST] = "bcast",
     [REDUCE] = "reduce",
@@ -150,7 +147,7 @@ static const char *apply_item(const char *item, const rules *defaults, rules *ou
     return NULL;
 }
 
-static bool apply(const char *source, const char *text, rules *out, char mistake[MISTAKE_TEXT])
+bool read_rules(const char *source, const char *text, rules *out, char mistake[MISTAKE_TEXT])
 {
     const rules defaults = *out;
     while (*text) {
@@ -169,10 +166,4 @@ static bool apply(const char *source, const char *text, rules *out, char mistake
         text = *end ? end + 1 : end;
     }
     return true;
-}
-
-bool read_rules(const char *source, const char *text, rules *out, char mistake[MISTAKE_TEXT])
-{
-    *out = (rules){0};
-    return apply(source, default_rules, out, mistake) && apply(source, text, out, mistake);
 }

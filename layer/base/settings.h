@@ -53,7 +53,8 @@ typedef struct {
     bool has_every_form; /* the non-blocking, persistent and neighbourhood ones too */
 } rules;
 
-/* An empty text gives the default. For a wrong one these return false, and write a sentence that
+/* An empty credit is the default one. The rules change those in `out`, for which "auto" stands. For
+ * a wrong text these return false, and write a sentence that
  * begins with `source`, which is the name of the option or variable. */
 bool read_credit(const char *source, const char *text, int *credit, char mistake[MISTAKE_TEXT]);
 bool read_rules(const char *source, const char *text, rules *out, char mistake[MISTAKE_TEXT]);

@@ -13,6 +13,9 @@ extern bool layer_is_on;
  * layer takes no locks. */
 extern atomic_bool layer_is_threaded;
 
+/* Whether any process of the job runs at MPI_THREAD_MULTIPLE. */
+extern bool job_has_threads;
+
 /* Whether this thread is in a call that lwgrp has made to Open MPI. That runs callbacks while it
  * waits, and they must not enter lwgrp again. */
 extern _Thread_local bool is_in_lwgrp;

@@ -36,9 +36,10 @@ typedef struct {
     bool is_being_freed;
     pthread_t freeing_thread;
     /* See real/credit.c for these, and real/meeting.c for the last two. */
-    int light_streak, light_without_vote, real_idups_left;
-    bool is_promised; /* MPI_Comm_idup has made it, by its parent's promise */
-    uint64_t idups;
+    int streak; /* of equal verdicts; it is negative for light ones */
+    int light_without_vote, real_without_vote, real_idups_left;
+    bool is_promised; /* it was made with no vote */
+    uint64_t unvoted; /* how many children it has had with no vote */
     int circle;
     bool owes_circle;
 } real_record;

@@ -8,9 +8,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-communicator *world, *self;
+communicator *world, *self, *latest_real;
 MPI_Group world_members;
-atomic_int spare_idups;
+atomic_int unpromised;
 int node_size;
 
 static map records;
@@ -50,16 +50,23 @@ static communicator *look_up(MPI_Comm comm)
     return is_gone ? NULL : record;
 }
 
-communicator *find_real(MPI_Comm comm)
+communicator *search_for_real(MPI_Comm comm)
 {
     if (!layer_is_on)
         return NULL;
-    if (comm == MPI_COMM_WORLD || comm == MPI_COMM_SELF)
-        return comm == MPI_COMM_WORLD ? world : self;
+    if (comm == MPI_COMM_SELF)
+        return self;
     lock(&mutex);
-    communicator *record = look_up(comm);
+    communicator *record = latest_real = look_up(comm);
     unlock(&mutex);
     return record;
+}
+
+/* The caller holds the mutex. */
+static void remove_entry(MPI_Comm comm)
+{
+    map_set(&records, (uintptr_t)comm, 0);
+    latest_real = NULL;
 }
 
 int after_set_attr(int result, MPI_Comm comm, int number, value_kind kind)
@@ -86,7 +93,8 @@ int count_real_records(void)
 
 static void discard(communicator *record)
 {
-    add_to(&spare_idups, record->real->is_promised + record->real->real_idups_left);
+    const real_record *real = record->real;
+    add_to(&unpromised, real->is_promised + real->real_idups_left + real->real_without_vote);
     drop_attributes(record);
     release_communicator(record);
 }
@@ -100,7 +108,7 @@ static int forget(MPI_Comm comm, int key, void *value, void *extra_state)
     communicator *record = look_up(comm);
     const bool is_unexpected = record && !record->real->is_being_freed;
     if (is_unexpected)
-        map_set(&records, (uintptr_t)comm, 0);
+        remove_entry(comm);
     unlock(&mutex);
     if (is_unexpected)
         discard(record);
@@ -150,7 +158,7 @@ int free_with_record(int (*free_comm)(MPI_Comm *), MPI_Comm *comm)
     lock(&mutex);
     found->real->is_being_freed = result == MPI_SUCCESS;
     if (result == MPI_SUCCESS && map_get(&records, handle) == (uintptr_t)found)
-        map_set(&records, handle, 0);
+        remove_entry(found->handle);
     unlock(&mutex);
     if (result == MPI_SUCCESS)
         discard(found);
@@ -180,24 +188,35 @@ int open_space(const lwgrp_comm *group, const char *purpose, uint64_t number, lw
     return lwgrp_comm_dup_named(group, name, space);
 }
 
+int list_processes(MPI_Group members, int count, lwgrp_comm *list)
+{
+    int *addresses = NULL;
+    list->group = NULL;
+    int result = translate_members(members, count, world_members, &addresses);
+    if (result == MPI_SUCCESS)
+        result = lwgrp_comm_incl(&world->group, count, addresses, 0, list);
+    free(addresses);
+    return result;
+}
+
+int rename_list(lwgrp_comm *list, const char *purpose, uint64_t number)
+{
+    lwgrp_comm unnamed = *list;
+    const int result = open_space(&unnamed, purpose, number, list);
+    lwgrp_comm_free(&unnamed);
+    return result;
+}
+
 static int make_list(communicator *comm)
 {
     real_record *real = comm->real;
     if (comm->is_like_world)
         return open_space(&world->group, "real", real->name, &real->list);
     MPI_Group members = MPI_GROUP_NULL;
-    int *addresses = NULL;
-    lwgrp_comm unnamed = {0};
     real_Comm_group(comm->handle, &members);
-    int result = translate_members(members, size_of(comm), world_members, &addresses);
+    const int result = list_processes(members, size_of(comm), &real->list);
     real_Group_free(&members);
-    if (result == MPI_SUCCESS)
-        result = lwgrp_comm_incl(&world->group, size_of(comm), addresses, 0, &unnamed);
-    if (result == MPI_SUCCESS)
-        result = open_space(&unnamed, "real", real->name, &real->list);
-    lwgrp_comm_free(&unnamed);
-    free(addresses);
-    return result;
+    return result == MPI_SUCCESS ? rename_list(&real->list, "real", real->name) : result;
 }
 
 /* Threads may be in MPI_Comm_create_group on one communicator at once. */
@@ -292,6 +311,7 @@ void end_real_records(void)
     for (size_t i = 0; i < records.capacity; i++)
         if (records.entries[i].value)
             free_groups_of((communicator *)records.entries[i].value);
+    latest_real = NULL;
     record_errors_on(NULL);
     free_groups_of(self);
     free_groups_of(world);

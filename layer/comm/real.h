@@ -29,8 +29,18 @@ int count_real_records(void);
 int add_real_record(MPI_Comm comm, uint64_t name, const communicator *original, bool is_ready,
                     communicator **out);
 
+/* For find_real(). The first is the latest result of the second, or NULL. */
+extern communicator *latest_real;
+communicator *search_for_real(MPI_Comm comm);
+
 /* Returns NULL if the communicator has none. */
-communicator *find_real(MPI_Comm comm);
+static inline communicator *find_real(MPI_Comm comm)
+{
+    if (comm == MPI_COMM_WORLD)
+        return layer_is_on ? world : NULL;
+    return !has_threads() && latest_real && latest_real->handle == comm ? latest_real
+                                                                        : search_for_real(comm);
+}
 
 static inline communicator *find_communicator(MPI_Comm comm)
 {
@@ -40,8 +50,8 @@ static inline communicator *find_communicator(MPI_Comm comm)
 /* Call MPI_Comm_free or MPI_Comm_disconnect. The record stays for the delete callbacks. */
 int free_with_record(int (*free_comm)(MPI_Comm *), MPI_Comm *comm);
 
-/* How many real results of MPI_Comm_idup no record has been promised. See real/credit.c. */
-extern atomic_int spare_idups;
+/* How many more real results may be promised to records. See real/credit.c. */
+extern atomic_int unpromised;
 
 /* Local: a group of the members that never changes, from which named duplicates are made. */
 int find_list(communicator *comm, const lwgrp_comm **list);
@@ -49,7 +59,14 @@ int find_list(communicator *comm, const lwgrp_comm **list);
 /* Local: a named duplicate of a group, which meets no other purpose or number. */
 int open_space(const lwgrp_comm *group, const char *purpose, uint64_t number, lwgrp_comm *space);
 
-/* The same of a communicator's members, unless `*space` is such a group already. */
+/* Replace a group by such a duplicate of it. */
+int rename_list(lwgrp_comm *list, const char *purpose, uint64_t number);
+
+/* Local: a list of the first `count` processes of an MPI group. All such lists have one id, which
+ * serves blocking calls in a job with no threads. */
+int list_processes(MPI_Group members, int count, lwgrp_comm *list);
+
+/* Local: a named duplicate of a communicator's members, unless `*space` is such a group already. */
 int open_space_once(communicator *comm, const char *purpose, lwgrp_comm *space);
 
 /* Local: the space for the collectives that do not block. */

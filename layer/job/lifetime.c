@@ -83,10 +83,11 @@ static void turn_on(void)
     expect_success(learn_shared_memory(all_processes));
     start_credit(chosen.credit);
     use_rules(&chosen.collectives);
-    start_intercommunicators(chosen.flags[IS_THREADED]);
+    start_intercommunicators();
+    job_has_threads = chosen.flags[IS_THREADED];
     const meeting_need need =
         chosen.flags[NEEDS_MEETINGS] ? BEFORE_COLLECTIVES : BEFORE_OUTSIDE_CALLS;
-    expect_success(start_meetings(chosen.flags[IS_THREADED] ? NO_MEETINGS : need,
+    expect_success(start_meetings(job_has_threads ? NO_MEETINGS : need,
                                   chosen.credit == 0 || chosen.collectives.has_every_form));
     layer_is_on = true;
     if (chosen.collectives.has_every_form)

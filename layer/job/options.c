@@ -7,6 +7,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* What lwgrp has been measured to win on a node, on data with holes too, since the choice must not
+ * depend on a datatype. docs/layer.md repeats the table. */
+#if defined(OPEN_MPI)
+static const char default_rules[] =
+#if OMPI_MAJOR_VERSION >= 5
+    "node.barrier,node.gather:512-64K,node.allgather:-64K,node.allgatherv:-64K,node.alltoall:-64K,"
+#endif
+    "node.allreduce,node.reduce_scatter,node.reduce_scatter_block,node.scan,node.reduce:512-,"
+    "node.exscan:512-2M,node.bcast:512-64K,node.scatter:512-64K";
+#else
+static const char default_rules[] =
+    "node.all,node.alltoallw=mpi,node.allgather:64K-=mpi,node.alltoall:64K-=mpi,"
+    "node.bcast:8K-16K=mpi,node.gather:8K-16K=mpi,node.scatter:8K-16K=mpi";
+#endif
+
 static const char *variable(const char *name)
 {
     const char *value = getenv(name);
@@ -36,6 +51,7 @@ void read_options(options *out)
         snprintf(out->mistake, sizeof out->mistake,
                  "LWGRP_PROGRESS is \"%.48s\", but must be \"thread\" or empty", progress);
     read_credit("LWGRP_REAL", variable("LWGRP_REAL"), &out->credit, out->mistake);
+    read_rules("the default", default_rules, &out->collectives, out->mistake);
     read_rules("LWGRP_COLLECTIVES", variable("LWGRP_COLLECTIVES"), &out->collectives, out->mistake);
 }
 

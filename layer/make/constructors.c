@@ -209,19 +209,16 @@ int list_ranks(communicator *parent, int count, const int ranks[], const char *p
                lwgrp_comm *list)
 {
     const lwgrp_comm *all = NULL;
-    lwgrp_comm unnamed = {0};
+    list->group = NULL;
     int result = check_tag(tag);
     if (result == MPI_SUCCESS)
         result = find_list(parent, &all);
     if (result == MPI_SUCCESS)
-        result = lwgrp_comm_incl(all, count, ranks, 0, &unnamed);
-    if (result == MPI_SUCCESS)
-        result = open_space(&unnamed, purpose, (uint64_t)tag, list);
-    lwgrp_comm_free(&unnamed);
-    return result;
+        result = lwgrp_comm_incl(all, count, ranks, 0, list);
+    return result == MPI_SUCCESS ? rename_list(list, purpose, (uint64_t)tag) : result;
 }
 
-int list_members(communicator *parent, MPI_Group members, int tag, lwgrp_comm *list)
+static int list_members(communicator *parent, MPI_Group members, int tag, lwgrp_comm *list)
 {
     const lwgrp_comm *all = NULL;
     int *ranks = NULL;

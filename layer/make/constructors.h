@@ -21,7 +21,6 @@ int light_create_group(communicator *parent, MPI_Group members, int tag, MPI_Com
  */
 int list_ranks(communicator *parent, int count, const int ranks[], const char *purpose, int tag,
                lwgrp_comm *list);
-int list_members(communicator *parent, MPI_Group members, int tag, lwgrp_comm *list);
 
 /* The first `size` members, in their order and with no attributes. The others get MPI_COMM_NULL. */
 int take_first_members(communicator *parent, int size, MPI_Comm *made);

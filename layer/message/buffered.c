@@ -188,6 +188,7 @@ static int post_copy(const communicator *comm, typed_data copy, const message *m
         return lwgrp_comm_isend(copy.buf, copy.count, copy.type, m->rank, m->tag, &comm->group,
                                 part);
     MPI_Request real = MPI_REQUEST_NULL;
+    expect_light_operations();
     const int result = from_mpi(WITH_DATA(Isend, copy, m->rank, m->tag, comm->handle, &real));
     return result == MPI_SUCCESS ? lwgrp_request_adopt(&real, MPI_STATUS_IGNORE, part) : result;
 }

@@ -26,10 +26,11 @@ typedef struct {
     const char *function;
     communicator *parent; /* NULL if it has no record, and then the child gets none */
     int error;
-    bool is_light;  /* the parent is then ready to give light children */
-    uint64_t name;  /* for the record of a real child */
-    int real_idups; /* how many of them that may give */
-    bool is_idup;
+    bool is_light;    /* the parent is then ready to give light children */
+    uint64_t name;    /* for the record of a real child */
+    int real_idups;   /* how many real idups are promised to that child */
+    bool is_promised; /* the child comes out of the stock, with no vote */
+    bool is_pending;  /* MPI cannot be asked about the child yet */
 } verdict;
 
 /* These return whether MPI is to make the communicator. If not, and `error` is set, they have

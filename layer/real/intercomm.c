@@ -14,17 +14,14 @@
 
 #include <time.h>
 
-static bool job_has_threads;
-
 /* An intercommunicator has this attribute if both sides, and the peer, had records. */
 static int keyval_of_known;
 
 /* Whether a thread of this process is in MPI_Intercomm_create with a stand-in. */
 static atomic_bool is_busy;
 
-void start_intercommunicators(bool is_threaded)
+void start_intercommunicators(void)
 {
-    job_has_threads = is_threaded;
     real_Comm_create_keyval(MPI_COMM_DUP_FN, MPI_COMM_NULL_DELETE_FN, &keyval_of_known, NULL);
 }
 

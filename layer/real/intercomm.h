@@ -3,10 +3,8 @@
 #define LAYER_REAL_INTERCOMM_H
 
 #include <mpi.h>
-#include <stdbool.h>
 
-/* `is_threaded` says whether any process of the job runs at MPI_THREAD_MULTIPLE. */
-void start_intercommunicators(bool is_threaded);
+void start_intercommunicators(void);
 
 /* Serves MPI_Intercomm_create, in which both communicators may be light. */
 int create_intercommunicator(const char *function, MPI_Comm local, int local_leader, MPI_Comm peer,

@@ -133,19 +133,14 @@ bool has_reason_to_meet(void)
     return always_meets || light_communicators > 0;
 }
 
-/* All parties have one id, which serves since their members call them in one order. */
 static void form_party(const circle *c, MPI_Group members, lwgrp_comm *party)
 {
     MPI_Group common = MPI_GROUP_EMPTY;
-    int *addresses = NULL;
     int size = 0;
     real_Group_intersection(c->members, members, &common);
     real_Group_size(common, &size);
-    if (size > 1) {
-        expect_success(translate_members(common, size, world_members, &addresses));
-        expect_success(lwgrp_comm_incl(&world->group, size, addresses, 0, party));
-    }
-    free(addresses);
+    if (size > 1)
+        expect_success(list_processes(common, size, party));
     if (size > 0)
         real_Group_free(&common);
 }
@@ -330,7 +325,7 @@ int start_meetings(meeting_need need, bool always)
 }
 
 /* Between nodes, MPI's allreduce is the quicker, and it spares a real communicator its group. */
-int agree_on(communicator *comm, int64_t values[], int count)
+int agree_on(communicator *comm, void *values, int count)
 {
     if (size_of(comm) == 1)
         return MPI_SUCCESS;

@@ -56,7 +56,8 @@ static inline bool meet_on(MPI_Comm comm)
     return may_have_to_meet && meet_on_comm(comm);
 }
 
-/* Collective and blocking, on a light or a real communicator: the least of each value. */
-int agree_on(communicator *comm, int64_t values[], int count);
+/* Collective and blocking, on a light or a real communicator: the least of each of `count` values
+ * of the type int64_t. */
+int agree_on(communicator *comm, void *values, int count);
 
 #endif

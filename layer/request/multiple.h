@@ -14,8 +14,8 @@ typedef enum {
 /* Whether the layer has a part in a call on this array. MPI reports a bad count or array. */
 static inline bool concerns_layer(int count, const MPI_Request handles[])
 {
-    return layer_is_on && count > 0 && handles &&
-           (must_poll() || has_light_request(count, handles));
+    return atomic_load_explicit(&expects_operations, memory_order_relaxed) && layer_is_on &&
+           count > 0 && handles && (must_poll() || has_light_request(count, handles));
 }
 
 /* `flag` is not NULL in a wait either. */

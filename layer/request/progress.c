@@ -7,8 +7,10 @@
 /* A process that it waits for may need this one's core. */
 enum { TURNS_BETWEEN_YIELDS = 256 };
 
+atomic_bool expects_operations;
+
 static bool is_multiple, is_finalizing;
-static atomic_bool has_session, expects_operations;
+static atomic_bool has_session;
 static pthread_t main_thread;
 
 /* Open MPI's functions that add and remove one that it calls from all its waits, or NULL. */

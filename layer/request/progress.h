@@ -20,6 +20,9 @@ bool prepare_progress(int level);
 /* Call this before the process gets a light communicator or request. It starts one of those two. */
 void expect_light_operations(void);
 
+/* Whether that has been called. */
+extern atomic_bool expects_operations;
+
 /* Call this when the program starts a session, whose threads may be in MPI at any time. */
 void expect_other_threads(void);
 

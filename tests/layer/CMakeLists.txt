@@ -14,6 +14,7 @@ include(CheckSymbolExists)
 set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_C)
 check_symbol_exists(MPI_Psend_init mpi.h lwgrp_has_mpi_4_calls)
 check_symbol_exists(MPI_Send_c mpi.h lwgrp_has_large_counts)
+check_symbol_exists(MPIX_Comm_failure_get_acked mpi.h lwgrp_has_failure_calls)
 set(mpi_4_calls $<$<BOOL:${lwgrp_has_mpi_4_calls}>:HAS_MPI_4_CALLS>)
 
 add_library(layer-support STATIC support/completion.c support/holdup.c support/kinds.c
@@ -99,6 +100,8 @@ foreach(file buffered progress real_objects requests)
 endforeach()
 layer_suite(topologies 3 ${everywhere} few+lwgrp)
 layer_suite(errors 3 ${everywhere} off)
+target_compile_definitions(layer-errors PRIVATE
+  $<$<BOOL:${lwgrp_has_failure_calls}>:HAS_FAILURE_CALLS>)
 layer_suite(habits 3 ${everywhere} REFERENCE layer-habits)
 layer_suite(credit 3 IN eight SLOW_IN eight+nodes eight+lwgrp)
 layer_suite(descent 3 IN few few+nodes SLOW_IN few+lwgrp)

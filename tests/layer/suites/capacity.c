@@ -52,6 +52,21 @@ static void a_million_communicators_take_at_most_512_bytes_each(MPI_Comm comm)
     expect_in_report("most alive at once: %d", LENGTH(all) + 1);
 }
 
+static int first_credit(void)
+{
+    return given_credit() < 0 ? DEFAULT_CREDIT : given_credit();
+}
+
+/* Most of these constructors hold no vote. The test's own communicator has spent 1. */
+static void a_loop_gets_as_many_real_ones_as_its_credit(MPI_Comm comm)
+{
+    for (int i = 1; i < 2 * DEFAULT_CREDIT; i++) {
+        MPI_Comm part = split_of(comm);
+        expect_eq(is_light(part), i >= first_credit());
+        MPI_Comm_free(&part);
+    }
+}
+
 /* Together, these are more than MPICH's contexts, though no parent has many. */
 static void idups_of_many_parents_do_not_exhaust_mpi(MPI_Comm comm)
 {
@@ -85,9 +100,10 @@ static void thousands_of_idups_of_the_world_may_be_held(MPI_Comm comm)
         real += !is_light(all[i]);
         MPI_Comm_free(&all[i]);
     }
-    expect(real <= ((given_credit() < 0 ? DEFAULT_CREDIT : given_credit()) + 3) / 4);
+    expect(real <= (first_credit() + 3) / 4);
 }
 
-SUITE(MPI_THREAD_SINGLE, TEST(thousands_of_idups_of_the_world_may_be_held),
+SUITE(MPI_THREAD_SINGLE, TEST(a_loop_gets_as_many_real_ones_as_its_credit),
+      TEST(thousands_of_idups_of_the_world_may_be_held),
       TEST(idups_of_many_parents_do_not_exhaust_mpi),
       TEST(a_million_communicators_take_at_most_512_bytes_each))

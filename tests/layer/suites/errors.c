@@ -1,6 +1,7 @@
 /* What follows an error: which handler hears of it, and what the program may do next. */
 #include <setjmp.h>
 
+#include "kinds.h"
 #include "suite.h"
 
 /* MPICH 5 gives these errors to the world only while the handler of MPI_COMM_SELF has never been
@@ -125,6 +126,20 @@ static void a_communicators_handler_may_leave_by_longjmp(MPI_Comm comm)
     jump_and_go_on(send_to_a_missing_rank, &comm, comm);
 }
 
+/* The layer has no class for the functions of fault tolerance. MPICH may stop at a correct call of
+ * one, so a wrong argument shows that the call has reached it. */
+static void an_unknown_function_serves_real_communicators_and_refuses_light_ones(MPI_Comm comm)
+{
+#ifdef HAS_FAILURE_CALLS
+    MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+    expect_eq(class_of(MPIX_Comm_failure_get_acked(comm, NULL)),
+              is_light(comm) ? MPI_ERR_UNSUPPORTED_OPERATION : MPI_ERR_ARG);
+#else
+    skips(true, "mpi.h declares no MPIX_Comm_failure_get_acked");
+#endif
+    expect_working(comm);
+}
+
 /* MPI forbids this order, but its libraries run it. */
 static void collectives_in_different_orders_give_the_sums_or_an_error(MPI_Comm comm)
 {
@@ -145,4 +160,5 @@ static void collectives_in_different_orders_give_the_sums_or_an_error(MPI_Comm c
 SUITE(MPI_THREAD_SINGLE, TEST(errors_return_if_the_worlds_handler_says_so),
       TEST(a_files_handler_may_leave_by_longjmp), TEST(a_windows_handler_may_leave_by_longjmp),
       TEST(a_communicators_handler_may_leave_by_longjmp),
+      TEST(an_unknown_function_serves_real_communicators_and_refuses_light_ones),
       TEST(collectives_in_different_orders_give_the_sums_or_an_error))
