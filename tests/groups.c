@@ -1,7 +1,5 @@
 /* Handles, dups, ranges, lists and indices. */
 #include <limits.h>
-
-#include <limits.h>
 #include <string.h>
 
 #include "support/layers.h"

@@ -131,9 +131,10 @@ if(NOT LWGRP_SANITIZE)
   target_compile_definitions(layer-bypass PRIVATE PLUGIN="$<TARGET_FILE:layer-plugin>")
 endif()
 
-# Scripts compile these two. This target only tells clang-tidy how.
-add_library(layer-sources OBJECT EXCLUDE_FROM_ALL applications/pdsyev.c ../consumer/plain.c)
-target_link_libraries(layer-sources PRIVATE MPI::MPI_C)
+# Scripts compile these, or builds for another MPI do. This target only tells clang-tidy how.
+add_library(layer-sources OBJECT EXCLUDE_FROM_ALL applications/pdsyev.c ../consumer/plain.c
+  gpu/device_buffers.c gpu/driver.c programs/shmem.c)
+target_link_libraries(layer-sources PRIVATE layer-support)
 
 add_subdirectory(gpu)
 add_subdirectory(languages)

@@ -9,6 +9,7 @@ check_c_source_compiles("
 # A sanitizer checks a buffer before MPI has found out that it is on the device.
 if(lwgrp_mpi_is_cuda_aware AND NOT LWGRP_SANITIZE)
   add_library(layer-driver SHARED driver.c)
+  target_compile_definitions(layer-driver PRIVATE _GNU_SOURCE)
   set_target_properties(layer-driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
   layer_c_program(device_buffers device_buffers.c)
   target_link_libraries(layer-device_buffers PRIVATE layer-driver)

@@ -3,7 +3,6 @@
  * The device's memory is mapped twice. Programs get addresses in the mapping that allows no access,
  * so only this file's copy can reach the data.
  */
-#define _GNU_SOURCE
 #include "driver.h"
 
 #include <stdbool.h>

@@ -54,7 +54,7 @@ static void the_shared_type_gives_those_who_can_share_a_window(MPI_Comm comm)
         here += strcmp(hosts[i], hosts[rank]) == 0;
     }
     expect_eq(size_of(node), here);
-    const int place = rank_in(node), next = (place + 1) % here;
+    const int place = rank_in(node), next = (place + 1) % size_of(node);
     MPI_Win window;
     MPI_Aint bytes = 0;
     int *mine = NULL, *theirs = NULL, unit = 0;
