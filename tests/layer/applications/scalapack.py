@@ -33,8 +33,9 @@ def blocks(job: Job) -> list[object]:
 
 def prepare_lu(job: Job) -> list[str]:
     orders: list[object] = [60, 150, 280] * 6 if job.timed else [9, 40]
-    # On the larger matrices, the tester's iterative refinement fails even without the layer.
-    refine = "F" if job.timed else "T"
+    # In ScaLAPACK 2.2.1's iterative refinement, PDLACON branches on a variable that PDGERFS has not
+    # set. Valgrind shows that without the layer too. The ranks may then take different paths.
+    refine = "F"
     job.write("LU.dat", *HEADER, *counted(orders, orders), *counted(blocks(job)), *counted([1, 6]),
               *counted([2, 4]), *counted(*grids(job, 4)), 2.0, refine)
     return tester(job, "xdlu")
