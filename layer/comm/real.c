@@ -142,6 +142,30 @@ int add_real_record(MPI_Comm comm, uint64_t name, const communicator *original, 
     return refuse_for_memory();
 }
 
+/* MPICH advances nothing in a probe on a communicator of one process, or in one that finds a
+ * message. So this probes the world, for a rare tag. */
+void give_mpi_a_turn(void)
+{
+    real_Iprobe(0, INT16_MAX, MPI_COMM_WORLD, &(int){0}, MPI_STATUS_IGNORE);
+}
+
+static atomic_int freed_requests;
+
+void count_freed_request(void)
+{
+    enum { MOST_TURNS = 1 << 16 };
+    if (freed_requests < MOST_TURNS)
+        add_to(&freed_requests, 1);
+}
+
+/* MVAPICH 4.1 crashes if a send whose request was freed ends after its communicator. A collective
+ * of MPI's would have ended it, but one of lwgrp's does not. A turn ends one send. */
+static void end_freed_sends(void)
+{
+    for (int left = atomic_exchange(&freed_requests, 0); left > 0; left--)
+        give_mpi_a_turn();
+}
+
 int free_with_record(int (*free_comm)(MPI_Comm *), MPI_Comm *comm)
 {
     lock(&mutex);
@@ -151,6 +175,8 @@ int free_with_record(int (*free_comm)(MPI_Comm *), MPI_Comm *comm)
         found->real->freeing_thread = pthread_self();
     }
     unlock(&mutex);
+    if (found && found->group.group)
+        end_freed_sends();
     const int result = free_comm(comm);
     if (!found)
         return result;

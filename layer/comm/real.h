@@ -47,6 +47,12 @@ static inline communicator *find_communicator(MPI_Comm comm)
     return is_light_comm(comm) ? find_light(comm) : find_real(comm);
 }
 
+/* Let MPI advance its own operations once. */
+void give_mpi_a_turn(void);
+
+/* Tell free_with_record() that the program frees a request of MPI's. */
+void count_freed_request(void);
+
 /* Call MPI_Comm_free or MPI_Comm_disconnect. The record stays for the delete callbacks. */
 int free_with_record(int (*free_comm)(MPI_Comm *), MPI_Comm *comm);
 

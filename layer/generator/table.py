@@ -183,7 +183,8 @@ REQUESTS = {
     "Test": on_request("light_test({name}, {args})", before=TURN),
     "Request_get_status": on_request("light_get_status({name}, {args})", before=TURN, handle="{0}"),
     "Cancel": on_request("light_cancel({name}, {0})"),
-    "Request_free": on_request("light_request_free({name}, {0})"),
+    "Request_free": on_request("light_request_free({name}, {0})")._replace(
+        before="count_freed_request();"),
     "Start": on_request("start_requests({name}, 1, {0})")._replace(earns=True),
     "Startall": Route(when="expects_operations && has_light_request({args})",
                       then="start_requests({name}, {args})", earns=True),
