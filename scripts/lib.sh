@@ -44,7 +44,11 @@ use_mpi() {
         ;;
     mpich5) use_conda_mpi mpich5 mpich=5 ;;
     mpich5-abi) use_conda_mpi mpich5 mpich=5 _abi ;;
-    mvapich) use_conda_mpi mvapich mvapich=4.1 ;;
+    mvapich)
+        use_conda_mpi mvapich mvapich=4.1
+        # The algorithm that it would choose stops at an operation that is not commutative.
+        export MPIR_CVAR_REDUCE_INTRA_ALGORITHM=binomial
+        ;;
     openmpi5) use_conda_mpi openmpi5 openmpi=5 ;;
     *)
         echo "Unknown MPI '${1-}'. Choose from: ${mpi_names[*]}" >&2

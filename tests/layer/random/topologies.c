@@ -203,7 +203,7 @@ static unsigned set_of(int n, const int ranks[])
 /* Each member names the edges of the next one. The order of the neighbours is then MPI's choice. */
 static void distributed_graph(Player *p)
 {
-    if (has_topology(p))
+    if (has_topology(p) || skips_dist_graph_create())
         return;
     const int next = (p->rank + 1) % p->size;
     int degree = 0, destinations[MAX_RANKS] = {0}, weights[MAX_RANKS] = {0}, heard[MAX_RANKS];

@@ -189,6 +189,8 @@ static void every_constructor_spends_one_and_then_gives_light_ones(MPI_Comm comm
 {
     MPI_Comm line = construct(CART, comm);
     for (int constructor = 0; constructor < CONSTRUCTORS; constructor++) {
+        if (constructor == DIST_GRAPH && skips_dist_graph_create())
+            continue;
         refill_credit();
         MPI_Comm real = construct(constructor, line);
         expect_real(real);

@@ -93,7 +93,8 @@ static void *keep_attributes(void *argument)
 
 static void threads_keep_attributes_on_one_communicator(MPI_Comm comm)
 {
-    run_threads(keep_attributes, comm);
+    if (!(IS_MPICH_5 && skips_if_real(comm, "MPICH 5 loses attributes that threads set at once")))
+        run_threads(keep_attributes, comm);
 }
 
 /* The datatype takes every other int, and so many of them. */

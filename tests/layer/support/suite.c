@@ -119,6 +119,13 @@ bool skips(bool condition, const char *reason)
     return condition;
 }
 
+bool skips_dist_graph_create(void)
+{
+    char version[MPI_MAX_LIBRARY_VERSION_STRING];
+    MPI_Get_library_version(version, &(int){0});
+    return skips(strstr(version, "MVAPICH"), "MVAPICH hangs in MPI_Dist_graph_create");
+}
+
 void expect_working(MPI_Comm comm)
 {
     const int mine = rank_in(comm) + 1;

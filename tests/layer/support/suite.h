@@ -84,6 +84,9 @@ MPI_Comm merger_of(MPI_Comm comm);
 /* Say that the test leaves something out, if the condition holds. Returns the condition. */
 bool skips(bool condition, const char *reason);
 
+/* The same for MPI_Dist_graph_create, which MVAPICH 4.1 never returns from. */
+bool skips_dist_graph_create(void);
+
 /* An allgather of the ranks: the quickest proof that a communicator works. */
 void expect_working(MPI_Comm comm);
 
