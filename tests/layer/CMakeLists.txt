@@ -47,6 +47,7 @@ function(layer_test name script ranks)
   # Open MPI's other kinds of window collide between disjoint communicators, and it complains about
   # TCP on a machine with no network.
   set(environment ${lwgrp_job_environment} OMPI_MCA_osc=sm OMPI_MCA_btl=self,vader
+    ${leaks}:print_suppressions=0
     ${test_ENVIRONMENT})
   set_tests_properties(layer.${name} PROPERTIES PROCESSORS ${ranks} LABELS "layer;${test_LABELS}"
     ENVIRONMENT "${environment}")
