@@ -75,7 +75,6 @@ static void turn_on(void)
         expect_success(lwgrp_tune("device=1"));
     }
     learn_constants();
-    lone_comm = all_processes; /* so far, only its error handler is needed */
     const int result = start_real_records(all_processes);
     /* All processes get this class together, if lwgrp's settings differ among them. */
     if (result == MPI_ERR_OTHER)
@@ -104,23 +103,22 @@ static void set_up(moment began)
     chosen.flags[IS_THREADED] = level == MPI_THREAD_MULTIPLE;
     chosen.flags[NEEDS_MEETINGS] = prepare_progress(level);
     chosen.flags[HAS_DEVICE_BUFFERS] = !chosen.is_forced && may_have_device_buffers();
+    expect_success(open_lone_comm());
     /* The first call makes lwgrp read its own variables. */
     if (lwgrp_threshold("stall", &patience) != MPI_SUCCESS && !chosen.flags[IS_OFF])
         snprintf(chosen.mistake, sizeof chosen.mistake, "%s", error_text());
     expect_success(call_the_roll(patience, &all_processes));
     agree_on_options(&chosen, all_processes);
 
-    if (!chosen.flags[IS_OFF])
-        turn_on();
     /* MPI has few contexts, so the layer keeps only those that it needs. */
+    if (chosen.flags[IS_OFF])
+        real_Comm_free(&lone_comm);
+    else
+        turn_on();
     if (chosen.flags[WANTS_REPORT])
         start_report(began);
     else
         real_Comm_free(&all_processes);
-    /* This comes last, and so takes the room of that one. A leak checker then finds nothing of the
-     * layer's in MPICH, which has static room for its first few communicators. */
-    if (layer_is_on)
-        expect_success(open_lone_comm());
     watch_for_finalize();
 }
 
