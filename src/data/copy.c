@@ -86,14 +86,16 @@ static void pack_or_unpack(lw_error *error, lw_loopback self, const lw_data *to,
 static bool copy_through_packed(lw_error *error, lw_loopback self, const lw_data *to,
                                 const lw_data *from)
 {
-    enum { LONGEST = 32 << 10 };
-    const lw_data packed =
-        lw_packed(lw_bytes(from) <= LONGEST ? malloc(lw_bytes(from)) : NULL, lw_bytes(from));
-    if (!packed.buf)
+    enum { ON_THE_STACK = 4 << 10, LONGEST = 32 << 10 };
+    char room[ON_THE_STACK];
+    const size_t bytes = lw_bytes(from);
+    char *heap = bytes > ON_THE_STACK && bytes <= LONGEST ? malloc(bytes) : NULL;
+    if (bytes > ON_THE_STACK && !heap)
         return false;
+    const lw_data packed = lw_packed(heap ? heap : room, bytes);
     pack_or_unpack(error, self, &packed, from);
     pack_or_unpack(error, self, to, &packed);
-    free(packed.buf);
+    free(heap);
     return true;
 }
 
