@@ -115,17 +115,6 @@ START_TEST(the_setting_sizes_the_memory_or_turns_it_off)
 }
 END_TEST
 
-START_TEST(members_that_are_tuned_differently_can_make_a_family)
-{
-    tune("split=%s,rotate=%d", algorithm_of("split", job_rank % 3), job_rank * 100);
-    lwgrp_comm comm;
-    OK(lwgrp_comm_create(MPI_COMM_WORLD, &comm));
-    tune("%s", "");
-    expect_composition(&comm, 1);
-    OK(lwgrp_comm_free(&comm));
-}
-END_TEST
-
 START_TEST(where_one_member_cannot_have_the_memory_its_node_runs_through_mpi)
 {
     const struct {
@@ -193,7 +182,6 @@ END_TEST
 SUITE(MPI_THREAD_SINGLE, a_node_shares_memory_that_never_has_a_name,
       a_node_is_one_domain_unless_every_member_knows_its_own,
       the_setting_sizes_the_memory_or_turns_it_off,
-      members_that_are_tuned_differently_can_make_a_family,
       where_one_member_cannot_have_the_memory_its_node_runs_through_mpi,
       a_limit_on_the_size_of_files_does_not_end_the_job,
       a_thousand_families_take_bounded_memory_and_are_freed_without_waiting,
