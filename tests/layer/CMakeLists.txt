@@ -110,7 +110,8 @@ layer_job(windows.many 2 SLOW_IN default light
   COMMAND $<TARGET_FILE:layer-windows> a_merged_communicator_has_as_many_windows_as_mpi_allows)
 if(lwgrp_has_mpi_4_calls)
   layer_suite(persistent 3 ${everywhere} few+lwgrp)
-  layer_suite(sessions 3 ${everywhere} LABELS threads)
+  layer_suite(sessions 3 ${everywhere} LABELS threads
+    ENVIRONMENT TSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/support/mpi-locks.supp)
   layer_job(sessions.late 2 COMMAND $<TARGET_FILE:layer-sessions> late IN light SLOW_IN default
     LABELS threads)
   add_dependencies(tests-threads layer-sessions)
