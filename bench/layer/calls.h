@@ -25,6 +25,8 @@
     X(Irecv) X(Isend) X(Probe) X(Recv) X(Recv_init) X(Send) X(Send_init) X(Sendrecv)      \
     X(Request_free) X(Start) X(Startall) X(Test) X(Testall) X(Wait) X(Waitall) X(Waitany) \
     X(Win_allocate) X(Win_create) X(Win_fence) X(Win_free)                                \
+    X(Comm_create_keyval) X(Comm_free_keyval) X(Comm_set_attr) X(Iprobe) X(Ssend)         \
+    X(Testsome) X(Fetch_and_op) X(Win_flush) X(Win_lock_all) X(Win_unlock_all)            \
     FOR_EACH_PERSISTENT_COLLECTIVE(X)
 /* clang-format on */
 

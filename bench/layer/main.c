@@ -1,16 +1,18 @@
 /* Time the same work with and without the layer, in turns, in one job of two ranks.
  *
- *     mpiexec -n 2 lwgrp-run lwgrp-layer-bench [multiple] PART [BYTES]...
+ *     mpiexec -n 2 lwgrp-run lwgrp-layer-bench [multiple | count] PART [BYTES]...
  *
  * The word `multiple` asks for MPI_THREAD_MULTIPLE. A job runs one part, so that each part starts
  * with a whole credit. A line of output is: work, bytes, and the microseconds of MPI and of the
  * layer. The part `init` prints only the microseconds of MPI_Init, and also runs without the layer.
+ * The word `count` runs each case for Callgrind instead, first on MPI and then on the layer.
  */
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "counting.h"
 #include "timing.h"
 
 typedef struct {
@@ -21,6 +23,7 @@ typedef struct {
 
 static const Part parts[] = {
     {"messages", messages, {4, MOST_SAMPLES, 64}},
+    {"halos", halos, {4, MOST_SAMPLES, 64}},
     {"collectives", collectives, {4, MOST_SAMPLES, 64}},
     {"other-collectives", other_collectives, {4, MOST_SAMPLES, 64}},
     /* So few calls keep all constructors within the credit, and the idups within their parent's. */
@@ -49,8 +52,15 @@ static int doubles_in(const char *bytes)
     return (int)count;
 }
 
+static bool counts_instructions;
+
 static void print_case(Side sides[SIDES], const Part *part, const Work *work, int count)
 {
+    if (counts_instructions) {
+        count_case(&sides[MPI_SIDE], work, count);
+        count_case(&sides[LAYER_SIDE], work, count);
+        return;
+    }
     double medians[SIDES];
     time_case(sides, work, count, part->plan, medians);
     if (sides[MPI_SIDE].rank == 0)
@@ -82,7 +92,8 @@ int main(int argc, char **argv)
 {
     const bool multiple = argc > 1 && strcmp(argv[1], "multiple") == 0;
     const int wanted = multiple ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
-    char **words = argv + 1 + multiple;
+    counts_instructions = argc > 1 && strcmp(argv[1], "count") == 0;
+    char **words = argv + 1 + multiple + counts_instructions;
     if (!*words)
         fail("no part is named");
 

@@ -4,6 +4,7 @@ import csv
 import shlex
 import subprocess
 import sys
+import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -32,10 +33,13 @@ MODES = {
     "multiple": Mode(("messages",), words=("multiple",)),
     "tcp": Mode(("messages",)),
     "real=0": Mode(("messages", "collectives", "constructors"), settings=("LWGRP_REAL=0",)),
+    "light-nodes": Mode(PARTS_WITH_SIZES, settings=("LWGRP_REAL=0",), nodes="ab"),
+    "light-tcp": Mode(PARTS_WITH_SIZES, settings=("LWGRP_REAL=0",)),
     "off": Mode(("messages", "collectives"), settings=("LWGRP_LAYER=off",)),
     "report": Mode(("messages",), settings=("LWGRP_REPORT=/dev/null",)),
 }
-ALL_MODES = (*MODES, "init", "alive")
+ALL_MODES = (*MODES, "init", "alive", "growth", "instructions")
+PLACEMENTS = {"node": "aa", "nodes": "ab"}
 
 
 @dataclass(frozen=True)
@@ -54,9 +58,18 @@ def output_of(command: Sequence[str]) -> str:
     return result.stdout
 
 
+def job_of(mpiexec: str, programs: Sequence[Sequence[str]], nodes: str) -> list[str]:
+    """A rank for each program. A third one only sleeps, and so may share a core."""
+    ranks = [word for program, node in zip(programs, nodes)
+             for word in (":", "-n", "1", "env", f"LWGRP_NODE={node}", *program)]
+    return ["timeout", "--foreground", "600", "env", "OMPI_MCA_rmaps_base_oversubscribe=1",
+            "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe",
+            "OMPI_MCA_mpi_yield_when_idle=0", mpiexec,
+            "--bind-to", "core" if len(nodes) == 2 else "none", *ranks[1:]]
+
+
 def local_job(mpiexec: str, program: Sequence[str], nodes: str = "aa") -> list[str]:
-    first, second = (["-n", "1", "env", f"LWGRP_NODE={node}", *program] for node in nodes)
-    return ["timeout", "--foreground", "600", mpiexec, "--bind-to", "core", *first, ":", *second]
+    return job_of(mpiexec, [program] * len(nodes), nodes)
 
 
 def cases_of(outputs: Sequence[str]) -> list[Case]:
@@ -84,7 +97,7 @@ def print_mode(name: str, args: argparse.Namespace) -> None:
     for part in args.part or mode.parts:
         program = ["env", *mode.settings, args.lwgrp_run, str(args.programs / "lwgrp-layer-bench"),
                    *mode.words, part, *args.sizes]
-        job = ([args.two_hosts, "run", *program] if name == "tcp"
+        job = ([args.two_hosts, "run", *program] if name.endswith("tcp")
                else local_job(args.mpiexec, program, mode.nodes))
         results[part] = cases = cases_of([output_of(job) for _ in range(args.runs)])
         if part in PARTS_WITH_SIZES:
@@ -114,6 +127,51 @@ def print_alive(args: argparse.Namespace) -> None:
     print(f"{'alive':9} {output_of(local_job(args.mpiexec, demo)).splitlines()[-1].strip()}")
 
 
+def print_growth(args: argparse.Namespace) -> None:
+    program = [args.lwgrp_run, "--real=0", str(args.programs / "lwgrp-layer-growth")]
+    for name, nodes in (*PLACEMENTS.items(), ("node", "aaa")):
+        job = local_job(args.mpiexec, program, nodes)
+        for case in cases_of([output_of(job) for _ in range(args.runs)]):
+            print_case(name, case.name, case)
+
+
+def instructions_in(profile: Path) -> tuple[int, int]:
+    """All instructions, and those in the layer's own files."""
+    total = own = 0
+    is_own = False
+    lines = iter(profile.read_text().splitlines())
+    for line in lines:
+        if line.startswith("ob="):
+            is_own = "liblwgrp" in line
+        elif line.startswith("calls="):
+            next(lines)  # the cost of the callee, which has lines of its own
+        elif line[:1].isdigit() and " " in line:
+            total += int(line.split()[1])
+            own += is_own * int(line.split()[1])
+    return total, own
+
+
+def print_instructions(args: argparse.Namespace) -> None:
+    for name, nodes in PLACEMENTS.items():
+        for part, size in (("halos", "64"), ("collectives", "32")):
+            launcher = [args.lwgrp_run, "--real=0"]
+            bench = [str(args.programs / "lwgrp-layer-bench"), "count", part, size]
+            with tempfile.TemporaryDirectory() as folder:
+                callgrind = ["valgrind", "-q", "--tool=callgrind", "--toggle-collect=counted",
+                             "--toggle-collect=uncounted_barrier", "--dump-after=end_of_count",
+                             "--compress-strings=no", "--compress-pos=no",
+                             f"--callgrind-out-file={folder}/out"]
+                # The benchmark's communicator has the ranks in reverse.
+                programs = [[*launcher, *bench], [*launcher, *callgrind, *bench]]
+                rows = output_of(job_of(args.mpiexec, programs, nodes)).splitlines()
+                for i, (work, _bytes, calls) in enumerate(csv.reader(rows[::2])):
+                    each = int(calls) * (6 if part == "halos" else 1)  # a send and its receive
+                    mpi, _ = instructions_in(Path(f"{folder}/out.{2 * i + 1}"))
+                    layer, own = instructions_in(Path(f"{folder}/out.{2 * i + 2}"))
+                    print(f"{name:9} {f'{work}, {size} B':42} {layer / mpi:5.2f}  {layer // each}"
+                          f" / {mpi // each} instructions, {own // each} of them lwgrp's")
+
+
 def sizes_in_bytes(text: str) -> list[str]:
     units = {"K": 1 << 10, "M": 1 << 20}
     return [str(int(size[:-1]) * units[size[-1]] if size[-1:] in units else int(size))
@@ -137,7 +195,11 @@ def main() -> None:
             print_init(args)
         elif name == "alive":
             print_alive(args)
-        elif name == "tcp" and not args.two_hosts:
+        elif name == "growth":
+            print_growth(args)
+        elif name == "instructions":
+            print_instructions(args)
+        elif name.endswith("tcp") and not args.two_hosts:
             print(f"{name:9} skipped: it needs Debian's Open MPI and the right to make namespaces")
         else:
             print_mode(name, args)

@@ -1,5 +1,5 @@
 /* Messages between the two ranks. A size is that of one message. */
-#include "work.h"
+#include "counting.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -34,19 +34,38 @@ static void ping_pong_with_probe(Side *s)
 }
 
 /* The persistent calls have the parameters of the non-blocking ones. */
+static void post_receives(Side *s, __typeof__(MPI_Irecv) *receive)
+{
+    for (int i = 0, at = 0; i < FACES; i++, at += s->count)
+        receive(&output[at], s->count, MPI_DOUBLE, 1 - s->rank, i, s->comm, &s->requests[i]);
+}
+
+static void post_sends(Side *s, __typeof__(MPI_Isend) *send)
+{
+    for (int i = 0, at = 0; i < FACES; i++, at += s->count)
+        send(&input[at], s->count, MPI_DOUBLE, 1 - s->rank, i, s->comm, &s->requests[FACES + i]);
+}
+
 static void post_halo(Side *s, __typeof__(MPI_Irecv) *receive, __typeof__(MPI_Isend) *send)
 {
-    const int other = 1 - s->rank;
-    for (int i = 0, at = 0; i < FACES; i++, at += s->count)
-        receive(&output[at], s->count, MPI_DOUBLE, other, i, s->comm, &s->requests[i]);
-    for (int i = 0, at = 0; i < FACES; i++, at += s->count)
-        send(&input[at], s->count, MPI_DOUBLE, other, i, s->comm, &s->requests[FACES + i]);
+    post_receives(s, receive);
+    post_sends(s, send);
 }
 
 static void halo_by_waitall(Side *s)
 {
     MPI_Status statuses[REQUESTS];
     post_halo(s, s->mpi.Irecv, s->mpi.Isend);
+    s->mpi.Waitall(REQUESTS, s->requests, statuses);
+}
+
+/* Each message finds its receive, as it does when the ranks keep in step. */
+static void halo_with_receives_first(Side *s)
+{
+    MPI_Status statuses[REQUESTS];
+    post_receives(s, s->mpi.Irecv);
+    uncounted_barrier(s);
+    post_sends(s, s->mpi.Isend);
     s->mpi.Waitall(REQUESTS, s->requests, statuses);
 }
 
@@ -94,5 +113,11 @@ const Work messages[] = {
     {"halo by testall", halo_by_testall, FACES, NULL},
     {"persistent halo", persistent_halo, FACES, make_persistent_halo},
     {"exchange of a vector type", exchange_of_vector, 2, make_vector_type},
+    {0},
+};
+
+const Work halos[] = {
+    {"halo with its messages first", halo_by_waitall, FACES, NULL},
+    {"halo with its receives first", halo_with_receives_first, FACES, NULL},
     {0},
 };

@@ -57,6 +57,12 @@ static int ascending(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
+double median_of(double times[], int count)
+{
+    qsort(times, (size_t)count, sizeof(double), ascending);
+    return times[count / 2];
+}
+
 void time_case(Side sides[SIDES], const Work *work, int count, Plan plan, double medians[SIDES])
 {
     double pair[SIDES] = {0}, times[SIDES][MOST_SAMPLES];
@@ -78,7 +84,6 @@ void time_case(Side sides[SIDES], const Work *work, int count, Plan plan, double
     }
     for (int i = 0; i < SIDES; i++) {
         end_case(&sides[i]);
-        qsort(times[i], (size_t)plan.samples, sizeof(double), ascending);
-        medians[i] = times[i][plan.samples / 2];
+        medians[i] = median_of(times[i], plan.samples);
     }
 }

@@ -15,6 +15,9 @@ typedef struct {
 
 double microseconds(void);
 
+/* This sorts the array. */
+double median_of(double times[], int count);
+
 /* Collective. Gives each side's median time of one call on the slower rank. The job ends if the
  * results of the sides differ. */
 void time_case(Side sides[SIDES], const Work *work, int count, Plan plan, double medians[SIDES]);

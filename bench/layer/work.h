@@ -33,8 +33,8 @@ enum { MOST_DOUBLES = 1 << 20, MOST_SPAN = FACES };
 extern double input[MOST_SPAN * MOST_DOUBLES], output[MOST_SPAN * MOST_DOUBLES];
 
 /* Each list ends with a null name. */
-extern const Work messages[], collectives[], other_collectives[], constructors[], windows[],
-    split_loop[], local_calls[];
+extern const Work messages[], halos[], collectives[], other_collectives[], constructors[],
+    windows[], split_loop[], local_calls[];
 
 void begin_case(Side *s, const Work *work, int count);
 void end_case(Side *s);
