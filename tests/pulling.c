@@ -1,6 +1,8 @@
 /* Copying from the sender's buffer through the kernel, and doing without. Needs 2 ranks. */
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "support/ledger.h"
@@ -132,7 +134,42 @@ START_TEST(an_abandoned_send_is_never_pulled_from_its_old_buffer)
 }
 END_TEST
 
+/* The sender learns of the receive's end through MPI, while the receiver's answers are unread. They
+ * stand behind short messages, which may fill the ring. */
+START_TEST(a_buffer_is_never_read_once_its_receiver_has_finished)
+{
+    enum { BYTES = 1 << 20 };
+    const bool allowed = system_allows_pulling();
+    Shape s = make_shape("create", 1);
+    for (int fillers = 0; allowed && fillers < 2000; fillers = 10 * fillers + 1) {
+        char *data = mmap(NULL, BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        lwgrp_request request;
+        memset(data, job_rank == 0 ? 7 : 0, BYTES);
+        if (job_rank == 0) {
+            OK(lwgrp_comm_isend(data, BYTES, MPI_BYTE, 1, 0, &s.comm, &request));
+            OK(lwgrp_request_free(&request));
+        }
+        OK(MPI_Barrier(MPI_COMM_WORLD));
+        if (job_rank == 1) {
+            OK(lwgrp_comm_irecv(data, BYTES, MPI_BYTE, 0, 0, &s.comm, MPI_STATUS_IGNORE, &request));
+            for (int i = 0; i < fillers; i++)
+                send_int(i, 0, 1, &s.comm);
+            OK(lwgrp_wait(&request));
+            expect(data[0] == 7 && data[BYTES - 1] == 7, "the data has not come");
+        }
+        OK(MPI_Barrier(MPI_COMM_WORLD));
+        expect_eq(mprotect(data, BYTES, PROT_NONE), 0);
+        for (int i = 0; job_rank == 0 && i < fillers; i++)
+            expect_eq(receive_int(1, 1, &s.comm), i);
+        OK(lwgrp_comm_barrier(&s.comm));
+        expect_eq(munmap(data, BYTES), 0);
+    }
+    free_shape(&s);
+}
+END_TEST
+
 SUITE(MPI_THREAD_SINGLE, the_setting_says_when_a_receiver_pulls,
       where_one_member_cannot_pull_long_data_goes_through_mpi,
       a_pull_that_fails_or_copies_only_part_is_finished_by_the_sender,
-      an_abandoned_send_is_never_pulled_from_its_old_buffer)
+      an_abandoned_send_is_never_pulled_from_its_old_buffer,
+      a_buffer_is_never_read_once_its_receiver_has_finished)

@@ -46,7 +46,7 @@ typedef struct {
     const lw_payload *room;      /* NULL if the data is dropped */
     lw_announcement about;
     size_t streamed, filled; /* bytes that have come as pieces, and those in the room */
-    bool may_pull, has_ended;
+    bool may_pull, is_counted_as_taken, has_ended;
 } lw_inflow;
 
 enum { LW_NO_CHANNEL = -1 };

@@ -30,7 +30,7 @@ void lw_expect_pieces(lw_pipe *pipe, lw_inflow *inflow)
     inflow->list = NULL;
     inflow->streamed = inflow->filled = 0;
     inflow->may_pull = inflow->about.ticket != 0;
-    inflow->has_ended = false;
+    inflow->is_counted_as_taken = inflow->has_ended = false;
     if (inflow->receive)
         lw_pipe_add_need(pipe);
 }
@@ -96,10 +96,20 @@ static void pull_rest(lw_pipe *pipe, lw_inflow *inflow)
         atomic_store_explicit(&pipe->in.notes->cannot_pull, true, memory_order_relaxed);
 }
 
+/* Returns whether the sender has stopped reading its buffer. */
+static bool count_as_taken(const lw_pipe *pipe, lw_inflow *inflow)
+{
+    if (!inflow->is_counted_as_taken)
+        pipe->in.notes->streams_taken++;
+    inflow->is_counted_as_taken = true;
+    return !pipe->in.notes->is_copying;
+}
+
 static bool write_answer(lw_error *error, lw_pipe *pipe, lw_inflow *inflow)
 {
     const bool is_whole = inflow->filled == inflow->about.length;
     if ((!lw_pipe_has_room(pipe, sizeof inflow->about) && !lw_reader_has_stopped(pipe)) ||
+        (is_whole && !count_as_taken(pipe, inflow)) ||
         !lw_write_about(error, pipe, is_whole ? LW_TAKEN : LW_ACCEPT, inflow->about.number))
         return false;
     if (is_whole)
@@ -186,6 +196,9 @@ void lw_give_up_inflow(lw_transfer *receive)
 {
     lw_error ignored;
     lw_clear_error(&ignored);
-    lw_write_about(&ignored, receive->event.pipe, LW_TAKEN, receive->inflow.about.number);
-    end_inflow(receive->event.pipe, &receive->inflow);
+    lw_pipe *pipe = receive->event.pipe;
+    count_as_taken(pipe, &receive->inflow);
+    if (!lw_write_about(&ignored, pipe, LW_TAKEN, receive->inflow.about.number))
+        pipe->in.notes->streams_taken--;
+    end_inflow(pipe, &receive->inflow);
 }

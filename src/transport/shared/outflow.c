@@ -240,6 +240,7 @@ bool lw_stream_offer(lw_error *error, lw_transfer *send, bool may_be_pulled)
 void lw_read_answer(lw_pipe *pipe, lw_record_kind kind, uint32_t number)
 {
     lw_queued *entry = *lw_queue_of(&pipe->node->offers, number);
+    pipe->takens_read += kind == LW_TAKEN;
     if (entry && kind == LW_ACCEPT)
         set_stage(LW_CONTAINER(entry, lw_transfer, entry), LW_STREAMING);
     else if (entry)
@@ -248,12 +249,14 @@ void lw_read_answer(lw_pipe *pipe, lw_record_kind kind, uint32_t number)
 
 bool lw_write_next_piece(lw_pipe *pipe)
 {
-    /* An answer may end the stream, and a piece after that would keep its cell for a long time. */
-    const unsigned next = lw_header_kind(lw_ring_peek(&pipe->in));
-    if (next == LW_ACCEPT || next == LW_TAKEN)
-        return false;
     lw_transfer *send = lw_first_transfer(&pipe->outflows);
-    if (write_piece(send)) {
+    lw_ring_notes *notes = pipe->out.notes;
+    if (lw_threaded)
+        notes->is_copying = true;
+    const bool has_written = notes->streams_taken == pipe->takens_read && write_piece(send);
+    if (lw_threaded)
+        atomic_store_explicit(&notes->is_copying, false, memory_order_release);
+    if (has_written) {
         end_if_streamed(send);
         return true;
     }
@@ -267,6 +270,8 @@ void lw_give_up_outflow(lw_transfer *send)
     lw_error ignored;
     lw_clear_error(&ignored);
     send->outflow.ticket = 0;
+    /* A pull that sees the program's next write to the buffer must see the ticket gone. */
+    atomic_thread_fence(memory_order_seq_cst);
     lw_write_about(&ignored, send->event.pipe, LW_GIVEN_UP, send->outflow.number);
     end_outflow(send);
 }

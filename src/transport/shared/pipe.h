@@ -31,6 +31,7 @@ typedef struct lw_pipe {
     bool is_far;              /* the other member is in another domain */
     uint32_t detours, marked; /* that the caller has made, and has counted in the ring */
     uint32_t detours_read;    /* of the other member's */
+    uint32_t takens_read;     /* the other member's TAKEN records; see stream.h */
     int address;              /* of the other member */
     size_t
         collective_messages; /* receives and unexpected messages of collectives, in the matcher */

@@ -33,10 +33,12 @@ typedef struct {
 
 typedef struct {
     atomic_ullong slots, bytes; /* that the reader has finished */
-    /* The ring only carries the rest. The reader writes the first three, and the writer the last.
-     */
+    /* The ring only carries the rest. The reader writes these, */
     atomic_bool hold_back, cannot_pull;
-    atomic_uint detours_read, detours;
+    atomic_uint detours_read, streams_taken;
+    /* and the writer these. */
+    atomic_uint detours;
+    atomic_bool is_copying;
 } lw_ring_notes;
 
 static_assert(sizeof(lw_slot) == LW_LINE && sizeof(lw_ring_notes) <= LW_LINE,

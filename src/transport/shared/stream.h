@@ -14,6 +14,11 @@
  * TAKEN ends a send at any stage. A send that may be pulled waits for it, so its buffer stays in
  * place for as long as the receiver may read it. Any other send ends with its last piece. A sender
  * that cannot go on writes GIVEN_UP. Pieces of a stream that the receiver has ended are dropped.
+ *
+ * Once a receive has finished, the sender's program may hear of that and free its buffer, while the
+ * TAKEN is still behind other records. So the receiver first counts each TAKEN in the ring's notes,
+ * and the sender writes no piece while it has read fewer. A sender with threads also says there
+ * when it is copying a piece, and the receiver waits for the end of that.
  */
 #ifndef LW_TRANSPORT_SHARED_STREAM_H
 #define LW_TRANSPORT_SHARED_STREAM_H
