@@ -16,10 +16,12 @@
 #define LWGRP_H
 
 #include "lwgrp/algorithms.h"
+#include "lwgrp/blocks.h"
 #include "lwgrp/chain.h"
 #include "lwgrp/collectives.h"
 #include "lwgrp/comm.h"
 #include "lwgrp/errors.h"
+#include "lwgrp/extending.h"
 #include "lwgrp/logchain.h"
 #include "lwgrp/logring.h"
 #include "lwgrp/messages.h"

@@ -6,7 +6,6 @@
 #define LWGRP_HPP
 
 #include "lwgrp/cxx/collectives.hpp"
-#include "lwgrp/cxx/freed.hpp"
 #include "lwgrp/cxx/message.hpp"
 #include "lwgrp/cxx/parcels.hpp"
 #include "lwgrp/cxx/results.hpp"
@@ -359,6 +358,25 @@ public:
         return started;
     }
 
+    /// These make persistent requests, for request::start().
+    [[nodiscard]] request send_init(const lasting_buffer &buf, int dest, int tag = 0) const
+    {
+        return init_transfer(request(request::kind::send), lwgrp_comm_send_init, buf, dest, tag);
+    }
+
+    [[nodiscard]] request ssend_init(const lasting_buffer &buf, int dest, int tag = 0) const
+    {
+        return init_transfer(request(request::kind::send), lwgrp_comm_ssend_init, buf, dest, tag);
+    }
+
+    [[nodiscard]] request recv_init(const buffer &buf, int source = MPI_ANY_SOURCE,
+                                    int tag = MPI_ANY_TAG) const
+    {
+        request made(request::kind::receive);
+        MPI_Status *found = made.status_->native_handle();
+        return init_transfer(std::move(made), lwgrp_comm_recv_init, buf, source, tag, found);
+    }
+
     status sendrecv(const const_buffer &sendbuf, int dest, int sendtag, const buffer &recvbuf,
                     int source = MPI_ANY_SOURCE, int recvtag = MPI_ANY_TAG) const
     {
@@ -368,10 +386,7 @@ public:
             attached.adjacent(sendbuf), sendbuf.count(), sendbuf.type(), dest, sendtag,
             attached.adjacent(recvbuf), recvbuf.count(), recvbuf.type(), source, recvtag,
             native_handle(), found.native_handle());
-        attached.finish();
-        if (code == MPI_ERR_NO_MEM)
-            throw sendrecv_error(lwgrp_last_error(), found);
-        detail::check(code);
+        attached.finish_after(code);
         return found;
     }
 
@@ -442,6 +457,15 @@ private:
     {
         detail::check(function(started.attached_.adjacent(buf), buf.count(), buf.type(), rank, tag,
                                native_handle(), outputs..., started.native_handle()));
+    }
+
+    template <class Function, class Buffer, class... Outputs>
+    request init_transfer(request made, Function function, const Buffer &buf, int rank, int tag,
+                          Outputs... outputs) const
+    {
+        start_transfer(made, function, buf, rank, tag, outputs...);
+        made.finished_ = true;
+        return made;
     }
 
     template <class Function, class Pairs, class T, class... Request>

@@ -6,7 +6,7 @@ function(add_layer_part target kind exports)
   set(exports ${CMAKE_CURRENT_SOURCE_DIR}/${exports})
   set_target_properties(${target} PROPERTIES C_STANDARD 11 C_VISIBILITY_PRESET hidden
     LINK_DEPENDS ${exports})
-  target_include_directories(${target} PRIVATE . ../include ${lwgrp_layer_generated})
+  target_include_directories(${target} PRIVATE . ../include ../src ${lwgrp_layer_generated})
   target_include_directories(${target} SYSTEM PRIVATE ${MPI_C_INCLUDE_DIRS})
   target_compile_definitions(${target} PRIVATE ${MPI_C_COMPILE_DEFINITIONS}
     ${lwgrp_layer_definitions})
@@ -28,8 +28,8 @@ add_custom_command(OUTPUT ${private_copy}
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.c)
 list(FILTER sources EXCLUDE REGEX "^(front|run|tune)/")
-add_layer_part(lwgrp_mpi_core MODULE exports.map ${sources} ${lwgrp_layer_generated}/wrappers.c
-  ${lwgrp_layer_generated}/real_mpi.c ${lwgrp_layer_generated}/open_mpi.c ${private_copy})
+add_layer_part(lwgrp_mpi_core MODULE exports.map ${sources} ../src/util/map.c
+  ${lwgrp_layer_generated}/wrappers.c ${lwgrp_layer_generated}/real_mpi.c ${lwgrp_layer_generated}/open_mpi.c ${private_copy})
 set_target_properties(lwgrp_mpi_core PROPERTIES OUTPUT_NAME lwgrp_mpi_core-${PROJECT_VERSION})
 target_compile_options(lwgrp_mpi_core PRIVATE
   $<$<BOOL:${lwgrp_has_stringop_strategy}>:-mstringop-strategy=libcall>)

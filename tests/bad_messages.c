@@ -232,23 +232,14 @@ typedef struct {
     int stride;
 } Swap;
 
-/* Repeat just the halves that the status says have not happened. */
+/* A call that lacks memory has done neither half. */
 static void finish_sendrecv(const Swap *s, const Letter *out, Letter *in, const lwgrp_comm *comm)
 {
     const int dest = (job_rank + s->distance) % job_size;
     const int source = (job_rank + job_size - s->distance) % job_size;
-    int result = MPI_ERR_NO_MEM;
-    int cancelled = false;
-    for (in->status.MPI_ERROR = MPI_ERR_PENDING; in->status.MPI_ERROR == MPI_ERR_PENDING;)
-        failed(result = lwgrp_comm_sendrecv(out->bytes, s->count, s->type, dest, 0, in->bytes,
-                                            s->count, s->type, source, 0, comm, &in->status));
-    OK(MPI_Test_cancelled(&in->status, &cancelled));
-    if (cancelled) {
-        expect_error(result, MPI_ERR_NO_MEM, "the~send~is~complete");
-        OK(lwgrp_comm_recv(in->bytes, s->count, s->type, source, 0, comm, &in->status));
-    } else if (result != LWGRP_SUCCESS) {
-        OK(lwgrp_comm_send(out->bytes, s->count, s->type, dest, 0, comm));
-    }
+    while (failed(lwgrp_comm_sendrecv(out->bytes, s->count, s->type, dest, 0, in->bytes, s->count,
+                                      s->type, source, 0, comm, &in->status)))
+        continue;
     expect_status(&in->status, source, 0, s->count);
 }
 

@@ -19,12 +19,6 @@ __attribute__((noinline)) void counted(Side *s, const Work *work)
     KEEP_FRAME();
 }
 
-__attribute__((noinline)) void uncounted_barrier(const Side *s)
-{
-    s->mpi.Barrier(MPI_COMM_WORLD);
-    KEEP_FRAME();
-}
-
 __attribute__((noinline)) void end_of_count(void)
 {
     KEEP_FRAME();

@@ -7,9 +7,8 @@
 /* Collective. It prints the work, its bytes, and how many calls of it the profile holds. */
 void count_case(Side *s, const Work *work, int count);
 
-/* Callgrind is given the names of these three. It does not count the barrier. */
+/* Callgrind is given the names of these two. */
 void counted(Side *s, const Work *work);
-void uncounted_barrier(const Side *s);
 void end_of_count(void);
 
 #endif

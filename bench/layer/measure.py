@@ -158,9 +158,8 @@ def print_instructions(args: argparse.Namespace) -> None:
             bench = [str(args.programs / "lwgrp-layer-bench"), "count", part, size]
             with tempfile.TemporaryDirectory() as folder:
                 callgrind = ["valgrind", "-q", "--tool=callgrind", "--toggle-collect=counted",
-                             "--toggle-collect=uncounted_barrier", "--dump-after=end_of_count",
-                             "--compress-strings=no", "--compress-pos=no",
-                             f"--callgrind-out-file={folder}/out"]
+                             "--dump-after=end_of_count", "--compress-strings=no",
+                             "--compress-pos=no", f"--callgrind-out-file={folder}/out"]
                 # The benchmark's communicator has the ranks in reverse.
                 programs = [[*launcher, *bench], [*launcher, *callgrind, *bench]]
                 rows = output_of(job_of(args.mpiexec, programs, nodes)).splitlines()

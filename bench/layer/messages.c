@@ -1,5 +1,5 @@
 /* Messages between the two ranks. A size is that of one message. */
-#include "counting.h"
+#include "work.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -59,12 +59,13 @@ static void halo_by_waitall(Side *s)
     s->mpi.Waitall(REQUESTS, s->requests, statuses);
 }
 
-/* Each message finds its receive, as it does when the ranks keep in step. */
+/* Rank 1 sends only when it has received, so each message finds its receive on rank 0. */
 static void halo_with_receives_first(Side *s)
 {
     MPI_Status statuses[REQUESTS];
     post_receives(s, s->mpi.Irecv);
-    uncounted_barrier(s);
+    if (s->rank == 1)
+        s->mpi.Waitall(FACES, s->requests, statuses);
     post_sends(s, s->mpi.Isend);
     s->mpi.Waitall(REQUESTS, s->requests, statuses);
 }

@@ -11,10 +11,11 @@ add_library(lwgrp_f08_module OBJECT lwgrp_f08.f90)
 target_link_libraries(lwgrp_f08_module PRIVATE MPI::MPI_Fortran)
 set_target_properties(lwgrp_f08_module PROPERTIES Fortran_MODULE_DIRECTORY ${modules})
 
-add_library(lwgrp_f08_calls OBJECT arrays.c call.c groups.c handles.c messages.c
-  registry.c requests.c special.c statuses.c ${CMAKE_CURRENT_BINARY_DIR}/calls.c)
+add_library(lwgrp_f08_calls OBJECT arrays.c call.c groups.c handles.c special.c statuses.c
+  ${CMAKE_CURRENT_BINARY_DIR}/calls.c)
 target_link_libraries(lwgrp_f08_calls PRIVATE MPI::MPI_C Threads::Threads)
-target_include_directories(lwgrp_f08_calls PRIVATE . ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(lwgrp_f08_calls PRIVATE . ${PROJECT_SOURCE_DIR}/include
+  ${PROJECT_SOURCE_DIR}/src)
 set_target_properties(lwgrp_f08_calls PROPERTIES C_STANDARD 11 C_VISIBILITY_PRESET hidden)
 # The Fortran compiler links these objects, and may not know the C compiler's intermediate code.
 target_compile_options(lwgrp_f08_calls PRIVATE $<$<BOOL:${lwgrp_has_no_lto}>:-fno-lto>)

@@ -88,7 +88,7 @@ static void copy_section(const CFI_cdesc_t *array, char *packed, bool to_packed)
     }
 }
 
-static void give_back_section(const lwf_copy *copy)
+static void give_back_section(lwf_copy *copy)
 {
     copy_section(copy->original, (char *)copy->data, false);
 }

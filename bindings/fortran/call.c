@@ -32,21 +32,12 @@ void lwf_copy_error(char *text)
     memcpy(text, lwgrp_last_error(), (size_t)lwf_error_length());
 }
 
-bool lwf_world_is_running(void)
-{
-    int started = 0, ended = 0;
-    MPI_Initialized(&started);
-    MPI_Finalized(&ended);
-    return started && !ended;
-}
-
 void lwf_raise_refusal(const lwf_call *call)
 {
     lwgrp_comm_call_errhandler(call->comm ? call->comm : &(lwgrp_comm){0}, call->code, refusal);
 }
 
-void *lwf_convert(lwf_call *call, int n, size_t size, void *original,
-                  void (*give_back)(const lwf_copy *))
+void *lwf_convert(lwf_call *call, int n, size_t size, void *original, void (*giver)(lwf_copy *))
 {
     if (call->refused || n <= 0)
         return NULL;
@@ -58,7 +49,7 @@ void *lwf_convert(lwf_call *call, int n, size_t size, void *original,
     if (!copy)
         return lwf_refuse(call, MPI_ERR_NO_MEM, "out of memory: cannot allocate %zu bytes", bytes);
     copy->next = call->copies;
-    copy->give_back = give_back;
+    copy->give_back = giver;
     copy->original = original;
     copy->n = n;
     copy->on_heap = on_heap;
@@ -66,14 +57,35 @@ void *lwf_convert(lwf_call *call, int n, size_t size, void *original,
     return copy->data;
 }
 
+static void give_back(void *copies, int error)
+{
+    (void)error;
+    for (lwf_copy *copy = copies; copy; copy = copy->next)
+        if (copy->give_back)
+            copy->give_back(copy);
+}
+
+static void free_copies(void *copies, int error)
+{
+    (void)error;
+    for (lwf_copy *copy = copies, *next = NULL; copy; copy = next) {
+        next = copy->next;
+        if (copy->on_heap)
+            free(copy);
+    }
+}
+
 void lwf_release(lwf_copy *copies)
 {
-    while (copies) {
-        lwf_copy *next = copies->next;
-        if (copies->give_back)
-            copies->give_back(copies);
-        if (copies->on_heap)
-            free(copies);
-        copies = next;
+    give_back(copies, LWGRP_SUCCESS);
+    free_copies(copies, LWGRP_SUCCESS);
+}
+
+void lwf_keep_copies(lwf_call *call, lwgrp_request request)
+{
+    static const lwgrp_request_hooks hooks = {.report = give_back, .release = free_copies};
+    if (request && call->copies) {
+        lwgrp_request_set_hooks(request, &hooks, call->copies);
+        call->copies = NULL;
     }
 }

@@ -10,7 +10,7 @@
 /* A converted argument. It lives until the operation has completed. */
 typedef struct lwf_copy {
     struct lwf_copy *next;
-    void (*give_back)(const struct lwf_copy *); /* writes the result to `original`; may be NULL */
+    void (*give_back)(struct lwf_copy *); /* writes the result to `original`; may be NULL */
     void *original;
     int n;
     bool on_heap;
@@ -53,9 +53,6 @@ static inline int lwf_rank(const lwf_call *call)
     return call->comm->ring.group_rank;
 }
 
-/* Whether MPI_Init has been called, and MPI_Finalize has not. */
-bool lwf_world_is_running(void);
-
 /* Record an error, unless there is one already. lwf_close() raises it. Returns NULL. */
 __attribute__((cold, format(printf, 3, 4))) void *lwf_refuse(lwf_call *call, int code,
                                                              const char *format, ...);
@@ -63,11 +60,13 @@ __attribute__((cold, format(printf, 3, 4))) void *lwf_refuse(lwf_call *call, int
 /* Memory for the C form of `n` items of `size` bytes. It is NULL if the call has been refused, and
  * if `n` is not positive. The library reports a negative `n`.
  */
-void *lwf_convert(lwf_call *call, int n, size_t size, void *original,
-                  void (*give_back)(const lwf_copy *));
+void *lwf_convert(lwf_call *call, int n, size_t size, void *original, void (*giver)(lwf_copy *));
 
 /* Give back and free a list of copies. */
 void lwf_release(lwf_copy *copies);
+
+/* After a call that starts an operation: its request takes over the copies, unless it is null. */
+void lwf_keep_copies(lwf_call *call, lwgrp_request request);
 
 __attribute__((cold)) void lwf_raise_refusal(const lwf_call *call);
 

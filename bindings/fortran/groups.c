@@ -1,11 +1,12 @@
 #include "groups.h"
 
-_Static_assert(sizeof(lwgrp_comm) <= LWF_GROUP_BYTES, "TYPE(lwgrp_comm) is too small");
-_Static_assert(LWF_SERIAL_OFFSET + sizeof(lwf_serial) <=
-                   (sizeof(lwgrp_comm) < LWF_GROUP_BYTES ? LWF_GROUP_BYTES : sizeof(lwgrp_ring)),
-               "TYPE(lwgrp_comm) has no room for a serial number");
+#include <pthread.h>
+#include <string.h>
 
-lwf_registry lwf_groups = {.mutex = PTHREAD_MUTEX_INITIALIZER};
+_Static_assert(sizeof(lwf_comm) == 8 * sizeof(int64_t), "TYPE(lwgrp_comm) is too small");
+
+lw_handles lwf_groups;
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
 void lwf_refuse_group(lwf_call *call, const char *name, const lwgrp_comm *comm)
 {
@@ -19,22 +20,46 @@ void lwf_refuse_group(lwf_call *call, const char *name, const lwgrp_comm *comm)
                name);
 }
 
-static void give_back_group(const lwf_copy *copy)
+static void give_up_number(uintptr_t *number)
 {
-    lwf_serial serial = 0;
-    memcpy(&serial, copy->data, sizeof serial);
-    lwf_note_group(copy->original, serial);
+    pthread_mutex_lock(&mutex);
+    if (*number)
+        lw_remove_handle(&lwf_groups, *number);
+    pthread_mutex_unlock(&mutex);
+    *number = 0;
+}
+
+static void give_back_group(lwf_copy *copy)
+{
+    lwf_group *out = copy->original;
+    memcpy(&out->number, copy->data, sizeof out->number);
+    if (!out->handle.comm.group)
+        give_up_number(&out->number);
+    copy->give_back = NULL;
 }
 
 void lwf_expect_group(lwf_call *call, lwgrp_comm *out)
 {
-    lwf_serial *serial = lwf_convert(call, 1, sizeof *serial, out, give_back_group);
-    if (serial)
-        *serial = lwf_register(call, &lwf_groups);
+    uintptr_t *number = lwf_convert(call, 1, sizeof *number, out, give_back_group);
+    if (!number)
+        return;
+    pthread_mutex_lock(&mutex);
+    *number = lw_add_handle(&lwf_groups, &lwf_groups);
+    pthread_mutex_unlock(&mutex);
+    if (!*number)
+        lwf_refuse(call, MPI_ERR_NO_MEM, "out of memory, or %d groups are alive", LW_MOST_HANDLES);
+}
+
+void lwf_forget_group(lwf_call *call, const char *name, lwgrp_comm *comm)
+{
+    lwf_check_group(call, name, comm);
+    if (comm->group && !call->refused)
+        give_up_number(&((lwf_group *)comm)->number);
 }
 
 bool lwf_same_group(const lwgrp_comm *a, const lwgrp_comm *b)
 {
     return a->group == b->group &&
-           (lwf_serial_of(a) == lwf_serial_of(b) || !(lwf_is_freed(a) || lwf_is_freed(b)));
+           (((const lwf_group *)a)->number == ((const lwf_group *)b)->number ||
+            !(lwf_is_freed(a) || lwf_is_freed(b)));
 }

@@ -1,31 +1,31 @@
-/* TYPE(lwgrp_comm): the C handle, and its serial number in bytes that the C handle does not use. */
+/* TYPE(lwgrp_comm): the C handle, and a number that tells whether it has been freed.
+ *
+ * Fortran copies a handle by assignment, which the library does not see. So each new handle gets a
+ * number from a table. A copy has the same number, and so is known to be stale even if the library
+ * has given the same memory to a new group.
+ */
 #ifndef LWF_GROUPS_H
 #define LWF_GROUPS_H
 
-#include "registry.h"
+#include "call.h"
+#include "util/handles.h"
 
-#include <string.h>
+typedef union {
+    lwgrp_comm comm;
+    int64_t storage[8];
+} lwf_comm;
 
-/* Where MPI_Comm is a pointer, the C handle fills the type, but its ring ends in padding. */
-enum {
-    LWF_GROUP_BYTES = 8 * sizeof(int64_t),
-    LWF_SERIAL_OFFSET = sizeof(lwgrp_comm) < LWF_GROUP_BYTES
-                            ? sizeof(lwgrp_comm)
-                            : offsetof(lwgrp_comm, ring.group_rank) + sizeof(int)
-};
+/* The functions below take the address of its first field. */
+typedef struct {
+    lwf_comm handle;
+    uintptr_t number; /* 0 in the null group */
+} lwf_group;
 
-extern lwf_registry lwf_groups;
-
-static inline lwf_serial lwf_serial_of(const lwgrp_comm *comm)
-{
-    lwf_serial serial = 0;
-    memcpy(&serial, (const char *)comm + LWF_SERIAL_OFFSET, sizeof serial);
-    return serial;
-}
+extern lw_handles lwf_groups;
 
 __attribute__((always_inline)) static inline bool lwf_is_freed(const lwgrp_comm *comm)
 {
-    return lwf_is_stale(&lwf_groups, lwf_serial_of(comm)) && comm->group;
+    return !lw_find_handle(&lwf_groups, ((const lwf_group *)comm)->number) && comm->group;
 }
 
 __attribute__((cold)) void lwf_refuse_group(lwf_call *call, const char *name,
@@ -37,28 +37,12 @@ static inline void lwf_check_group(lwf_call *call, const char *name, const lwgrp
         lwf_refuse_group(call, name, comm);
 }
 
-/* Give `out` a number from lwf_register(), or give the number back if no group was made. It is
- * taken before the call, since the other members cannot be told of a failure afterwards.
- */
-static inline void lwf_note_group(lwgrp_comm *out, lwf_serial serial)
-{
-    if (!out->group) {
-        lwf_unregister(&lwf_groups, serial);
-        serial = 0;
-    }
-    memcpy((char *)out + LWF_SERIAL_OFFSET, &serial, sizeof serial);
-}
-
-/* Take a number now, and call lwf_note_group() when the pending operation has completed. */
+/* Take a number before the call, since the other members cannot be told of a failure afterwards.
+ * `out` gets it when the operation has completed, if a group was made. */
 void lwf_expect_group(lwf_call *call, lwgrp_comm *out);
 
 /* Check a handle that is about to be freed, and make its copies stale. */
-static inline void lwf_forget_group(lwf_call *call, const char *name, const lwgrp_comm *comm)
-{
-    lwf_check_group(call, name, comm);
-    if (comm->group && !call->refused)
-        lwf_unregister(&lwf_groups, lwf_serial_of(comm));
-}
+void lwf_forget_group(lwf_call *call, const char *name, lwgrp_comm *comm);
 
 /* For lwgrp_f08.f90. */
 bool lwf_same_group(const lwgrp_comm *a, const lwgrp_comm *b);

@@ -30,7 +30,7 @@ MPI_Op lwf_look_up_op(MPI_Fint handle)
     return op;
 }
 
-static void give_back_mpi_requests(const lwf_copy *copy)
+static void give_back_mpi_requests(lwf_copy *copy)
 {
     const MPI_Request *handles = (const MPI_Request *)copy->data;
     MPI_Fint *requests = copy->original;

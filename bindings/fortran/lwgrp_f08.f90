@@ -3,8 +3,7 @@
 ! Each subroutine has the name and the arguments of its C function, and then an optional ierror.
 ! bindings/generator writes the included files from the C headers.
 module lwgrp_f08
-    use, intrinsic :: iso_c_binding, only: c_associated, c_bool, c_char, c_int, c_int64_t, &
-        c_intptr_t, c_null_ptr, c_ptr
+    use, intrinsic :: iso_c_binding, only: c_bool, c_char, c_int, c_int64_t, c_intptr_t, c_ptr
     use mpi_f08, only: MPI_BOTTOM, MPI_Comm, MPI_Datatype, MPI_Errhandler, MPI_IN_PLACE, MPI_Op, &
         MPI_Status, MPI_STATUS_IGNORE, MPI_STATUSES_IGNORE
     use mpi_f08, only: request_of_mpi => MPI_Request ! one argument has the name mpi_request
@@ -14,18 +13,17 @@ module lwgrp_f08
     ! A handle to a group. It starts as the null group.
     type, public, bind(C) :: lwgrp_comm
         integer(c_int64_t), private :: storage(8) = 0
+        integer(c_intptr_t), private :: number = 0
     end type lwgrp_comm
 
     ! A pending operation. It starts as the null request.
     type, public, bind(C) :: lwgrp_request
-        type(c_ptr), private :: handle = c_null_ptr
-        integer(c_intptr_t), private :: serial = 0
+        integer(c_intptr_t), private :: handle = 0
     end type lwgrp_request
 
     ! What a matched probe has found. It starts as the null message.
     type, public, bind(C) :: lwgrp_message
         integer(c_intptr_t), private :: handle = 0
-        integer(c_intptr_t), private :: serial = 0
         integer(c_int64_t), private :: group(8) = 0
     end type lwgrp_message
 
@@ -110,8 +108,7 @@ contains
 
     elemental logical function same_request(a, b)
         type(lwgrp_request), intent(in) :: a, b
-        same_request = a%serial == b%serial .and. (c_associated(a%handle, b%handle) .or. &
-            .not. (c_associated(a%handle) .or. c_associated(b%handle)))
+        same_request = a%handle == b%handle
     end function same_request
 
     elemental logical function other_request(a, b)
@@ -121,7 +118,7 @@ contains
 
     elemental logical function same_message(a, b)
         type(lwgrp_message), intent(in) :: a, b
-        same_message = a%handle == b%handle .and. a%serial == b%serial
+        same_message = a%handle == b%handle
     end function same_message
 
     elemental logical function other_message(a, b)

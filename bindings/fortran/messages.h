@@ -1,4 +1,4 @@
-/* TYPE(lwgrp_message): the C handle, its serial number, and the group that it came on. */
+/* TYPE(lwgrp_message): the C handle, and the group that it came on. */
 #ifndef LWF_MESSAGES_H
 #define LWF_MESSAGES_H
 
@@ -6,19 +6,15 @@
 
 typedef struct {
     lwgrp_message handle;
-    uintptr_t serial; /* an lwf_serial */
-    union {
-        lwgrp_comm comm; /* for the errors of its receive; the C handle keeps the group alive */
-        int64_t storage[LWF_GROUP_BYTES / sizeof(int64_t)];
-    };
+    lwf_comm group; /* for the errors of its receive; the C handle keeps the group alive */
 } lwf_message;
 
-/* Before and after a matched probe. */
-void lwf_expect_message(lwf_call *call, lwf_message *message);
-void lwf_note_message(const lwf_call *call, lwf_message *message);
-
-/* Before and after a receive. The first makes the message's group the call's. */
-void lwf_check_message(lwf_call *call, const lwf_message *message);
-void lwf_forget_if_received(lwf_message *message);
+/* Before a receive: make the message's group the call's. */
+static inline void lwf_use_message(lwf_call *call, const lwf_message *message)
+{
+    static const lwgrp_comm null_group;
+    const bool is_alive = lwgrp_request_state_of((lwgrp_request)message->handle) == LWGRP_MATCHED;
+    call->comm = is_alive ? &message->group.comm : &null_group;
+}
 
 #endif

@@ -18,7 +18,7 @@ typedef struct {
 #define MPI_Status_f082c(fortran, c) MPI_Status_f2c((fortran)->fields, c)
 #endif
 
-static void give_back_statuses(const lwf_copy *copy)
+static void give_back_statuses(lwf_copy *copy)
 {
     const MPI_Status *filled = (const MPI_Status *)copy->data;
     MPI_F08_status *statuses = copy->original;
@@ -38,7 +38,7 @@ MPI_Status *lwf_statuses(lwf_call *call, int n, void *statuses)
     return converted;
 }
 
-static void give_back_integer_statuses(const lwf_copy *copy)
+static void give_back_integer_statuses(lwf_copy *copy)
 {
     integer_status *statuses = copy->original;
     for (int i = 0; i < copy->n; i++)

@@ -8,8 +8,9 @@ from typing import Iterable
 from . import fortran, python
 from .headers import Call, widest
 
-# C++ and Python read these two from the public struct, which costs no call.
-FIELDS = {"lwgrp_comm_rank": "group_rank", "lwgrp_comm_size": "group_size"}
+# C++ and Python read two of these from the public struct, and make the third from a loop.
+SUBSTITUTES = {"lwgrp_comm_rank": "group_rank", "lwgrp_comm_size": "group_size",
+               "lwgrp_startall": "lwgrp_start"}
 
 
 def _names(files: Iterable[Path], generated: str = "") -> set[str]:
@@ -25,8 +26,8 @@ def missing(calls: list[Call], root: Path) -> list[str]:
     languages = {
         "Fortran": (calls, _names(bindings.glob("fortran/*.[ch]"), fortran.c_functions(calls))),
         "C++": (widest(calls), _names(root.glob("include/**/*.hpp"))),
-        "Python": (widest(calls),
+        "Python": ([call for call in widest(calls) if not python.has_two_sides(call)],
                    _names(bindings.glob("python/core/*.c"), python.c_methods(calls))),
     }
     return [f"{language} lacks {call.name}" for language, (wanted, names) in languages.items()
-            for call in wanted if not names & {call.name, FIELDS.get(call.name)}]
+            for call in wanted if not names & {call.name, SUBSTITUTES.get(call.name)}]

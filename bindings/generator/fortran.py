@@ -182,39 +182,29 @@ def _group(call: Call, p: Parameter, kept: str) -> Argument:
         check = "lwf_forget_group" if call.name == "lwgrp_comm_free" else "lwf_check_group"
         return Argument(f"type(lwgrp_comm), intent({intent}) :: {name}", c, name,
                         f"{check}(&call, \"{name}\", {name});")
-    declared = f"type(lwgrp_comm), intent(inout){kept} :: {name}"
-    cleared = f"if (call.refused) *{name} = (lwgrp_comm){{0}};"
-    if call.starts:
-        return Argument(declared, c, name, f"lwf_expect_group(&call, {name});", cleared)
-    return Argument(declared, c, name,
-                    f"const lwf_serial {name}_serial = lwf_register(&call, &lwf_groups);",
-                    f"{cleared}\n    lwf_note_group({name}, {name}_serial);")
+    return Argument(f"type(lwgrp_comm), intent(inout){kept} :: {name}", c, name,
+                    f"lwf_expect_group(&call, {name});",
+                    f"if (call.refused) *{name} = (lwgrp_comm){{0}};")
 
 
 def _request(call: Call, name: str) -> Argument:
-    declared = "type(lwgrp_request), intent({}) :: " + name
-    c, handle = f"lwf_request *{name}", f"&{name}->handle"
-    check = f"lwf_check_request(&call, {name});"
+    declared, c = "type(lwgrp_request), intent({}) :: " + name, f"lwgrp_request *{name}"
     if call.starts:
-        return Argument(declared.format("out"), c, handle, f"lwf_expect_request(&call, {name});",
-                        f"lwf_note_request(&call, {name});")
-    if call.name == "lwgrp_cancel":  # It leaves the request as it is, as MPI_Cancel does.
-        return Argument(declared.format("in"), f"const {c}", f"&(lwgrp_request){{{name}->handle}}",
-                        check)
+        return Argument(declared.format("out"), c, name, f"*{name} = LWGRP_REQUEST_NULL;",
+                        f"lwf_keep_copies(&call, *{name});")
     if call.name == "lwgrp_request_done":
-        return Argument(declared.format("in"), f"const {c}", f"{name}->handle", check,
-                        f"if (*flag) lwf_give_back_early({name});")
-    forget = "lwf_forget_if_freed" if call.name == "lwgrp_request_free" else "lwf_forget_if_null"
-    return Argument(declared.format("inout"), c, handle, check, f"{forget}({name});")
+        return Argument(declared.format("in"), f"const {c}", f"*{name}")
+    # lwgrp_cancel leaves the request as it is, as MPI_Cancel does.
+    return Argument(declared.format("in" if call.name == "lwgrp_cancel" else "inout"), c, name)
 
 
 def _message(call: Call, name: str) -> Argument:
     c, handle = f"lwf_message *{name}", f"&{name}->handle"
     if call.group:
         return Argument(f"type(lwgrp_message), intent(out) :: {name}", c, handle,
-                        f"lwf_expect_message(&call, {name});", f"lwf_note_message(&call, {name});")
+                        f"*{name} = (lwf_message){{.group.comm = *call.comm}};")
     return Argument(f"type(lwgrp_message), intent(inout) :: {name}", c, handle,
-                    f"lwf_check_message(&call, {name});", f"lwf_forget_if_received({name});")
+                    f"lwf_use_message(&call, {name});")
 
 
 def _status(procedure: Procedure, name: str, kept: str) -> Argument:
@@ -282,8 +272,8 @@ def _argument(procedure: Procedure, p: Parameter) -> Argument:
                                            "const CFI_cdesc_t *",
                                            f"lwf_parcels(&call, \"{name}\", {name}, *n)"),
         "lwgrp_parcel **": output(f"type(c_ptr), intent(inout){kept} :: {name}", "NULL"),
-        "lwgrp_request []": converted(f"type(lwgrp_request), intent(inout) :: {name}(n)",
-                                      "lwf_request *", f"lwf_requests(&call, *n, {name})"),
+        "lwgrp_request []": Argument(f"type(lwgrp_request), intent(inout) :: {name}(n)",
+                                     f"lwgrp_request *{name}", name),
         "MPI_Request []": converted(f"type(request_of_mpi), intent(inout) :: {name}(n)",
                                     "MPI_Fint *", f"lwf_mpi_requests(&call, *n, {name})"),
     }
@@ -414,6 +404,6 @@ def _c_function(procedure: Procedure) -> str:
 
 
 def c_functions(calls: list[Call]) -> str:
-    headers = "arrays", "groups", "handles", "messages", "requests", "statuses"
+    headers = "arrays", "groups", "handles", "messages", "statuses"
     return ("".join(f'#include "{header}.h"\n' for header in headers) + "\n"
             + "\n".join(map(_c_function, procedures(calls))))

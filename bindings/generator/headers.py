@@ -13,6 +13,9 @@ DECLARATION = re.compile(
 # They serve the layer, the benchmark and the tests, which are in C.
 LEFT_TO_C = {"lwgrp_algorithm_name", "lwgrp_threshold"}
 
+# The bindings are built on these.
+HEADERS_LEFT_TO_C = {"blocks.h", "extending.h"}
+
 
 class Unsupported(Exception):
     """A call that the generator has no rule for."""
@@ -43,7 +46,7 @@ class Call:
     @property
     def blocking_name(self) -> str:
         """gatherv, for lwgrp_comm_igatherv_c."""
-        return re.sub("^i", "", self.short_name) if self.starts else self.short_name
+        return re.sub("^i|_init$", "", self.short_name) if self.starts else self.short_name
 
     @property
     def group(self) -> Parameter | None:
@@ -64,6 +67,8 @@ def read_calls(include: Path) -> list[Call]:
     """Every public function, except those that take descriptors."""
     calls = []
     for header in sorted(include.glob("lwgrp/*.h")):
+        if header.name in HEADERS_LEFT_TO_C:
+            continue
         for found in DECLARATION.finditer(header.read_text(encoding="utf-8")):
             if found["name"] in LEFT_TO_C or DESCRIPTOR.search(found["parameters"]):
                 continue

@@ -133,16 +133,15 @@ def _name(p: Parameter) -> str:
     return NAMES.get(p.name, p.name)
 
 
+def has_two_sides(call: Call) -> bool:
+    """Whether the method goes through lwgrp/blocks.h, so that its datatypes may differ."""
+    return bool(re.fullmatch("(gather|scatter|allgather|alltoall)v?", call.blocking_name))
+
+
 def _agreements(call: Call) -> list[str]:
     """The checks that the buffers of a call fit one another."""
     buffers = list(buffers_of(call).values())
     steps = []
-    if call.blocking_name in ("alltoallv", "alltoallw"):
-        steps.append("lwpy_settle_none(call, send, recv)")
-    if re.fullmatch("(gather|scatter|allgather)v?|alltoall", call.blocking_name):
-        pattern = f"LWPY_{call.blocking_name.removesuffix('v').upper()}"
-        steps.append("(send->type == recv->type || !send->has_type || !recv->has_type || "
-                     f"lwpy_copy_own_block(call, send, recv, {pattern}))")
     if len(buffers) > 1 and buffers[0].type == buffers[1].type:
         steps.append("lwpy_share_type(call)")
     if len(buffers) > 1 and buffers[0].count == buffers[1].count == "count":
@@ -157,7 +156,23 @@ def _agreements(call: Call) -> list[str]:
                          f": {holds(b, b.layout)})")
         elif b.layout in (Layout.OWN, Layout.TOTAL):
             steps.append(holds(b, b.layout))
+    if has_two_sides(call):
+        may_leave_room = call.blocking_name in ("gatherv", "scatterv", "alltoallv")
+        steps = [f"(lwpy_has_two_types(send, recv) ? lwpy_check_own_block(call, send, recv, "
+                 f"{str(may_leave_room).lower()}) : {' && '.join(steps)})"]
+    if call.blocking_name in ("alltoallv", "alltoallw"):
+        steps.insert(0, "lwpy_settle_none(call, send, recv)")
     return steps
+
+
+def _library_call(call: Call, arguments: list[Argument]) -> str:
+    if not has_two_sides(call):
+        return f"{call.name}({', '.join(a.passed for a in arguments if a.passed)})"
+    passed = [f"LWPY_BLOCKS({b.name}, LWGRP_{'VARIED' if b.displs else 'EQUAL'}_BLOCKS)"
+              for b in buffers_of(call).values()]
+    passed += [p.name for p in call.parameters if p.name == "root"]
+    passed += ["call->comm", "&call->request" if call.starts else "NULL"]
+    return f"lwgrp_comm_{call.blocking_name.removesuffix('v')}_blocks({', '.join(passed)})"
 
 
 class Method:
@@ -194,7 +209,6 @@ class Method:
         if self.call.starts and self.call.blocking_name in MESSAGES:
             opening += "\n    call->may_be_freed = true;"
         variables = "".join(f"    {a.variable}\n" for a in self.arguments if a.variable)
-        passed = ", ".join(a.passed for a in self.arguments if a.passed)
         conditions = " &&\n        ".join(steps)
         return f"""\
 static PyObject *{self.name}(PyObject *self, PyObject *const *args, Py_ssize_t count,
@@ -205,7 +219,7 @@ static PyObject *{self.name}(PyObject *self, PyObject *const *args, Py_ssize_t c
     {opening}
 {variables}    if ({conditions}) {{
         PyThreadState *thread = PyEval_SaveThread();
-        const int code = {self.call.name}({passed});
+        const int code = {_library_call(self.call, self.arguments)};
         PyEval_RestoreThread(thread);
         if (lwpy_check(code))
             result = {built};

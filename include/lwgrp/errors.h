@@ -17,7 +17,7 @@
  * | MPI_ERR_OP       | the operation does not fit the datatype or the algorithm |
  * | MPI_ERR_OTHER    | an earlier operation failed; LWGRP_CHECK found a mistake |
  * | MPI_ERR_RANK     | a rank or address is out of range or repeated |
- * | MPI_ERR_REQUEST  | a request that cannot be cancelled or freed; a null message |
+ * | MPI_ERR_REQUEST  | a stale request or message; one that the call cannot take |
  * | MPI_ERR_ROOT     | the root is not a rank of the group |
  * | MPI_ERR_TAG      | a tag is negative; #LWGRP_MSG_TAG_0 is out of range |
  * | MPI_ERR_TRUNCATE | more data came than the receiver has room for |

@@ -30,7 +30,7 @@
 
 /** A message that a matched probe has found, and that only lwgrp_mrecv() or lwgrp_imrecv() can
  * take. */
-typedef struct lwgrp_matched *lwgrp_message;
+typedef struct lwgrp_message_handle *lwgrp_message;
 
 /** No message. */
 #define LWGRP_MESSAGE_NULL ((lwgrp_message)0)
@@ -69,7 +69,30 @@ LWGRP_API int lwgrp_comm_issend(const void *buf, MPI_Count count, MPI_Datatype t
 LWGRP_API int lwgrp_comm_irecv(void *buf, MPI_Count count, MPI_Datatype type, int source, int tag,
                                const lwgrp_comm *comm, MPI_Status *status, lwgrp_request *request);
 
-/** Send one message and receive another, at the same time. The buffers must not overlap. */
+/** Make a persistent request, each start of which does what lwgrp_comm_isend() does.
+ *
+ * It is inactive until lwgrp_start(), and lives until lwgrp_request_free(). The group and the
+ * datatype may be freed at once.
+ */
+LWGRP_API int lwgrp_comm_send_init(const void *buf, MPI_Count count, MPI_Datatype type, int dest,
+                                   int tag, const lwgrp_comm *comm, lwgrp_request *request);
+
+/** Make a persistent request for lwgrp_comm_issend(). */
+LWGRP_API int lwgrp_comm_ssend_init(const void *buf, MPI_Count count, MPI_Datatype type, int dest,
+                                    int tag, const lwgrp_comm *comm, lwgrp_request *request);
+
+/** Make a persistent request for lwgrp_comm_irecv().
+ *
+ * @param status  is filled each time that the request completes, and must stay in place
+ */
+LWGRP_API int lwgrp_comm_recv_init(void *buf, MPI_Count count, MPI_Datatype type, int source,
+                                   int tag, const lwgrp_comm *comm, MPI_Status *status,
+                                   lwgrp_request *request);
+
+/** Send one message and receive another, at the same time.
+ *
+ * The buffers must not overlap. After MPI_ERR_NO_MEM nothing has been sent or received.
+ */
 LWGRP_API int lwgrp_comm_sendrecv(const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype,
                                   int dest, int sendtag, void *recvbuf, MPI_Count recvcount,
                                   MPI_Datatype recvtype, int source, int recvtag,

@@ -7,9 +7,14 @@
  * MPI requests meanwhile calls lwgrp_wait_mpi() or lwgrp_request_adopt(). One that blocks
  * elsewhere, as in another library's collective, needs lwgrp_progress_thread().
  *
- * A completed request becomes #LWGRP_REQUEST_NULL, whether its operation succeeded or not. A call
- * that completes several raises the first error among them. All these calls are local, and under
- * MPI_THREAD_MULTIPLE any thread may make them for any request.
+ * A completed request becomes #LWGRP_REQUEST_NULL, whether its operation succeeded or not. A
+ * persistent one becomes inactive instead, and then counts as null until it is started again. A
+ * call that completes several raises the first error among them. All these calls are local, and
+ * under MPI_THREAD_MULTIPLE any thread may make them for any request.
+ *
+ * A copy of a request that has been completed or freed is MPI_ERR_REQUEST, and so is an array that
+ * has one request twice. The call then completes nothing. Only the sends that finish as they start
+ * are not checked, since they all share one request.
  */
 #ifndef LWGRP_REQUEST_H
 #define LWGRP_REQUEST_H
@@ -17,10 +22,16 @@
 #include "api.h"
 
 /** A pending operation. */
-typedef struct lwgrp_task *lwgrp_request;
+typedef struct lwgrp_request_handle *lwgrp_request;
 
 /** No operation; treated as MPI treats MPI_REQUEST_NULL. */
 #define LWGRP_REQUEST_NULL ((lwgrp_request)0)
+
+/** Start a persistent request that is inactive. */
+LWGRP_API int lwgrp_start(lwgrp_request *request);
+
+/** Start @p n persistent requests, in order. It stops at the first that fails. */
+LWGRP_API int lwgrp_startall(int n, lwgrp_request requests[]);
 
 /** Wait for one operation. */
 LWGRP_API int lwgrp_wait(lwgrp_request *request);
@@ -70,7 +81,8 @@ LWGRP_API int lwgrp_request_done(lwgrp_request request, int *flag);
  * The request becomes null, and its status is never filled. The buffer is in use until the program
  * learns in another way that the operation has finished. An error is raised in whichever later call
  * finds it. MPI_Finalize waits for a freed send, and cancels a freed receive that has no message.
- * The request of a collective, and the null request, are MPI_ERR_REQUEST.
+ * It does not wait for a send that was cancelled. This call also ends a persistent request. The
+ * request of a collective, and the null request, are MPI_ERR_REQUEST.
  */
 LWGRP_API int lwgrp_request_free(lwgrp_request *request);
 
@@ -100,7 +112,10 @@ LWGRP_API int lwgrp_request_abandon(lwgrp_request *request);
 LWGRP_API int lwgrp_request_adopt(MPI_Request *mpi_request, MPI_Status *status,
                                   lwgrp_request *request);
 
-/** Advance all pending operations as far as they go without waiting. */
+/** Advance the pending operations, and give MPI a turn.
+ *
+ * As in a test, the work of one call is bounded: about 256 messages, or parts of long ones.
+ */
 LWGRP_API int lwgrp_progress(void);
 
 /** MPI_Waitall on the program's own requests, with pending operations advancing meanwhile.

@@ -1,13 +1,13 @@
 /** @file
- * The library's version. A program written for one release works with every later one.
+ * The library's version.
  */
 #ifndef LWGRP_VERSION_H
 #define LWGRP_VERSION_H
 
 /** The major version, which is also the shared library's. */
-#define LWGRP_VERSION_MAJOR 2
+#define LWGRP_VERSION_MAJOR 3
 /** The minor version; it grows when functions are added. */
-#define LWGRP_VERSION_MINOR 4
+#define LWGRP_VERSION_MINOR 0
 /** The patch version; it grows with corrections. */
 #define LWGRP_VERSION_PATCH 0
 /** The version as one number, for comparisons: 20103 is 2.1.3. */

@@ -1,29 +1,34 @@
 /* The handles of light communicators, requests and messages.
  *
- * A handle is a base plus the number of a slot. As integers, which Fortran uses, the bases are the
- * null handles of MPICH. It marks the values above them as invalid, and Open MPI counts its own
- * integers from 0. Where a handle is a pointer, it also has high bits that no address of a process
- * has. So a light handle never equals one of MPI's.
+ * A handle is a base plus the short form of a handle of util/handles.h. As integers, which Fortran
+ * uses, the bases are the null handles of MPICH. It marks the values above them as invalid, and
+ * Open MPI counts its own integers from 0. Where a handle is a pointer, it also has high bits that
+ * no address of a process has. So a light handle never equals one of MPI's.
  */
 #ifndef LAYER_BASE_HANDLES_H
 #define LAYER_BASE_HANDLES_H
 
-#include "base/slots.h"
+#include "base/state.h"
+#include "util/handles.h"
 
 #include <mpi.h>
 
-enum { COMM_BASE = 0x04000000, REQUEST_BASE = 0x2c000000 };
+enum {
+    COMM_BASE = 0x04000000,
+    REQUEST_BASE = 0x2c000000,
+    HANDLE_NUMBERS = 1 << LW_SHORT_HANDLE_BITS
+};
 
 #define HIGH_BITS (sizeof(MPI_Comm) > sizeof(int) ? ~(uintptr_t)UINT32_MAX : 0)
 
 static inline bool is_light_integer(int integer, uint32_t base)
 {
-    return (uint32_t)integer - base - 1 < SLOT_NUMBERS - 1;
+    return (uint32_t)integer - base - 1 < HANDLE_NUMBERS - 1;
 }
 
 static inline bool is_light_handle(uintptr_t handle, uint32_t base)
 {
-    return handle - (HIGH_BITS | base) - 1 < SLOT_NUMBERS - 1;
+    return handle - (HIGH_BITS | base) - 1 < HANDLE_NUMBERS - 1;
 }
 
 /* These two convert between the forms of a light handle. */
@@ -39,7 +44,13 @@ static inline int integer_of_handle(uintptr_t handle)
 
 static inline uint32_t number_of_handle(uintptr_t handle)
 {
-    return (uint32_t)(handle % SLOT_NUMBERS);
+    return (uint32_t)(handle % HANDLE_NUMBERS);
+}
+
+/* From a handle of a table's, or of lwgrp's. */
+static inline uintptr_t light_handle(uint32_t base, uintptr_t own)
+{
+    return HIGH_BITS | base | number_of_handle(own);
 }
 
 static inline bool is_light_comm(MPI_Comm comm)

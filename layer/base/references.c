@@ -1,28 +1,28 @@
 #include "base/references.h"
 
 #include "base/error.h"
-#include "base/map.h"
 #include "base/state.h"
 #include "real_mpi.h"
+#include "util/map.h"
 
-static map datatypes, ops, groups, errhandlers;
+static lw_map *datatypes, *ops, *groups, *errhandlers;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
-static int add_reference(map *counts, uintptr_t handle)
+static int add_reference(lw_map **counts, uintptr_t handle)
 {
     lock(&mutex);
-    const bool added = map_set(counts, handle, map_get(counts, handle) + 1);
+    const bool added = lw_map_set(counts, handle, lw_map_get(*counts, handle) + 1);
     unlock(&mutex);
     return added ? MPI_SUCCESS : refuse_for_memory();
 }
 
 /* Returns whether there was one to drop. */
-static bool drop_reference(map *counts, uintptr_t handle)
+static bool drop_reference(lw_map **counts, uintptr_t handle)
 {
     lock(&mutex);
-    const uintptr_t count = map_get(counts, handle);
+    const uint64_t count = lw_map_get(*counts, handle);
     if (count > 0)
-        map_set(counts, handle, count - 1);
+        lw_map_set(counts, handle, count - 1);
     unlock(&mutex);
     return count > 0;
 }

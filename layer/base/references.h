@@ -33,8 +33,8 @@ typedef struct {
 void hold_operands(operands *held);
 void release_operands(operands *held);
 
-/* The layer's copy of lwgrp calls this in place of MPI_Type_dup, which it uses only to keep a type
- * alive. A true duplicate would run the copy callbacks of the program's attributes. */
+/* lwgrp keeps a datatype alive by this. A true duplicate would run the copy callbacks of the
+ * program's attributes. */
 int share_datatype(MPI_Datatype type, MPI_Datatype *same);
 
 #endif

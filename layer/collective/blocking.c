@@ -7,19 +7,7 @@
 
 #include "base/report.h"
 #include "collective/neighbours.h"
-#include "collective/staging.h"
 #include "comm/real.h"
-
-enum { COLLECTIVES_BETWEEN_TURNS = 16 };
-
-/* The slowest member never waits in a collective, so lwgrp never calls MPI there. But another
- * process may be testing a message that needs this one's MPI. */
-static void count_towards_a_turn(void)
-{
-    static _Thread_local unsigned collectives;
-    if (++collectives % COLLECTIVES_BETWEEN_TURNS == 0)
-        give_mpi_a_turn();
-}
 
 int run_collective(communicator *comm, const collective_kind *kind, const collective *call)
 {
@@ -34,9 +22,6 @@ int run_collective(communicator *comm, const collective_kind *kind, const collec
     if (result != MPI_SUCCESS)
         return result;
     result = kind->launch(call, &run);
-    count_towards_a_turn();
-    if (run.staging)
-        result = end_staging(call, &run, result);
     if (comm->collectives_before_index > 0 && result == MPI_SUCCESS &&
         --comm->collectives_before_index == 0)
         result = lwgrp_comm_index(&comm->group);

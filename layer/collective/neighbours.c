@@ -11,8 +11,6 @@
  */
 #include "collective/neighbours.h"
 
-#include <stdlib.h>
-
 int find_neighbourhood(communicator *comm, const lwgrp_comm **group)
 {
     communicator_extras *extras = NULL;
@@ -27,70 +25,70 @@ int find_neighbourhood(communicator *comm, const lwgrp_comm **group)
 
 typedef enum { SAME_BLOCK, OWN_BLOCKS } what_is_sent;
 
-static int post_receives(const blocks *side, const collective_run *run, lwgrp_request parts[])
+static int post_receives(const lwgrp_blocks *side, const collective_run *run, lwgrp_request whole)
 {
     const topology *shape = run->comm->topology;
-    int result = check_arrays(side, shape->sources.count);
+    int result = MPI_SUCCESS;
     for (int i = 0; i < shape->sources.count && result == MPI_SUCCESS; i++) {
         typed_data block;
+        lwgrp_request part;
         result = find_block(side, i, &block);
         if (result == MPI_SUCCESS)
             result = lwgrp_comm_irecv(block.buf, block.count, block.type, shape->sources.ranks[i],
                                       shape->kind == MPI_CART ? i ^ 1 : 0, run->group,
-                                      MPI_STATUS_IGNORE, &parts[i]);
+                                      MPI_STATUS_IGNORE, &part);
+        if (result == MPI_SUCCESS)
+            result = lwgrp_request_add(whole, &part);
     }
     return result;
 }
 
-static int post_sends(const blocks *side, what_is_sent what, const collective_run *run,
-                      lwgrp_request parts[])
+static int post_sends(const lwgrp_blocks *side, what_is_sent what, const collective_run *run,
+                      lwgrp_request whole)
 {
     const neighbours *targets = &run->comm->topology->destinations;
     const bool is_grid = run->comm->topology->kind == MPI_CART;
-    int result = check_arrays(side, targets->count);
+    int result = MPI_SUCCESS;
     for (int i = 0; i < targets->count && result == MPI_SUCCESS; i++) {
         typed_data block;
+        lwgrp_request part;
         result = find_block(side, what == SAME_BLOCK ? 0 : i, &block);
         if (result == MPI_SUCCESS)
             result = lwgrp_comm_isend(block.buf, block.count, block.type, targets->ranks[i],
-                                      is_grid ? i : 0, run->group, &parts[i]);
+                                      is_grid ? i : 0, run->group, &part);
+        if (result == MPI_SUCCESS)
+            result = lwgrp_request_add(whole, &part);
     }
-    return result;
-}
-
-/* The parts are null at the start, and again after an error. */
-static int post(const collective *call, what_is_sent what, const collective_run *run,
-                lwgrp_request parts[])
-{
-    if (call->send.buf == MPI_IN_PLACE || call->recv.buf == MPI_IN_PLACE)
-        return REFUSE(MPI_ERR_BUFFER, "a neighbourhood collective cannot take MPI_IN_PLACE");
-    int result = post_receives(&call->recv, run, parts);
-    if (result == MPI_SUCCESS)
-        result = post_sends(&call->send, what, run, parts + run->comm->topology->sources.count);
-    for (int i = 0; result != MPI_SUCCESS && i < parts_for_neighbours(run->comm); i++)
-        lwgrp_request_abandon(&parts[i]);
     return result;
 }
 
 static int exchange(const collective *call, what_is_sent what, const collective_run *run)
 {
-    if (run->parts)
-        return post(call, what, run, run->parts);
-    const int count = parts_for_neighbours(run->comm);
-    lwgrp_request *parts = calloc((size_t)count + 1, sizeof(lwgrp_request));
-    int result = parts ? post(call, what, run, parts) : refuse_for_memory();
+    lwgrp_request whole = LWGRP_REQUEST_NULL;
+    if (call->send.buf == MPI_IN_PLACE || call->recv.buf == MPI_IN_PLACE)
+        return REFUSE(MPI_ERR_BUFFER, "a neighbourhood collective cannot take MPI_IN_PLACE");
+    int result = lwgrp_request_create(NULL, NULL, &whole);
     if (result == MPI_SUCCESS)
-        result = lwgrp_waitall(count, parts);
-    free(parts);
-    return result;
+        result = post_receives(&call->recv, run, whole);
+    if (result == MPI_SUCCESS)
+        result = post_sends(&call->send, what, run, whole);
+    if (result != MPI_SUCCESS) {
+        lwgrp_request_abandon(&whole);
+        return result;
+    }
+    lwgrp_request_close(whole);
+    if (!run->request)
+        return lwgrp_wait(&whole);
+    *run->request = whole;
+    return MPI_SUCCESS;
 }
 
-static int allgather(const collective *call, collective_run *run)
+static int allgather(const collective *call, const collective_run *run)
 {
     return exchange(call, SAME_BLOCK, run);
 }
 
-static int alltoall(const collective *call, collective_run *run)
+static int alltoall(const collective *call, const collective_run *run)
 {
     return exchange(call, OWN_BLOCKS, run);
 }

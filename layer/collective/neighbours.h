@@ -7,9 +7,4 @@
 /* Check that there is a topology, and give the group that carries the messages. */
 int find_neighbourhood(communicator *comm, const lwgrp_comm **group);
 
-static inline int parts_for_neighbours(const communicator *comm)
-{
-    return comm->topology->sources.count + comm->topology->destinations.count;
-}
-
 #endif

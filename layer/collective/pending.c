@@ -9,133 +9,110 @@
 
 #include "base/references.h"
 #include "collective/neighbours.h"
-#include "collective/staging.h"
 #include "request/request.h"
 
-#include <stdlib.h>
-
 typedef struct {
+    request_owner owner;
     const collective_kind *kind;
     collective call;
     int sent_blocks, received_blocks;
-    collective_run run;
+    const lwgrp_comm *group;
     lwgrp_comm own_group;
-    lwgrp_request parts[];
 } pending;
 
-static void release(void *data)
+static void release(void *data, int error)
 {
     pending *p = data;
-    if (p->run.staging)
-        end_staging(&p->call, &p->run, MPI_ERR_OTHER);
     forget_blocks(&p->call.send, p->sent_blocks);
     forget_blocks(&p->call.recv, p->received_blocks);
     if (p->call.op != MPI_OP_NULL)
         release_op(&p->call.op);
     if (p->own_group.group)
         lwgrp_comm_free(&p->own_group);
-    free(p);
+    release_owner(p, error);
 }
 
-static int launch(light_request *request)
+static int launch(const pending *p, lwgrp_request *request)
 {
-    pending *p = request->data;
-    /* A run that failed has left its staging. */
-    if (p->run.staging)
-        end_staging(&p->call, &p->run, MPI_ERR_OTHER);
-    return p->kind->launch(&p->call, &p->run);
+    return p->kind->launch(&p->call, &(collective_run){p->owner.comm, p->group, request});
 }
 
-static int finish(light_request *request)
-{
-    pending *p = request->data;
-    return p->run.staging ? end_staging(&p->call, &p->run, MPI_SUCCESS) : MPI_SUCCESS;
-}
-
-static int keep_side(blocks *kept, const blocks *side, bool is_read, int n)
-{
-    *kept = is_read && side->buf != MPI_IN_PLACE ? *side : unread_blocks(side);
-    return keep_blocks(kept, n);
-}
-
-/* The arguments that it has not reached after an error stay empty. */
 static int keep_arguments(pending *p, const collective *call)
 {
-    const bool is_root = rank_in(p->run.comm) == call->root;
+    const bool is_root = rank_in(p->owner.comm) == call->root;
     const collective_flow flow = p->kind->flow;
-    int result =
-        keep_side(&p->call.send, &call->send, is_root || flow != FROM_THE_ROOT, p->sent_blocks);
+    const bool reads_send = (is_root || flow != FROM_THE_ROOT) && call->send.buf != MPI_IN_PLACE;
     /* A reduce needs the count and datatype on all members, whatever they pass as the buffer. */
-    if (result == MPI_SUCCESS && p->kind->reduces) {
-        p->call.recv = call->recv;
-        result = keep_blocks(&p->call.recv, p->received_blocks);
-    } else if (result == MPI_SUCCESS) {
-        result = keep_side(&p->call.recv, &call->recv, is_root || flow != TO_THE_ROOT,
-                           p->received_blocks);
-    }
+    const bool reads_recv =
+        p->kind->reduces || ((is_root || flow != TO_THE_ROOT) && call->recv.buf != MPI_IN_PLACE);
+    p->call = (collective){call->send, call->recv, MPI_OP_NULL, call->root};
+    const int first = keep_blocks(&p->call.send, reads_send, p->sent_blocks);
+    int result = keep_blocks(&p->call.recv, reads_recv && first == MPI_SUCCESS, p->received_blocks);
+    if (first != MPI_SUCCESS)
+        return first;
     if (result == MPI_SUCCESS && p->kind->reduces && (result = hold_op(call->op)) == MPI_SUCCESS)
         p->call.op = call->op;
     return result;
 }
 
-static int make_request(communicator *comm, const collective_kind *kind, const collective *call,
-                        const request_kind *form, light_request **out)
+static int new_pending(communicator *comm, const collective_kind *kind, const collective *call,
+                       pending **out)
 {
     const bool is_local = kind->flow == TO_NEIGHBOURS;
     const lwgrp_comm *group = &comm->group;
     int result = is_local ? find_neighbourhood(comm, &group) : find_nonblocking(comm, &group);
     if (result != MPI_SUCCESS)
         return result;
-    const int parts = is_local ? parts_for_neighbours(comm) : 1;
-    pending *p = malloc(sizeof *p + (size_t)parts * sizeof(lwgrp_request));
+    pending *p = *out = new_owner(sizeof *p, comm, true);
     if (!p)
         return refuse_for_memory();
     p->kind = kind;
-    p->call = (collective){unread_blocks(&call->send), unread_blocks(&call->recv), MPI_OP_NULL,
-                           call->root};
     p->sent_blocks = is_local ? comm->topology->destinations.count : size_of(comm);
     p->received_blocks = is_local ? comm->topology->sources.count : size_of(comm);
-    p->run = (collective_run){comm, group, p->parts, NULL};
-    p->own_group.group = NULL;
-    for (int i = 0; i < parts; i++)
-        p->parts[i] = LWGRP_REQUEST_NULL;
-
+    p->group = group;
     result = keep_arguments(p, call);
-    if (result != MPI_SUCCESS) {
-        release(p);
-        return result;
-    }
-    result = new_request(comm, COLLECTIVE, form, p, out);
-    if (result == MPI_SUCCESS) {
-        (*out)->parts = p->parts;
-        (*out)->part_count = parts;
-    }
+    if (result != MPI_SUCCESS)
+        release(p, MPI_SUCCESS);
     return result;
 }
 
 int start_collective(communicator *comm, const collective_kind *kind, const collective *call,
                      MPI_Request *handle)
 {
-    static const request_kind once = {.finish = finish, .release = release};
-    light_request *request = NULL;
-    const int result = make_request(comm, kind, call, &once, &request);
-    return result == MPI_SUCCESS ? hand_over(request, launch(request), handle) : result;
+    static const lwgrp_request_hooks hooks = {.release = release};
+    lwgrp_request request = LWGRP_REQUEST_NULL;
+    pending *p = NULL;
+    int result = new_pending(comm, kind, call, &p);
+    if (result != MPI_SUCCESS)
+        return result;
+    result = launch(p, &request);
+    return hand_over_with(&hooks, p, result, request, handle);
+}
+
+static int start_again(lwgrp_request request, void *data)
+{
+    lwgrp_request part = LWGRP_REQUEST_NULL;
+    const int result = launch(data, &part);
+    lwgrp_request_add(request, &part);
+    lwgrp_request_close(request);
+    return result;
 }
 
 int init_collective(communicator *comm, const collective_kind *kind, const collective *call,
                     MPI_Request *handle)
 {
-    static const request_kind repeated = {.start = launch, .finish = finish, .release = release};
+    static const lwgrp_request_hooks hooks = {.start = start_again, .release = release};
     if (call->root < 0 || call->root >= size_of(comm))
         return REFUSE(MPI_ERR_ROOT, "root is %d, but the communicator's ranks are 0 to %d",
                       call->root, size_of(comm) - 1);
-    light_request *request = NULL;
-    int result = make_request(comm, kind, call, &repeated, &request);
+    pending *p = NULL;
+    int result = new_pending(comm, kind, call, &p);
     if (result != MPI_SUCCESS)
         return result;
-    pending *p = request->data;
-    const lwgrp_comm *shared = p->run.group;
-    p->run.group = &p->own_group;
-    result = open_space(shared, "persistent", comm->extras->persistent++, &p->own_group);
-    return hand_over(request, result, handle);
+    result = open_space(p->group, "persistent", comm->extras->persistent++, &p->own_group);
+    p->group = &p->own_group;
+    if (result == MPI_SUCCESS)
+        return hand_over_compound(&hooks, p, handle);
+    release(p, MPI_SUCCESS);
+    return result;
 }

@@ -16,7 +16,7 @@ typedef struct attribute {
 /* The caller holds the mutex. */
 static attribute *find(const communicator *comm, const keyval *key)
 {
-    return (attribute *)map_get(&key->attributes, (uintptr_t)comm);
+    return (attribute *)lw_map_get(key->attributes, (uintptr_t)comm);
 }
 
 static bool read_value(const communicator *comm, const keyval *key, attribute_value *value)
@@ -34,7 +34,7 @@ static void drop(communicator *comm, keyval *key)
     lock(&communicator_mutex);
     attribute *found = find(comm, key);
     if (found) {
-        map_set(&key->attributes, (uintptr_t)comm, 0);
+        lw_map_set(&key->attributes, (uintptr_t)comm, 0);
         *(found->newer ? &found->newer->older : &comm->attributes) = found->older;
         if (found->older)
             found->older->newer = found->newer;
@@ -53,7 +53,7 @@ static int store(communicator *comm, keyval *key, attribute_value value)
         return refuse_for_memory();
     drop(comm, key);
     lock(&communicator_mutex);
-    const bool is_stored = map_set(&key->attributes, (uintptr_t)comm, (uintptr_t)added);
+    const bool is_stored = lw_map_set(&key->attributes, (uintptr_t)comm, (uintptr_t)added);
     if (is_stored) {
         *added =
             (attribute){comm->attributes, NULL, hold_keyval(key->number), value, (int)value.word};

@@ -5,7 +5,8 @@
 
 #include <stdlib.h>
 
-slot_table communicators = {.mutex = PTHREAD_MUTEX_INITIALIZER};
+lw_handles communicators;
+static pthread_mutex_t handles_mutex = PTHREAD_MUTEX_INITIALIZER;
 atomic_int light_communicators;
 pthread_mutex_t communicator_mutex = PTHREAD_MUTEX_INITIALIZER;
 
@@ -31,16 +32,28 @@ void unshare_errhandler(MPI_Errhandler errhandler)
         release_errhandler(&errhandler);
 }
 
+void drop_handle_of(const communicator *comm)
+{
+    lock(&handles_mutex);
+    lw_remove_handle(&communicators, number_of_handle((uintptr_t)comm->handle));
+    unlock(&handles_mutex);
+}
+
 int new_communicator(communicator *parent, communicator **out)
 {
-    communicator *comm = (communicator *)take_slot(&communicators, sizeof *comm);
-    if (!comm)
+    communicator *comm = malloc(sizeof *comm);
+    lock(&handles_mutex);
+    const uintptr_t handle = comm ? lw_add_handle(&communicators, comm) : 0;
+    unlock(&handles_mutex);
+    if (!handle) {
+        free(comm);
         return REFUSE(MPI_ERR_NO_MEM, "out of memory, or %d light communicators are alive",
-                      SLOT_PLACES - 1);
+                      LW_MOST_HANDLES);
+    }
     comm->group.group = NULL;
     comm->rank = parent->rank;
     comm->size = parent->size;
-    comm->handle = (MPI_Comm)handle_of_integer((int)(COMM_BASE + comm->slot.number));
+    comm->handle = (MPI_Comm)light_handle(COMM_BASE, handle);
     comm->attributes = NULL;
     comm->topology = NULL;
     comm->extras = NULL;
@@ -51,7 +64,8 @@ int new_communicator(communicator *parent, communicator **out)
 
     const int result = share_errhandler(parent, &comm->errhandler);
     if (result != MPI_SUCCESS) {
-        give_slot(&communicators, &comm->slot);
+        drop_handle_of(comm);
+        free(comm);
         return result;
     }
     add_to(&light_communicators, 1);
@@ -81,8 +95,8 @@ static void free_extras(communicator_extras *extras)
         real_Info_free(&extras->hints);
     if (extras->members != MPI_GROUP_NULL)
         release_group(&extras->members);
-    free(extras->partitioned[0].entries);
-    free(extras->partitioned[1].entries);
+    free(extras->partitioned[0]);
+    free(extras->partitioned[1]);
     free(extras->name);
     free(extras);
 }
@@ -105,21 +119,20 @@ void destroy_communicator(communicator *comm)
         release_topology(comm->topology);
     if (comm->extras)
         free_extras(comm->extras);
-    comm->extras = NULL;
-    if (comm->real) {
-        free(comm);
-        return;
+    if (!comm->real) {
+        unshare_errhandler(comm->errhandler);
+        add_to(&light_communicators, -1);
     }
-    unshare_errhandler(comm->errhandler);
-    add_to(&light_communicators, -1);
-    give_slot(&communicators, &comm->slot);
+    free(comm);
 }
 
+/* The records stay, and so a leak checker can still reach them. */
 void end_light_communicators(void)
 {
-    for (uint32_t place = 1; place <= communicators.places_used; place++) {
-        communicator *comm = (communicator *)slot_at(&communicators, sizeof *comm, place);
-        comm->slot.is_named = false;
-        free_groups_of(comm);
+    for (uint32_t used = 0; used < communicators.places_used; used++) {
+        lw_handle_entry *entry = lw_handle_entry_at(&communicators, LW_FIRST_PLACE + used);
+        entry->handle = 0;
+        if (entry->object)
+            free_groups_of(entry->object);
     }
 }

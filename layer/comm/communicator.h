@@ -5,9 +5,9 @@
 
 #include "base/error.h"
 #include "base/handles.h"
-#include "base/map.h"
 #include "base/settings.h"
 #include "comm/topology.h"
+#include "util/map.h"
 
 /* What few communicators need. */
 typedef struct {
@@ -17,7 +17,7 @@ typedef struct {
     lwgrp_comm nonblocking;   /* carries the collectives that do not block */
     lwgrp_comm neighbourhood; /* carries the messages of neighbourhood collectives */
     uint64_t persistent;      /* how many persistent collectives it has had */
-    map partitioned[2];       /* how many sends and receives each partner and tag has had */
+    lw_map *partitioned[2];   /* how many sends and receives each partner and tag has had */
     struct partitioned *first_unnumbered, *last_unnumbered;
     struct stand_in *stand_in; /* or NULL */
     MPI_Count buffer_size;     /* from MPI_Comm_attach_buffer, or NO_BUFFER */
@@ -45,7 +45,6 @@ typedef struct {
 } real_record;
 
 typedef struct {
-    slot slot;
     /* It is indexed, and an address is a rank of MPI_COMM_WORLD. A real communicator gets it in the
      * first blocking collective that needs it. */
     lwgrp_comm group;
@@ -63,7 +62,7 @@ typedef struct {
 
 enum { COLLECTIVES_BEFORE_INDEX = 8 };
 
-extern slot_table communicators;
+extern lw_handles communicators;
 
 /* How many light records there are. Every light operation holds one. */
 extern atomic_int light_communicators;
@@ -75,8 +74,7 @@ extern pthread_mutex_t communicator_mutex;
 /* For a light handle. Returns NULL if it has been freed. */
 static inline communicator *find_light(MPI_Comm comm)
 {
-    return (communicator *)find_slot(&communicators, sizeof(communicator),
-                                     number_of_handle((uintptr_t)comm));
+    return lw_find_handle(&communicators, number_of_handle((uintptr_t)comm));
 }
 
 static inline int rank_in(const communicator *comm)
@@ -96,6 +94,9 @@ static inline void hold_communicator(communicator *comm)
 {
     add_to(&comm->holders, 1);
 }
+
+/* Make a light communicator's handle stale. */
+void drop_handle_of(const communicator *comm);
 
 void destroy_communicator(communicator *comm);
 

@@ -9,7 +9,7 @@
 
 /* An entry stays until MPI gives its handle to another handler, because the program can get a freed
  * handler back from a real communicator. */
-static map callbacks;
+static lw_map *callbacks;
 
 static atomic_bool has_set_milder_handler;
 
@@ -25,10 +25,10 @@ static bool stops_the_job(MPI_Errhandler errhandler)
 void note_errhandler(MPI_Errhandler errhandler, error_callback callback)
 {
     lock(&communicator_mutex);
-    error_callback *entry = (error_callback *)map_get(&callbacks, (uintptr_t)errhandler);
+    error_callback *entry = (error_callback *)lw_map_get(callbacks, (uintptr_t)errhandler);
     if (!entry)
         entry = malloc(sizeof *entry);
-    if (entry && map_set(&callbacks, (uintptr_t)errhandler, (uintptr_t)entry))
+    if (entry && lw_map_set(&callbacks, (uintptr_t)errhandler, (uintptr_t)entry))
         *entry = callback;
     else
         free(entry);
@@ -136,7 +136,7 @@ static void invoke_for_light(const communicator *comm, int code)
 {
     lock(&communicator_mutex);
     MPI_Errhandler errhandler = comm->errhandler;
-    const error_callback *entry = (error_callback *)map_get(&callbacks, (uintptr_t)errhandler);
+    const error_callback *entry = (error_callback *)lw_map_get(callbacks, (uintptr_t)errhandler);
     const error_callback callback = entry ? *entry : (error_callback){0};
     unlock(&communicator_mutex);
     if (errhandler == MPI_ERRORS_RETURN)

@@ -1,12 +1,12 @@
 #include "comm/keyvals.h"
 
 #include "base/error.h"
-#include "base/map.h"
 #include "real_mpi.h"
+#include "util/map.h"
 
 #include <stdlib.h>
 
-static map keyvals;
+static lw_map *keyvals;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
 /* In some MPI libraries the predefined callbacks are constants that cannot be called. */
@@ -38,10 +38,10 @@ int note_keyval(int number, keyval_callbacks callbacks)
     /* The key may have its entry already, since MPICH's MPI_Keyval_create calls the newer function.
      */
     lock(&mutex);
-    keyval *key = (keyval *)map_get(&keyvals, (uintptr_t)number);
+    keyval *key = (keyval *)lw_map_get(keyvals, (uintptr_t)number);
     if (!key)
         key = malloc(sizeof *key);
-    const bool noted = key && map_set(&keyvals, (uintptr_t)number, (uintptr_t)key);
+    const bool noted = key && lw_map_set(&keyvals, (uintptr_t)number, (uintptr_t)key);
     if (noted)
         *key = (keyval){.number = number, .holders = 1, .callbacks = callbacks};
     else
@@ -65,7 +65,7 @@ int after_create_keyval(int result, MPI_Comm_copy_attr_function *copy,
 keyval *hold_keyval(int number)
 {
     lock(&mutex);
-    keyval *key = (keyval *)map_get(&keyvals, (uintptr_t)number);
+    keyval *key = (keyval *)lw_map_get(keyvals, (uintptr_t)number);
     if (key)
         key->holders++;
     unlock(&mutex);
@@ -77,11 +77,11 @@ void release_keyval(keyval *key)
     lock(&mutex);
     const bool is_last = --key->holders == 0;
     if (is_last)
-        map_set(&keyvals, (uintptr_t)key->number, 0);
+        lw_map_set(&keyvals, (uintptr_t)key->number, 0);
     unlock(&mutex);
     if (is_last) {
         real_Comm_free_keyval(&key->number);
-        free(key->attributes.entries);
+        free(key->attributes);
         free(key);
     }
 }
@@ -89,7 +89,7 @@ void release_keyval(keyval *key)
 int free_keyval(int *number)
 {
     lock(&mutex);
-    keyval *key = number ? (keyval *)map_get(&keyvals, (uintptr_t)*number) : NULL;
+    keyval *key = number ? (keyval *)lw_map_get(keyvals, (uintptr_t)*number) : NULL;
     const bool was_freed = key && key->is_freed;
     if (key)
         key->is_freed = true;

@@ -4,8 +4,8 @@
 #define LAYER_COMM_KEYVALS_H
 
 #include "base/loaded.h"
-#include "base/map.h"
 #include "base/state.h"
+#include "util/map.h"
 
 #include <mpi.h>
 
@@ -38,7 +38,7 @@ struct keyval {
     int holders; /* the program, and each attribute */
     bool is_freed;
     keyval_callbacks callbacks;
-    map attributes; /* by the address of a communicator's record, under communicator_mutex */
+    lw_map *attributes; /* by the address of a communicator's record, under communicator_mutex */
 };
 
 /* Note a key that MPI has just made. */

@@ -13,7 +13,7 @@ MPI_Group world_members;
 atomic_int unpromised;
 int node_size;
 
-static map records;
+static lw_map *records;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
 /* Its callback finds the records of communicators that are freed behind the layer's back. */
@@ -44,7 +44,7 @@ static void learn_rank(communicator *comm)
 /* The caller holds the mutex. MPI may give a handle to another thread as soon as it is free. */
 static communicator *look_up(MPI_Comm comm)
 {
-    communicator *record = (communicator *)map_get(&records, (uintptr_t)comm);
+    communicator *record = (communicator *)lw_map_get(records, (uintptr_t)comm);
     const bool is_gone = record && record->real->is_being_freed &&
                          !pthread_equal(record->real->freeing_thread, pthread_self());
     return is_gone ? NULL : record;
@@ -65,7 +65,7 @@ communicator *search_for_real(MPI_Comm comm)
 /* The caller holds the mutex. */
 static void remove_entry(MPI_Comm comm)
 {
-    map_set(&records, (uintptr_t)comm, 0);
+    lw_map_set(&records, (uintptr_t)comm, 0);
     latest_real = NULL;
 }
 
@@ -86,7 +86,7 @@ int after_delete_attr(int result, MPI_Comm comm, int number)
 int count_real_records(void)
 {
     lock(&mutex);
-    const size_t count = records.count;
+    const size_t count = records ? records->count : 0;
     unlock(&mutex);
     return (int)count;
 }
@@ -134,7 +134,7 @@ int add_real_record(MPI_Comm comm, uint64_t name, const communicator *original, 
     if (is_ready)
         real_Comm_set_attr(comm, watching_keyval, NULL);
     lock(&mutex);
-    const bool is_added = map_set(&records, (uintptr_t)comm, (uintptr_t)record);
+    const bool is_added = lw_map_set(&records, (uintptr_t)comm, (uintptr_t)record);
     unlock(&mutex);
     if (is_added)
         return MPI_SUCCESS;
@@ -183,7 +183,7 @@ int free_with_record(int (*free_comm)(MPI_Comm *), MPI_Comm *comm)
     const uintptr_t handle = (uintptr_t)found->handle;
     lock(&mutex);
     found->real->is_being_freed = result == MPI_SUCCESS;
-    if (result == MPI_SUCCESS && map_get(&records, handle) == (uintptr_t)found)
+    if (result == MPI_SUCCESS && lw_map_get(records, handle) == (uintptr_t)found)
         remove_entry(found->handle);
     unlock(&mutex);
     if (result == MPI_SUCCESS)
@@ -334,9 +334,9 @@ int start_real_records(MPI_Comm all)
 
 void end_real_records(void)
 {
-    for (size_t i = 0; i < records.capacity; i++)
-        if (records.entries[i].value)
-            free_groups_of((communicator *)records.entries[i].value);
+    for (size_t i = 0; records && i < records->capacity; i++)
+        if (records->entries[i].value)
+            free_groups_of((communicator *)records->entries[i].value);
     latest_real = NULL;
     record_errors_on(NULL);
     free_groups_of(self);

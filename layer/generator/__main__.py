@@ -28,14 +28,13 @@ NOTICE = "/* Written by layer/generator from the MPI library's mpi.h. Do not edi
 
 HEADERS = """base/lone base/references base/report collective/blocking collective/pending
     comm/attributes comm/labels comm/members job/lifetime make/constructors make/split_type
-    message/partitioned message/persistent message/plain message/probes real/choice real/credit
+    message/partitioned message/plain message/probes real/choice real/credit
     real/intercomm real/meeting real/polled real/tools real/windows request/multiple request/single
     topology/cartesian topology/common topology/distributed topology/graph real_mpi
     wrappers""".split()
 
-# The headers that declare these say why.
-REPLACED_IN_LIBRARY = {"MPI_Type_dup": "share_datatype", "MPI_Type_free": "release_datatype",
-                       "MPI_Comm_get_errhandler": "errhandler_shown_to_lwgrp"}
+# The header that declares it says why.
+REPLACED_IN_LIBRARY = {"MPI_Comm_get_errhandler": "errhandler_shown_to_lwgrp"}
 
 
 # The body of a function by which lwgrp calls MPI. base/state.h says why it sets that flag.

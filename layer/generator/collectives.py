@@ -3,7 +3,7 @@
 from typing import Dict, List, Optional
 
 from .header import Function
-from .routes import MEET, Route
+from .routes import MEET, TURN, Route
 
 EQUAL_SEND = "send.buf send.count send.type"
 EQUAL_RECV = "recv.buf recv.count recv.type"
@@ -23,14 +23,14 @@ COLLECTIVES: Dict[str, str] = {
     "reduce_scatter_block": f"reduce_scatter_block {REDUCTION}",
     "reduce_scatter": "reduce_scatter send.buf recv.buf recv.counts recv.type op",
     "gather": f"gather {EQUAL_SEND} {EQUAL_RECV} root",
-    "gatherv": f"gatherv {EQUAL_SEND} {VARIED_RECV} root",
+    "gatherv": f"gather {EQUAL_SEND} {VARIED_RECV} root",
     "scatter": f"scatter {EQUAL_SEND} {EQUAL_RECV} root",
-    "scatterv": f"scatterv {VARIED_SEND} {EQUAL_RECV} root",
+    "scatterv": f"scatter {VARIED_SEND} {EQUAL_RECV} root",
     "allgather": f"allgather {EQUAL_SEND} {EQUAL_RECV}",
     "allgatherv": f"allgather {EQUAL_SEND} {VARIED_RECV}",
     "alltoall": f"alltoall {EQUAL_SEND} {EQUAL_RECV}",
     "alltoallv": f"alltoall {VARIED_SEND} {VARIED_RECV}",
-    "alltoallw": f"alltoallw {TYPED}",
+    "alltoallw": f"alltoall {TYPED}",
     "neighbor_allgather": f"neighbor_allgather {EQUAL_SEND} {EQUAL_RECV}",
     "neighbor_allgatherv": f"neighbor_allgather {EQUAL_SEND} {VARIED_RECV}",
     "neighbor_alltoall": f"neighbor_alltoall {EQUAL_SEND} {EQUAL_RECV}",
@@ -39,19 +39,19 @@ COLLECTIVES: Dict[str, str] = {
 }
 
 # A side has the shape of the first of these fields that it has.
-SHAPES = {"types": "WITH_TYPES", "displs": "WITH_DISPLACEMENTS", "counts": "WITH_COUNTS"}
+SHAPES = {"types": "LWGRP_TYPED_BLOCKS", "counts": "LWGRP_VARIED_BLOCKS"}
 
 
 def initializers(fields: List[str], function: Function) -> List[str]:
     values = {}
     for field, parameter in zip(fields, function.parameters):
         side, _, member = field.partition(".")
-        values[field] = f"(void *){parameter.name}" if member == "buf" else parameter.name
         if member in ("counts", "displs") and parameter.type != "int *":
-            values[f"{side}.has_wide_{member}"] = "true"
+            field = f"{side}.wide_{member}"
+        values[field] = f"(void *){parameter.name}" if member == "buf" else parameter.name
     for side in ("send", "recv"):
         shapes = [shape for member, shape in SHAPES.items() if f"{side}.{member}" in fields]
-        values[f"{side}.shape"] = shapes[0] if shapes else "EQUAL_BLOCKS"
+        values[f"{side}.shape"] = shapes[0] if shapes else "LWGRP_EQUAL_BLOCKS"
         values.setdefault(f"{side}.type", "MPI_DATATYPE_NULL")
     return [f".{field} = {value}" for field, value in values.items()]
 
@@ -89,7 +89,7 @@ def collective_route(function: Function) -> Optional[Route]:
         if not name.startswith("neighbor"):
             also = f"goes_to_lwgrp({{comm}}, {name.upper()}, {size_of_call(name, function)})"
         return Route(serve("run_collective", name, function), also, blocks=True, earns=True,
-                     before=MEET, report="count_collective(began, {call})")
+                     before=f"{TURN}\n    {MEET}", report="count_collective(began, {call})")
     if name.startswith("i") and name[1:] in COLLECTIVES:
         return Route(serve("start_collective", name[1:], function, ", {last}"), also, earns=True)
     if name.endswith("_init") and name[:-5] in COLLECTIVES:

@@ -188,17 +188,17 @@ REQUESTS = {
     "Start": on_request("start_requests({name}, 1, {0})")._replace(earns=True),
     "Startall": Route(when="expects_operations && has_light_request({args})",
                       then="start_requests({name}, {args})", earns=True),
-    "Waitall": on_requests("complete_all({name}, WAITS, {0}, {1}, &(int){{0}}, {2})"),
-    "Waitany": on_requests("complete_any({name}, WAITS, {0}, {1}, {2}, &(int){{0}}, {3})"),
-    "Waitsome": on_requests("complete_some({name}, WAITS, {args})"),
-    **{f"{prefix}{which}": on_requests(f"complete_{which}({{name}}, {how}, {{args}})")
-       for prefix, how in (("Test", "TESTS"), ("Request_get_status_", "LOOKS"))
+    "Waitall": on_requests("wait_for_all({name}, {args})"),
+    "Waitany": on_requests("wait_for_any({name}, {args})"),
+    "Waitsome": on_requests("wait_for_some({name}, {args})"),
+    **{f"{prefix}{which}": on_requests(f"test_{which}({{name}}, {changed}, {{args}})")
+       for prefix, changed in (("Test", "{1}"), ("Request_get_status_", "NULL"))
        for which in ("all", "any", "some")},
-    "Grequest_complete": on_request("refuse_light_requests({name}, 1, &{0})", handle="{0}"),
-    "X_Request_is_complete": on_request("is_light_request_complete({0})", handle="{0}"),
-    "X_Wait_enqueue": on_request("refuse_light_requests({name}, 1, {0})"),
+    "Grequest_complete": on_request("refuse_light_requests({name}, &{0})", handle="{0}"),
+    "X_Request_is_complete": on_request("test_light({0})", handle="{0}"),
+    "X_Wait_enqueue": on_request("refuse_light_requests({name}, {0})"),
     "X_Waitall_enqueue": Route(when="has_light_request({0}, {1})",
-                               then="refuse_light_requests({name}, {0}, {1})"),
+                               then="refuse_light_requests({name}, {1})"),
 }
 
 CONVERSIONS = {
@@ -215,7 +215,7 @@ CONVERSIONS = {
 WINDOWS_AND_FILES = {
     "Win_free": while_on("polled_win_free({0})", "{0}"),
     "Win_(post|start|wait)": while_on("polled_{lower}({args})"),
-    "Win_fence": Route(before="if (may_have_to_meet)\n        meet_at_window({1});"),
+    "Win_fence": Route(before=TURN + "\n    if (may_have_to_meet)\n        meet_at_window({1});"),
     "Win_set_info": Route(before="meet_at_window({0});"),
     "Win_(test|complete|sync|(un)?lock(_all)?|flush(_local)?(_all)?)": Route(before=TURN),
     "File_close": Route(before="if ({0})\n        meet_at_file(*{0});", real=FILE_CALL),

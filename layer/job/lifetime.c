@@ -58,7 +58,6 @@ static void learn_constants(void)
     real_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &tag, &found);
     largest_tag = found ? *tag : INT_MAX;
     real_Wait(&(MPI_Request){MPI_REQUEST_NULL}, &empty_status);
-    empty_status.MPI_ERROR = MPI_SUCCESS;
 }
 
 static void expect_success(int result)
@@ -75,6 +74,7 @@ static void turn_on(void)
         expect_success(lwgrp_tune("device=1"));
     }
     learn_constants();
+    lwgrp_set_type_keeper(share_datatype, release_datatype);
     const int result = start_real_records(all_processes);
     /* All processes get this class together, if lwgrp's settings differ among them. */
     if (result == MPI_ERR_OTHER)
@@ -164,7 +164,6 @@ int end_job(void)
     real_Finalized(&has_ended);
     if (layer_is_on && has_ended) {
         layer_is_on = false;
-        atomic_store(&pending_requests, 0);
         end_light_communicators();
         end_real_records();
     }

@@ -1,7 +1,7 @@
 #include "job/options.h"
 
-#include "base/map.h"
 #include "real_mpi.h"
+#include "util/map.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -68,8 +68,8 @@ static int64_t digest_of(const rules *chosen)
     uint64_t digest = chosen->has_every_form;
     for (placement place = 0; place < PLACEMENTS; place++)
         for (collective_name name = 0; name < COLLECTIVE_NAMES; name++)
-            digest = scramble(digest + 1) ^ chosen->sizes[place][name];
-    return (int64_t)(scramble(digest) >> 1);
+            digest = lw_scramble(digest + 1) ^ chosen->sizes[place][name];
+    return (int64_t)(lw_scramble(digest) >> 1);
 }
 
 /* The settings that all processes must share. lwgrp_comm_create compares the library's. */

@@ -12,7 +12,7 @@
 static void give_up(communicator *comm, MPI_Comm *handle)
 {
     *handle = MPI_COMM_NULL;
-    comm->slot.is_named = false;
+    drop_handle_of(comm);
     release_communicator(comm);
 }
 
@@ -99,18 +99,23 @@ int light_dup(communicator *parent, MPI_Info hints, MPI_Comm *made)
     return result;
 }
 
-static void release_child(void *child)
-{
-    release_communicator(child);
-}
-
 /* lwgrp writes the group into the child when the request finishes, so the request holds the child.
  */
+typedef struct {
+    request_owner owner;
+    communicator *child;
+} duplication;
+
+static void end_duplication(void *data, int error)
+{
+    release_communicator(((duplication *)data)->child);
+    release_owner(data, error);
+}
+
 int light_idup(communicator *parent, MPI_Info hints, MPI_Comm *made, MPI_Request *handle)
 {
-    static const request_kind kind = {.release = release_child};
+    static const lwgrp_request_hooks hooks = {.release = end_duplication};
     communicator *child = NULL;
-    light_request *request = NULL;
     const lwgrp_comm *group = &parent->group;
     *made = MPI_COMM_NULL;
     /* A real parent may have no group yet, and this call must not wait for one. */
@@ -122,14 +127,17 @@ int light_idup(communicator *parent, MPI_Info hints, MPI_Comm *made, MPI_Request
     child->collectives_before_index = COLLECTIVES_BEFORE_INDEX;
     child->is_like_world = parent->is_like_world;
     *made = child->handle;
-    hold_communicator(child);
-    result = new_request(parent, COLLECTIVE, &kind, child, &request);
-    if (result == MPI_SUCCESS)
-        result = hand_over(request, lwgrp_comm_idup(group, &child->group, request->parts), handle);
+    lwgrp_request request = LWGRP_REQUEST_NULL;
+    duplication *d = new_owner(sizeof *d, parent, true);
+    if (d) {
+        hold_communicator(d->child = child);
+        result = lwgrp_comm_idup(group, &child->group, &request);
+    }
+    result = d ? hand_over_with(&hooks, d, result, request, handle) : refuse_for_memory();
     /* The other members go on with the operation even if a copy callback fails here. */
     if (result == MPI_SUCCESS && (result = inherit(parent, hints, child)) != MPI_SUCCESS) {
         *handle = MPI_REQUEST_NULL;
-        keep_in_background(request);
+        lwgrp_request_free(&request);
     }
     if (result != MPI_SUCCESS)
         discard_new(made);

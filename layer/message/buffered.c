@@ -2,6 +2,7 @@
 
 #include "real_mpi.h"
 #include "request/progress.h"
+#include "util/list.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -9,73 +10,94 @@
 static _Atomic MPI_Count process_room = NO_BUFFER;
 
 /* A message that has not left yet, or a flush, which waits for those that are older. */
-typedef struct parcel {
-    struct parcel *older, *newer;
-    const communicator *owner; /* whose buffer it counts for; NULL for that of the process */
-    void *copy;                /* NULL in a flush */
+typedef struct {
+    request_owner owner;
+    lw_list_link link;
+    const communicator *buffer; /* whose buffer it counts for; NULL for that of the process */
+    void *copy;                 /* NULL in a flush */
+    lwgrp_request flush;        /* the open request of a flush, or else null */
 } parcel;
 
-static parcel *newest;
+static lw_list parcels;
+static size_t open_flushes;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
-static void add_parcel(parcel *p, const communicator *owner, void *copy)
+/* This takes over the copy, even if it gives NULL. */
+static parcel *new_parcel(communicator *comm, const communicator *buffer, void *copy)
 {
-    lock(&mutex);
-    *p = (parcel){newest, NULL, owner, copy};
-    if (newest)
-        newest->newer = p;
-    newest = p;
-    unlock(&mutex);
-}
-
-static void remove_parcel(const parcel *p)
-{
-    lock(&mutex);
-    *(p->newer ? &p->newer->older : &newest) = p->older;
-    if (p->older)
-        p->older->newer = p->newer;
-    unlock(&mutex);
-}
-
-static void release_parcel(void *data)
-{
-    parcel *p = data;
-    remove_parcel(p);
-    free(p->copy);
-    free(p);
-}
-
-/* The request takes over the copy, even if this fails. */
-static int new_request_with_parcel(communicator *comm, const request_kind *kind,
-                                   const communicator *owner, void *copy, light_request **request)
-{
-    parcel *p = malloc(sizeof *p);
+    parcel *p = new_owner(sizeof *p, comm, false);
     if (!p) {
         free(copy);
-        return refuse_for_memory();
+        return NULL;
     }
-    add_parcel(p, owner, copy);
-    return new_request(comm, SENDS, kind, p, request);
+    p->buffer = buffer;
+    p->copy = copy;
+    lock(&mutex);
+    lw_list_append(&parcels, &p->link);
+    unlock(&mutex);
+    return p;
 }
 
-static bool is_flushed(const parcel *flush)
+/* Close the flushes of a buffer that have no older message. The caller holds the mutex. */
+static void close_flushes(const communicator *buffer)
 {
+    for (lw_list_link *link = parcels.first; link && open_flushes > 0;
+         link = lw_list_after(&parcels, link)) {
+        parcel *p = LW_CONTAINER(link, parcel, link);
+        if (p->buffer == buffer && p->copy)
+            return;
+        if (p->buffer != buffer || !p->flush)
+            continue;
+        if (lwgrp_request_state_of(p->flush) == LWGRP_ACTIVE)
+            lwgrp_request_close(p->flush);
+        p->flush = LWGRP_REQUEST_NULL;
+        open_flushes--;
+    }
+}
+
+static void release_parcel(void *data, int error)
+{
+    parcel *p = data;
     lock(&mutex);
-    const parcel *p = flush->older;
-    while (p && !(p->copy && p->owner == flush->owner))
-        p = p->older;
+    lw_list_remove(&parcels, &p->link);
+    open_flushes -= p->flush != LWGRP_REQUEST_NULL;
+    close_flushes(p->buffer);
     unlock(&mutex);
-    return !p;
+    free(p->copy);
+    release_owner(p, error);
+}
+
+static const lwgrp_request_hooks parcel_hooks = {.release = release_parcel};
+
+/* `real` is a request of MPI's that the flush takes over, and may be the null request. */
+static int start_flush(communicator *comm, const communicator *buffer, MPI_Request real,
+                       MPI_Request *handle)
+{
+    lwgrp_request part = LWGRP_REQUEST_NULL;
+    parcel *p = new_parcel(comm, buffer, NULL);
+    int result = hand_over_compound(&parcel_hooks, p, handle);
+    if (result != MPI_SUCCESS)
+        return result;
+    result = lwgrp_request_adopt(&real, MPI_STATUS_IGNORE, &part);
+    if (result != MPI_SUCCESS)
+        return close_compound(result, handle);
+    lwgrp_request_add(request_of((uintptr_t)*handle), &part);
+    lock(&mutex);
+    p->flush = request_of((uintptr_t)*handle);
+    open_flushes++;
+    close_flushes(buffer);
+    unlock(&mutex);
+    return MPI_SUCCESS;
 }
 
 int flush_buffer(const communicator *owner)
 {
-    parcel mark;
-    add_parcel(&mark, owner, NULL);
-    for (unsigned turns = 0; layer_is_on && !is_flushed(&mark);)
-        pause_polling(&turns);
-    remove_parcel(&mark);
-    return MPI_SUCCESS;
+    MPI_Request handle = MPI_REQUEST_NULL;
+    if (!layer_is_on || !expects_operations)
+        return MPI_SUCCESS;
+    const int result = start_flush(world, owner, MPI_REQUEST_NULL, &handle);
+    return result == MPI_SUCCESS ? lwgrp_wait(&(lwgrp_request){request_of((uintptr_t)handle)})
+                                 : result;
 }
 
 void flush_buffer_of_real(MPI_Comm comm)
@@ -83,27 +105,6 @@ void flush_buffer_of_real(MPI_Comm comm)
     const communicator *record = find_real(comm);
     if (record)
         flush_buffer(record);
-}
-
-static bool has_flushed(light_request *request)
-{
-    give_turn();
-    return is_flushed(request->data);
-}
-
-/* `real` is a request of MPI's that the flush takes over, and may be the null request. */
-static int start_flush(communicator *comm, const communicator *owner, MPI_Request real,
-                       MPI_Request *handle)
-{
-    static const request_kind kind = {.is_full = has_flushed, .release = release_parcel};
-    light_request *request = NULL;
-    int result = new_request_with_parcel(comm, &kind, owner, NULL, &request);
-    if (result != MPI_SUCCESS)
-        return result;
-    result = lwgrp_request_adopt(&real, MPI_STATUS_IGNORE, request->parts);
-    if (hand_over(request, result, handle) == MPI_SUCCESS)
-        set_state(request, FILLING);
-    return result;
 }
 
 static bool is_automatic(const void *buffer)
@@ -195,27 +196,24 @@ static int post_copy(const communicator *comm, typed_data copy, const message *m
 
 int send_buffered(communicator *comm, const message *m)
 {
-    static const request_kind kind = {.release = release_parcel};
     int result = check_message(comm, m);
     if (result != MPI_SUCCESS || m->rank == MPI_PROC_NULL)
         return result;
     typed_data copy;
     const communicator *owner = NULL;
-    light_request *request = NULL;
     measure_data(m->data, &copy.count);
     result = check_room(comm, copy.count, &owner);
     if (result == MPI_SUCCESS)
         result = pack_data(m->data, &copy);
-    if (result == MPI_SUCCESS)
-        result = new_request_with_parcel(comm, &kind, owner, copy.buf, &request);
     if (result != MPI_SUCCESS)
         return result;
-
-    MPI_Request unused;
-    result = hand_over(request, post_copy(comm, copy, m, request->parts), &unused);
-    if (result == MPI_SUCCESS)
-        keep_in_background(request);
-    return result;
+    parcel *p = new_parcel(comm, owner, copy.buf);
+    if (!p)
+        return refuse_for_memory();
+    lwgrp_request request = LWGRP_REQUEST_NULL;
+    result = post_copy(comm, copy, m, &request);
+    lwgrp_request_set_hooks(request, &parcel_hooks, p);
+    return result == MPI_SUCCESS ? lwgrp_request_free(&request) : result;
 }
 
 int light_attach_buffer(communicator *comm, void *buffer, MPI_Count size)

@@ -1,5 +1,6 @@
 #include "message/message.h"
 
+#include "base/references.h"
 #include "comm/members.h"
 
 int largest_tag;
@@ -21,4 +22,18 @@ int check_message(const communicator *comm, const message *m)
         !(receives && m->rank == MPI_ANY_SOURCE))
         result = check_rank(comm, receives ? "source" : "dest", m->rank);
     return result;
+}
+
+int keep_message(const communicator *comm, const message *m, message *kept)
+{
+    int result = check_message(comm, m);
+    if (result == MPI_SUCCESS && (result = hold_datatype(m->data.type)) == MPI_SUCCESS)
+        *kept = *m;
+    return result;
+}
+
+void forget_message(message *kept)
+{
+    if (kept->data.type != MPI_DATATYPE_NULL)
+        release_datatype(&kept->data.type);
 }

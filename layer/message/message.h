@@ -36,4 +36,8 @@ int check_tag(int tag);
 /* All the checks, for a message that is not posted at once. */
 int check_message(const communicator *comm, const message *m);
 
+/* Check such a message, and keep a copy that holds its datatype until forget_message(). */
+int keep_message(const communicator *comm, const message *m, message *kept);
+void forget_message(message *kept);
+
 #endif

@@ -6,20 +6,18 @@
  */
 #include "message/partitioned.h"
 
-#include "message/persistent.h"
 #include "message/plain.h"
 
 #include <stdlib.h>
 
 typedef struct partitioned {
+    request_owner owner;
     message whole;
-    communicator *comm;
     struct partitioned *earlier, *later; /* among those of the communicator that have no number */
     bool has_number;
-    uintptr_t number;
+    uint64_t number;
     lwgrp_comm space;
     int partitions;
-    atomic_int unready;
 } partitioned;
 
 /* The caller of these three holds the mutex. */
@@ -39,13 +37,13 @@ static void delist(const partitioned *p, communicator_extras *extras)
 static bool number_up_to(const partitioned *last, communicator_extras *extras)
 {
     const message *m = &last->whole;
-    map *counts = &extras->partitioned[m->mode == RECEIVE];
-    const uintptr_t key = (uintptr_t)((uint64_t)m->tag << 32 | (uint32_t)m->rank);
+    lw_map **counts = &extras->partitioned[m->mode == RECEIVE];
+    const uint64_t key = (uint64_t)m->tag << 32 | (uint32_t)m->rank;
     for (partitioned *p = extras->first_unnumbered; !last->has_number; p = p->later) {
         if (p->whole.mode != m->mode || p->whole.rank != m->rank || p->whole.tag != m->tag)
             continue;
-        p->number = map_get(counts, key);
-        if (!map_set(counts, key, p->number + 1))
+        p->number = lw_map_get(*counts, key);
+        if (!lw_map_set(counts, key, p->number + 1))
             return false;
         p->has_number = true;
         delist(p, extras);
@@ -56,38 +54,45 @@ static bool number_up_to(const partitioned *last, communicator_extras *extras)
 static int make_space(partitioned *p)
 {
     lock(&communicator_mutex);
-    const bool has_number = number_up_to(p, p->comm->extras);
+    const bool has_number = number_up_to(p, p->owner.comm->extras);
     unlock(&communicator_mutex);
-    return has_number ? open_space(&p->comm->group, "partitioned", p->number, &p->space)
+    return has_number ? open_space(&p->owner.comm->group, "partitioned", p->number, &p->space)
                       : refuse_for_memory();
 }
 
-static int start(light_request *request)
+/* A send stays open until its last partition is ready. */
+static int post_whole(lwgrp_request request, partitioned *p)
 {
-    partitioned *p = request->data;
+    const int result = add_message(request, p->owner.comm, &p->space, &p->whole);
+    lwgrp_request_close(request);
+    return result;
+}
+
+static int start(lwgrp_request request, void *data)
+{
+    partitioned *p = data;
     const int result = p->space.group ? MPI_SUCCESS : make_space(p);
     if (result != MPI_SUCCESS)
         return result;
-    if (request->role == RECEIVES || p->partitions == 0)
-        return post_message(request, 0, &p->space, &p->whole);
-    p->unready = p->partitions;
-    set_state(request, FILLING);
+    if (p->whole.mode == RECEIVE || p->partitions == 0)
+        return post_whole(request, p);
+    p->owner.unready_partitions = p->partitions;
     return MPI_SUCCESS;
 }
 
-static void release(void *data)
+static void release(void *data, int error)
 {
     partitioned *p = data;
     lock(&communicator_mutex);
     if (!p->has_number)
-        delist(p, p->comm->extras);
+        delist(p, p->owner.comm->extras);
     unlock(&communicator_mutex);
     forget_message(&p->whole);
     lwgrp_comm_free(&p->space);
-    free(p);
+    release_owner(p, error);
 }
 
-static const request_kind kind = {.start = start, .release = release};
+static const lwgrp_request_hooks hooks = {.start = start, .release = release};
 
 static int check_partitioning(int partitions, message *m)
 {
@@ -102,107 +107,88 @@ static int check_partitioning(int partitions, message *m)
 
 int light_partitioned_init(communicator *comm, int partitions, message m, MPI_Request *handle)
 {
-    partitioned *p = calloc(1, sizeof *p);
-    int result = p ? check_partitioning(partitions, &m) : refuse_for_memory();
     communicator_extras *extras = NULL;
+    int result = check_partitioning(partitions, &m);
     if (result == MPI_SUCCESS)
         result = find_extras(comm, &extras);
-    if (result == MPI_SUCCESS)
-        result = keep_message(comm, &m);
+    if (result != MPI_SUCCESS)
+        return result;
+    partitioned *p = new_owner(sizeof *p, comm, false);
+    result = p ? keep_message(comm, &m, &p->whole) : refuse_for_memory();
     if (result != MPI_SUCCESS) {
-        free(p);
+        if (p)
+            release_owner(p, MPI_SUCCESS);
         return result;
     }
-    p->whole = m;
-    p->comm = comm;
     p->partitions = partitions;
     lock(&communicator_mutex);
     enlist(p, extras);
     unlock(&communicator_mutex);
-    light_request *request = NULL;
-    result = new_request(comm, role_for(&m), &kind, p, &request);
-    return result == MPI_SUCCESS ? hand_over(request, result, handle) : result;
+    return hand_over_compound(&hooks, p, handle);
 }
 
-static int check_partition(const light_request *request, int partition)
+/* Check that the request is a partitioned one of this mode, and has all the listed partitions. */
+static int check_partitions(const light_request *found, message_mode mode, int length,
+                            const int partitions[])
 {
-    const partitioned *p = request->data;
-    if (partition >= 0 && partition < p->partitions)
-        return MPI_SUCCESS;
-    return REFUSE(MPI_ERR_ARG, "a partition is %d, but the request has %d", partition,
-                  p->partitions);
-}
-
-static int check_filling(const light_request *request, int count)
-{
-    if (request->kind != &kind || request->role != SENDS)
-        return REFUSE(MPI_ERR_REQUEST, "the request is not from MPI_Psend_init");
-    if (count != 0 && state_of(request) != FILLING)
-        return REFUSE(MPI_ERR_REQUEST, "the request is not started, or all partitions are ready");
+    const partitioned *p = (const partitioned *)found->owner;
+    if (found->hooks != &hooks || p->whole.mode != mode)
+        return REFUSE(MPI_ERR_REQUEST, "the request is not from %s",
+                      mode == RECEIVE ? "MPI_Precv_init" : "MPI_Psend_init");
+    if (length > 0 && !partitions)
+        return refuse_null("array_of_partitions");
+    for (int i = 0; i < length; i++)
+        if (partitions[i] < 0 || partitions[i] >= p->partitions)
+            return REFUSE(MPI_ERR_ARG, "a partition is %d, but the request has %d", partitions[i],
+                          p->partitions);
     return MPI_SUCCESS;
 }
 
-static int mark_ready(light_request *request, int count)
+static int mark_ready(const light_request *found, int count)
 {
-    partitioned *p = request->data;
-    const int left = count > 0 ? add_to(&p->unready, -count) : 1;
+    atomic_int *unready = &found->owner->unready_partitions;
+    if (*unready <= 0)
+        return REFUSE(MPI_ERR_REQUEST, "the request is not started, or all partitions are ready");
+    const int left = add_to(unready, -count);
+    if (left == 0)
+        return post_whole(found->request, (partitioned *)found->owner);
     if (left > 0)
         return MPI_SUCCESS;
-    const int result = left == 0 ? post_message(request, 0, &p->space, &p->whole)
-                                 : REFUSE(MPI_ERR_ARG, "a partition has been marked twice");
-    if (result == MPI_SUCCESS)
-        set_state(request, ACTIVE);
-    else
-        finish_request(request, result);
-    return result;
+    add_to(unready, count);
+    return REFUSE(MPI_ERR_ARG, "a partition has been marked twice");
+}
+
+/* Check the listed partitions, and mark `count` as ready. */
+static int pready(const char *function, int length, const int listed[], int count,
+                  MPI_Request handle)
+{
+    light_request found;
+    if (!find_request(handle, &found))
+        return raise_for_stale(function);
+    int result = check_partitions(&found, STANDARD_SEND, length, listed);
+    if (result == MPI_SUCCESS && count > 0)
+        result = mark_ready(&found, count);
+    return conclude(found.comm, function, result);
 }
 
 int light_pready_range(const char *function, int low, int high, MPI_Request handle)
 {
-    light_request *request = find_request((uintptr_t)handle);
-    if (!request)
-        return raise_for_stale(function);
-    int result = check_filling(request, 1);
-    if (result == MPI_SUCCESS)
-        result = check_partition(request, low);
-    if (result == MPI_SUCCESS)
-        result = check_partition(request, high);
-    if (result == MPI_SUCCESS)
-        result = mark_ready(request, high - low + 1);
-    return conclude(request->comm, function, result);
+    return pready(function, 2, (int[]){low, high}, (int)((unsigned)high - (unsigned)low + 1),
+                  handle);
 }
 
 int light_pready_list(const char *function, int length, const int partitions[], MPI_Request handle)
 {
-    light_request *request = find_request((uintptr_t)handle);
-    if (!request)
-        return raise_for_stale(function);
-    int result = length > 0 && !partitions ? refuse_null("array_of_partitions")
-                                           : check_filling(request, length);
-    for (int i = 0; i < length && result == MPI_SUCCESS; i++)
-        result = check_partition(request, partitions[i]);
-    if (result == MPI_SUCCESS)
-        result = mark_ready(request, length);
-    return conclude(request->comm, function, result);
+    return pready(function, length, partitions, length, handle);
 }
 
 int light_parrived(const char *function, MPI_Request handle, int partition, int *flag)
 {
-    light_request *request = find_request((uintptr_t)handle);
-    if (!request)
+    light_request found;
+    if (!find_request(handle, &found))
         return raise_for_stale(function);
-    int result = flag ? MPI_SUCCESS : refuse_null("flag");
-    if (request->kind != &kind || request->role != RECEIVES)
-        result = REFUSE(MPI_ERR_REQUEST, "the request is not from MPI_Precv_init");
-    if (result == MPI_SUCCESS)
-        result = check_partition(request, partition);
-    if (result != MPI_SUCCESS)
-        return raise_on(request->comm, function, result);
-
-    /* Threads may ask about their own partitions of one request at once. */
-    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-    lock(&mutex);
-    *flag = state_of(request) == INACTIVE || test_request(request);
-    unlock(&mutex);
-    return MPI_SUCCESS;
+    const int result =
+        flag ? check_partitions(&found, RECEIVE, 1, &partition) : refuse_null("flag");
+    return conclude(found.comm, function,
+                    result ? result : lwgrp_request_done(found.request, flag));
 }

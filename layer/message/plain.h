@@ -1,4 +1,4 @@
-/* Blocking and non-blocking sends and receives on light communicators. */
+/* Blocking, non-blocking and persistent sends and receives on light communicators. */
 #ifndef LAYER_MESSAGE_PLAIN_H
 #define LAYER_MESSAGE_PLAIN_H
 
@@ -25,36 +25,38 @@ static inline int light_recv(const communicator *comm, message m, MPI_Status *st
                            status);
 }
 
-/* Post a message on a group as one part of a request. A buffered send leaves the part null. */
+/* Post a message on a group. */
 __attribute__((always_inline)) static inline int
-post_message(light_request *request, int part, const lwgrp_comm *group, const message *m)
+post_message(communicator *comm, const lwgrp_comm *group, const message *m, lwgrp_request *request)
 {
     const typed_data *d = &m->data;
+    *request = LWGRP_REQUEST_NULL;
     if (m->tag > largest_tag)
         return check_largest_tag(m->tag);
-    if (m->mode == BUFFERED_SEND)
-        return send_buffered(request->comm, m);
+    if (m->mode == BUFFERED_SEND) {
+        const int result = send_buffered(comm, m);
+        *request = result == MPI_SUCCESS ? LWGRP_REQUEST_SENT : LWGRP_REQUEST_NULL;
+        return result;
+    }
     if (m->mode == RECEIVE)
-        return lwgrp_comm_irecv(d->buf, d->count, d->type, m->rank, m->tag, group, &request->status,
-                                &request->parts[part]);
+        return lwgrp_comm_irecv(d->buf, d->count, d->type, m->rank, m->tag, group,
+                                MPI_STATUS_IGNORE, request);
     return (m->mode == SYNCHRONOUS_SEND ? lwgrp_comm_issend : lwgrp_comm_isend)(
-        d->buf, d->count, d->type, m->rank, m->tag, group, &request->parts[part]);
-}
-
-static inline request_role role_for(const message *m)
-{
-    return m->mode == RECEIVE ? RECEIVES : SENDS;
+        d->buf, d->count, d->type, m->rank, m->tag, group, request);
 }
 
 __attribute__((always_inline)) static inline int light_post(communicator *comm, message m,
                                                             MPI_Request *handle)
 {
-    light_request *request = NULL;
-    const int result = new_request(comm, role_for(&m), NULL, NULL, &request);
-    if (result != MPI_SUCCESS)
-        return result;
-    return hand_over(request, post_message(request, 0, &comm->group, &m), handle);
+    lwgrp_request request;
+    const int result = post_message(comm, &comm->group, &m, &request);
+    return hand_over(comm, result, request, handle);
 }
+
+/* Post a message as a part of an open request. */
+int add_message(lwgrp_request whole, communicator *comm, const lwgrp_comm *group, const message *m);
+
+int light_message_init(communicator *comm, message m, MPI_Request *handle);
 
 /* In the _replace forms the two messages have the same data. */
 int light_sendrecv(const communicator *comm, message out, message in, MPI_Status *status);

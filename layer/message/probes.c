@@ -1,4 +1,3 @@
-/* A matched message is kept in the table of requests. Its `data` is lwgrp's handle. */
 #include "message/probes.h"
 
 #include "request/request.h"
@@ -6,19 +5,15 @@
 static int match(communicator *comm, int source, int tag, int *flag, MPI_Message *matched,
                  MPI_Status *status)
 {
-    light_request *record = NULL;
     lwgrp_message found = LWGRP_MESSAGE_NULL;
-    int result = new_request(comm, MATCHED, NULL, NULL, &record);
-    if (result != MPI_SUCCESS)
-        return result;
-    result = flag ? lwgrp_comm_improbe(source, tag, &comm->group, flag, &found, status)
-                  : lwgrp_comm_mprobe(source, tag, &comm->group, &found, status);
+    const int result = flag ? lwgrp_comm_improbe(source, tag, &comm->group, flag, &found, status)
+                            : lwgrp_comm_mprobe(source, tag, &comm->group, &found, status);
     if (found == LWGRP_MESSAGE_NULL || found == LWGRP_MESSAGE_NO_PROC) {
         *matched = found == LWGRP_MESSAGE_NULL ? MPI_MESSAGE_NULL : MPI_MESSAGE_NO_PROC;
-        destroy_request(record);
     } else {
-        record->data = found;
-        *matched = (MPI_Message)handle_of_request(record);
+        hold_communicator(comm);
+        lwgrp_request_set_hooks((lwgrp_request)found, &matched_hooks, comm);
+        *matched = (MPI_Message)light_handle(REQUEST_BASE, (uintptr_t)found);
     }
     return result;
 }
@@ -34,50 +29,39 @@ int light_probe(communicator *comm, int source, int tag, int *flag, MPI_Message 
                 : lwgrp_comm_probe(source, tag, &comm->group, status);
 }
 
-static light_request *find_matched(MPI_Message matched)
+/* `handle` is NULL in a receive that blocks. */
+static int receive(const char *function, typed_data data, MPI_Message *matched, MPI_Status *status,
+                   MPI_Request *handle)
 {
-    light_request *record = find_request((uintptr_t)matched);
-    return record && record->role == MATCHED ? record : NULL;
-}
-
-/* After a bad argument lwgrp keeps the message, and then the program keeps its handle. */
-static int end_receive(const char *function, light_request *record, lwgrp_message left,
-                       MPI_Message *matched, int result)
-{
-    if (left == LWGRP_MESSAGE_NULL)
+    void *comm = NULL;
+    lwgrp_request request = request_of((uintptr_t)*matched);
+    lwgrp_message found = (lwgrp_message)request;
+    if (lwgrp_request_get_hooks(request, &comm) != &matched_hooks)
+        return raise_for_stale(function);
+    operands held = {{data.type, MPI_DATATYPE_NULL}, MPI_OP_NULL};
+    hold_operands(&held);
+    hold_communicator(comm);
+    const int result =
+        handle ? lwgrp_imrecv(data.buf, data.count, data.type, &found, MPI_STATUS_IGNORE, &request)
+               : lwgrp_mrecv(data.buf, data.count, data.type, &found, status);
+    if (handle)
+        hand_over(comm, result, request, handle);
+    release_operands(&held);
+    /* After a bad argument lwgrp keeps the message, and then the program keeps its handle. */
+    if (found == LWGRP_MESSAGE_NULL)
         *matched = MPI_MESSAGE_NULL;
-    conclude(record->comm, function, result);
-    if (left == LWGRP_MESSAGE_NULL)
-        destroy_request(record);
+    conclude(comm, function, result);
+    release_communicator(comm);
     return result;
 }
 
 int light_mrecv(const char *function, typed_data data, MPI_Message *matched, MPI_Status *status)
 {
-    light_request *record = find_matched(*matched);
-    if (!record)
-        return raise_for_stale(function);
-    lwgrp_message found = record->data;
-    operands held = {{data.type, MPI_DATATYPE_NULL}, MPI_OP_NULL};
-    hold_operands(&held);
-    const int result = lwgrp_mrecv(data.buf, data.count, data.type, &found, status);
-    release_operands(&held);
-    return end_receive(function, record, found, matched, result);
+    return receive(function, data, matched, status, NULL);
 }
 
 int light_imrecv(const char *function, typed_data data, MPI_Message *matched, MPI_Request *handle)
 {
-    light_request *record = find_matched(*matched);
-    if (!record)
-        return raise_for_stale(function);
-    lwgrp_message found = record->data;
-    light_request *request = NULL;
-    int result =
-        handle ? new_request(record->comm, RECEIVES, NULL, NULL, &request) : refuse_null("request");
-    if (result == MPI_SUCCESS) {
-        result =
-            lwgrp_imrecv(data.buf, data.count, data.type, &found, &request->status, request->parts);
-        hand_over(request, result, handle);
-    }
-    return end_receive(function, record, found, matched, result);
+    return handle ? receive(function, data, matched, MPI_STATUS_IGNORE, handle)
+                  : raise_on(NULL, function, refuse_null("request"));
 }

@@ -1,6 +1,5 @@
 #include "real/choice.h"
 
-#include "collective/blocks.h"
 #include "topology/of_real.h"
 
 rules chosen_rules;
@@ -18,10 +17,9 @@ void use_rules(const rules *chosen)
 
 uint64_t mean_block(const void *counts, bool are_wide, int n, MPI_Datatype type)
 {
-    const blocks side = {.counts = counts, .shape = WITH_COUNTS, .has_wide_counts = are_wide};
     uint64_t total = 0;
     for (int i = 0; i < n; i++)
-        total += (uint64_t)count_of_block(&side, i);
+        total += (uint64_t)(are_wide ? ((const MPI_Count *)counts)[i] : ((const int *)counts)[i]);
     return bytes_of((MPI_Count)total, type) / (uint64_t)n;
 }
 

@@ -89,7 +89,7 @@ static void give_promised(verdict *v)
     real_record *real = v->parent->real;
     v->is_light = false;
     v->is_promised = true;
-    v->name = scramble(scramble(real->name) + ++real->unvoted);
+    v->name = lw_scramble(lw_scramble(real->name) + ++real->unvoted);
     v->real_idups = real->real_idups_left / PART_OF_PARENT;
     real->real_idups_left -= v->real_idups;
 }
@@ -144,7 +144,7 @@ static int list_voters(const communicator *parent, MPI_Group members, int tag, l
     const int result = list_processes(members, size, list);
     if (result != MPI_SUCCESS || !job_has_threads)
         return result == MPI_ERR_NO_MEM ? result : MPI_SUCCESS;
-    return rename_list(list, "vote", scramble(parent->real->name) + (uint64_t)tag);
+    return rename_list(list, "vote", lw_scramble(parent->real->name) + (uint64_t)tag);
 }
 
 bool vote_in_group(verdict *v, const char *function, MPI_Comm parent, MPI_Group members, int tag)

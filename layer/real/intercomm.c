@@ -123,7 +123,7 @@ static int wait_for_turn(const side *s, int tag)
             is_busy = false;
         if (result != MPI_SUCCESS)
             return result;
-        draw = scramble(draw + 1);
+        draw = lw_scramble(draw + 1);
         nanosleep(&(struct timespec){.tv_nsec = (long)(draw % LONGEST_PAUSE)}, NULL);
     }
 }

@@ -31,7 +31,7 @@ typedef struct {
 /* In the order in which they were formed, which is the same on any two processes. */
 static circle *circles;
 static int circle_count;
-static map circles_by_digest; /* one more than the index */
+static lw_map *circles_by_digest; /* one more than the index */
 static uint64_t news;
 
 /* The parties of a communicator, window, file or group. */
@@ -51,7 +51,7 @@ static uintptr_t digest_of(const lwgrp_comm *list)
     for (int rank = 0; rank < list->ring.group_size; rank++) {
         int address = 0;
         lwgrp_comm_address(list, rank, &address);
-        digest += scramble((uint64_t)address + 1);
+        digest += lw_scramble((uint64_t)address + 1);
     }
     return (uintptr_t)digest;
 }
@@ -60,7 +60,7 @@ static uintptr_t digest_of(const lwgrp_comm *list)
 static int find_circle(const lwgrp_comm *list, int *number)
 {
     const uintptr_t digest = digest_of(list);
-    *number = (int)map_get(&circles_by_digest, digest);
+    *number = (int)lw_map_get(circles_by_digest, digest);
     if (*number > 0)
         return MPI_SUCCESS;
     circle *longer = realloc(circles, ((size_t)circle_count + 1) * sizeof *circles);
@@ -71,8 +71,8 @@ static int find_circle(const lwgrp_comm *list, int *number)
     if (result != MPI_SUCCESS)
         return result;
     *number = ++circle_count;
-    return map_set(&circles_by_digest, digest, (uintptr_t)*number) ? MPI_SUCCESS
-                                                                   : refuse_for_memory();
+    return lw_map_set(&circles_by_digest, digest, (uintptr_t)*number) ? MPI_SUCCESS
+                                                                      : refuse_for_memory();
 }
 
 static bool needs_circle(int size)

@@ -51,6 +51,7 @@ int polled_sendrecv_replace(MPI_Comm comm, message out, message in, MPI_Status *
 
 int polled_probe(MPI_Comm comm, int source, int tag, MPI_Message *matched, MPI_Status *status)
 {
+    give_turn();
     for (unsigned turns = 0;; pause_polling(&turns)) {
         int found = 0;
         const int result = matched ? real_Improbe(source, tag, comm, &found, matched, status)

@@ -15,13 +15,13 @@ typedef struct {
 
 enum { NO_SIGNALS = -1 };
 
-static map records;
+static lw_map *records;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
 static bool put(uintptr_t handle, window_record *record)
 {
     lock(&mutex);
-    const bool is_put = map_set(&records, handle, (uintptr_t)record);
+    const bool is_put = lw_map_set(&records, handle, (uintptr_t)record);
     unlock(&mutex);
     return is_put;
 }
@@ -29,7 +29,7 @@ static bool put(uintptr_t handle, window_record *record)
 static window_record *find(MPI_Win window)
 {
     lock(&mutex);
-    window_record *record = (window_record *)map_get(&records, (uintptr_t)window);
+    window_record *record = (window_record *)lw_map_get(records, (uintptr_t)window);
     unlock(&mutex);
     return record;
 }

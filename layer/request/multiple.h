@@ -5,25 +5,26 @@
 
 #include "request/progress.h"
 
-typedef enum {
-    WAITS,
-    TESTS,
-    LOOKS /* as MPI_Request_get_status_all and its like: no request is completed */
-} completion;
-
 /* Whether the layer has a part in a call on this array. MPI reports a bad count or array. */
 static inline bool concerns_layer(int count, const MPI_Request handles[])
 {
     return atomic_load_explicit(&expects_operations, memory_order_relaxed) && layer_is_on &&
-           count > 0 && handles && (must_poll() || has_light_request(count, handles));
+           count > 0 && handles && (has_light_request(count, handles) || must_poll());
 }
 
-/* `flag` is not NULL in a wait either. */
-int complete_all(const char *function, completion how, int count, const MPI_Request handles[],
-                 int *flag, MPI_Status *statuses);
-int complete_any(const char *function, completion how, int count, const MPI_Request handles[],
-                 int *index, int *flag, MPI_Status *status);
-int complete_some(const char *function, completion how, int count, const MPI_Request handles[],
-                  int *outcount, int indices[], MPI_Status *statuses);
+int wait_for_all(const char *function, int count, MPI_Request handles[], MPI_Status *statuses);
+int wait_for_any(const char *function, int count, MPI_Request handles[], int *index,
+                 MPI_Status *status);
+int wait_for_some(const char *function, int count, MPI_Request handles[], int *outcount,
+                  int indices[], MPI_Status *statuses);
+
+/* `changed` is `handles` in a test. It is NULL in MPI_Request_get_status_all and its like, which
+ * complete nothing. */
+int test_all(const char *function, MPI_Request changed[], int count, const MPI_Request handles[],
+             int *flag, MPI_Status *statuses);
+int test_any(const char *function, MPI_Request changed[], int count, const MPI_Request handles[],
+             int *index, int *flag, MPI_Status *status);
+int test_some(const char *function, MPI_Request changed[], int count, const MPI_Request handles[],
+              int *outcount, int indices[], MPI_Status *statuses);
 
 #endif

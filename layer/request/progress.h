@@ -31,7 +31,8 @@ bool may_advance(void);
 
 static inline bool has_pending_requests(void)
 {
-    return atomic_load_explicit(&pending_requests, memory_order_relaxed) > 0;
+    return atomic_load_explicit(&expects_operations, memory_order_relaxed) && layer_is_on &&
+           lwgrp_has_pending();
 }
 
 /* Whether a call must test in a loop instead of blocking inside MPI. */
@@ -40,13 +41,11 @@ static inline bool must_poll(void)
     return has_pending_requests() && may_advance();
 }
 
-void advance_light_operations(void);
-
-/* For a call that does not wait, or that cannot be polled. */
+/* Every blocking call and every test that stays with MPI calls this once. */
 static inline void give_turn(void)
 {
     if (must_poll())
-        advance_light_operations();
+        lwgrp_count_call();
 }
 
 /* What a polling loop does between two tests. `turns` starts at 0. */
@@ -55,17 +54,10 @@ void pause_polling(unsigned *turns);
 /* MPI_Wait on a request of MPI's own. */
 int wait_for_real(MPI_Request *request, MPI_Status *status);
 
-/* Wait until a request that is not inactive has finished. */
-void wait_for_light(light_request *request);
-
-/* Take over an active request that nobody will complete. It is destroyed once it has finished. */
-void keep_in_background(light_request *request);
-
 /* Call this at the start of MPI_Finalize. No thread may be started from then on. */
 void expect_finalize(void);
 
-/* Call this after the program's last callback. It leaves the requests in the background to lwgrp,
- * which waits for sends and cancels receives. */
+/* Call this after the program's last callback. */
 void end_progress(void);
 
 #endif

@@ -4,86 +4,94 @@
 #include <stdlib.h>
 #include <string.h>
 
-slot_table light_requests = {.mutex = PTHREAD_MUTEX_INITIALIZER};
-atomic_int pending_requests;
 MPI_Status empty_status;
 
-void refuse_new_request(const request_kind *kind, void *data)
+static void release_comm(void *comm, int error)
 {
-    if (kind && kind->release)
-        kind->release(data);
-    record_error("out of memory, or %d light requests are alive", SLOT_PLACES - 1);
+    if (error != MPI_SUCCESS)
+        raise_on(comm, "a buffered send or a freed request", error);
+    release_communicator(comm);
 }
 
-void destroy_request(light_request *request)
-{
-    if (request->kind && request->kind->release)
-        request->kind->release(request->data);
-    if (request->cause)
-        free(request->cause);
-    release_communicator(request->comm);
-    give_slot(&light_requests, &request->slot);
-}
+const lwgrp_request_hooks message_hooks = {.release = release_comm};
+const lwgrp_request_hooks matched_hooks = {.release = release_comm};
 
-void finish_request(light_request *request, int result)
+void *new_owner(size_t bytes, communicator *comm, bool is_collective)
 {
-    if (result == MPI_SUCCESS && request->kind && request->kind->finish)
-        result = request->kind->finish(request);
-    request->error = result;
-    if (result != MPI_SUCCESS) {
-        free(request->cause);
-        request->cause = strdup(error_text());
+    request_owner *owner = calloc(1, bytes);
+    if (owner) {
+        owner->comm = comm;
+        owner->is_collective = is_collective;
+        hold_communicator(comm);
     }
-    set_state(request, FINISHED);
-    add_to(&pending_requests, -1);
+    return owner;
 }
 
-bool test_request(light_request *request)
+void release_owner(void *owner, int error)
 {
-    request_state state = state_of(request);
-    if (state == FILLING)
-        lwgrp_progress();
-    if (state == FILLING && request->kind->is_full && request->kind->is_full(request))
-        set_state(request, state = ACTIVE);
-    if (state != ACTIVE)
-        return state == FINISHED;
-    int done = 0;
-    const int result = lwgrp_testall(request->part_count, request->parts, &done);
-    if (done)
-        finish_request(request, result);
-    return done;
+    communicator *comm = ((request_owner *)owner)->comm;
+    free(owner);
+    release_comm(comm, error);
 }
 
-int report_request(light_request *request, MPI_Request *handle, MPI_Status *status, failure *first)
+int hand_over_compound(const lwgrp_request_hooks *hooks, void *owner, MPI_Request *handle)
 {
-    const int error = request->error;
-    give_status(status, &request->status);
-    if (error != MPI_SUCCESS && !first->comm) {
-        *first = (failure){error, request->comm, request->cause ? strdup(request->cause) : NULL};
-        hold_communicator(first->comm);
-    }
-    if (handle && is_persistent(request)) {
-        set_state(request, INACTIVE);
-    } else if (handle) {
-        *handle = MPI_REQUEST_NULL;
-        destroy_request(request);
+    lwgrp_request request = LWGRP_REQUEST_NULL;
+    const int result = owner ? lwgrp_request_create(hooks, owner, &request) : refuse_for_memory();
+    if (result == MPI_SUCCESS)
+        *handle = (MPI_Request)light_handle(REQUEST_BASE, (uintptr_t)request);
+    else if (owner)
+        hooks->release(owner, MPI_SUCCESS);
+    return result;
+}
+
+int close_compound(int result, MPI_Request *handle)
+{
+    lwgrp_request request = request_of((uintptr_t)*handle);
+    if (result == MPI_SUCCESS)
+        return lwgrp_request_close(request);
+    *handle = MPI_REQUEST_NULL;
+    lwgrp_request_abandon(&request);
+    return result;
+}
+
+static int refuse_stale(void)
+{
+    return REFUSE(MPI_ERR_REQUEST, "the handle has already been completed or freed");
+}
+
+int note_failure(failure *first, communicator *comm, int error)
+{
+    if (!comm)
+        refuse_stale();
+    if (first->error == MPI_SUCCESS) {
+        *first = (failure){error, comm, strdup(error_text())};
+        if (comm)
+            hold_communicator(comm);
     }
     return error;
 }
 
-int raise_failure(const char *function, failure *first)
+int look_at_light(MPI_Request handle, MPI_Status *status, failure *first)
 {
-    if (!first->comm)
-        return MPI_SUCCESS;
+    light_request found;
+    if (!find_request(handle, &found))
+        return note_failure(first, NULL, MPI_ERR_REQUEST);
+    const int error = lwgrp_request_get_status(found.request, &(int){0}, status);
+    return error == MPI_SUCCESS ? error : note_failure(first, found.comm, error);
+}
+
+int raise_noted(const char *function, failure *first)
+{
     record_error("%s", first->cause ? first->cause : "a request has failed");
     free(first->cause);
     raise_on(first->comm, function, first->error);
-    release_communicator(first->comm);
+    if (first->comm)
+        release_communicator(first->comm);
     return first->error;
 }
 
 int raise_for_stale(const char *function)
 {
-    return raise_on(NULL, function,
-                    REFUSE(MPI_ERR_REQUEST, "the handle has already been completed or freed"));
+    return raise_on(NULL, function, refuse_stale());
 }

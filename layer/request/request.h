@@ -1,160 +1,140 @@
-/* A light request: one or more requests of lwgrp, its *parts*, behind one MPI_Request.
+/* A light request is one of lwgrp's, whose handle the program gets in the form of an MPI_Request.
  *
- *     INACTIVE --start--> ACTIVE --all parts done--> FINISHED --the program completes it--> gone
- *         ^                                                            |
- *         +----------------------- if it is persistent ----------------+
- *
- * A partitioned send is in the state FILLING from its start until its last partition is ready. So
- * is a flush of buffered sends, until those have left.
+ * lwgrp returns its errors, and the layer raises them on the request's communicator. So a request's
+ * hooks hold that communicator. Their data is the communicator itself, or begins with an owner.
  */
 #ifndef LAYER_REQUEST_REQUEST_H
 #define LAYER_REQUEST_REQUEST_H
 
 #include "comm/errhandlers.h"
 
-typedef enum { INACTIVE, FILLING, ACTIVE, FINISHED } request_state;
-
-typedef enum {
-    SENDS,      /* one part, with no status */
-    RECEIVES,   /* one part, which fills the status */
-    EXCHANGES,  /* a receive and then a send */
-    COLLECTIVE, /* any number of parts */
-    MATCHED     /* not a request, but the message that a matched probe has found */
-} request_role;
-
-typedef struct light_request light_request;
-
-/* What a request with data of its own does. Each function may be NULL. */
 typedef struct {
-    int (*start)(light_request *request);    /* posts the parts; only a persistent request has it */
-    int (*finish)(light_request *request);   /* runs when all parts have succeeded */
-    bool (*is_full)(light_request *request); /* says when to leave the state FILLING */
-    void (*release)(void *data);
-} request_kind;
+    communicator *comm;
+    bool is_collective;
+    atomic_int unready_partitions; /* of a partitioned send that has been started */
+} request_owner;
 
-struct light_request {
-    slot slot;
-    _Atomic request_state state;
-    request_role role;
-    communicator *comm; /* held */
-    const request_kind *kind;
-    void *data;
-    lwgrp_request *parts; /* points to `own_parts`, unless there are more than two */
-    lwgrp_request own_parts[2];
-    int part_count;
-    int error;   /* of a finished request */
-    char *cause; /* of that error, or NULL */
-    MPI_Status status;
-};
+/* A zeroed heap block that begins with an owner. NULL if there is no memory. */
+void *new_owner(size_t bytes, communicator *comm, bool is_collective);
 
-extern slot_table light_requests;
+/* The end of each hook `release` whose data is such a block. */
+void release_owner(void *owner, int error);
 
-/* The requests that are active or filling. */
-extern atomic_int pending_requests;
+/* The hooks whose data is a communicator: of a send or a receive, and of a matched message. */
+extern const lwgrp_request_hooks message_hooks, matched_hooks;
 
-/* What a wait gives for a null request, and what the layer gives for a send or a collective. */
-extern MPI_Status empty_status;
-
-/* For a light handle of a request or message. Returns NULL if it is no longer valid. */
-static inline light_request *find_request(uintptr_t handle)
+/* For a light handle of a request or message. */
+static inline lwgrp_request request_of(uintptr_t handle)
 {
-    return (light_request *)find_slot(&light_requests, sizeof(light_request),
-                                      number_of_handle(handle));
+    return (lwgrp_request)(uintptr_t)number_of_handle(handle);
 }
 
-static inline uintptr_t handle_of_request(const light_request *request)
+static inline MPI_Request sent_request(void)
 {
-    return handle_of_integer((int)(REQUEST_BASE + request->slot.number));
+    return (MPI_Request)light_handle(REQUEST_BASE, (uintptr_t)LWGRP_REQUEST_SENT);
 }
 
-static inline request_state state_of(const light_request *request)
+/* Give the program the handle of a new request, unless `result`, which came with that, is an error.
+ * The hooks take over their data in both cases. Returns `result`. */
+static inline int hand_over_with(const lwgrp_request_hooks *hooks, void *data, int result,
+                                 lwgrp_request request, MPI_Request *handle)
 {
-    return atomic_load_explicit(&request->state, memory_order_acquire);
+    lwgrp_request_set_hooks(request, hooks, data);
+    if (result == MPI_SUCCESS)
+        *handle = (MPI_Request)light_handle(REQUEST_BASE, (uintptr_t)request);
+    return result;
 }
 
-static inline void set_state(light_request *request, request_state state)
+static inline int hand_over(communicator *comm, int result, lwgrp_request request,
+                            MPI_Request *handle)
 {
-    atomic_store_explicit(&request->state, state, memory_order_release);
-}
-
-static inline bool is_persistent(const light_request *request)
-{
-    return request->kind && request->kind->start;
-}
-
-__attribute__((cold)) void refuse_new_request(const request_kind *kind, void *data);
-
-/* An inactive request with null parts. It takes over `data`, even if it fails. */
-static inline int new_request(communicator *comm, request_role role, const request_kind *kind,
-                              void *data, light_request **out)
-{
-    light_request *request = (light_request *)take_slot(&light_requests, sizeof *request);
-    if (!request) {
-        refuse_new_request(kind, data);
-        return MPI_ERR_NO_MEM;
-    }
-    atomic_init(&request->state, INACTIVE);
-    request->role = role;
-    request->comm = comm;
-    request->kind = kind;
-    request->data = data;
-    request->parts = request->own_parts;
-    request->own_parts[0] = request->own_parts[1] = LWGRP_REQUEST_NULL;
-    request->part_count = role == EXCHANGES ? 2 : 1;
-    request->cause = NULL;
-    request->status = empty_status;
-    hold_communicator(comm);
-    *out = request;
-    return MPI_SUCCESS;
-}
-
-void destroy_request(light_request *request);
-
-/* If `result`, which came from posting the parts, is an error, destroy the request and return that.
- * Otherwise give the program its handle. It is then active, unless it is persistent. */
-static inline int hand_over(light_request *request, int result, MPI_Request *handle)
-{
-    if (result != MPI_SUCCESS) {
-        destroy_request(request);
+    if (request == LWGRP_REQUEST_SENT) {
+        *handle = sent_request();
         return result;
     }
-    if (!is_persistent(request)) {
-        set_state(request, ACTIVE);
-        add_to(&pending_requests, 1);
-    }
-    *handle = (MPI_Request)handle_of_request(request);
-    return MPI_SUCCESS;
+    hold_communicator(comm);
+    return hand_over_with(&message_hooks, comm, result, request, handle);
 }
 
-/* Record the result of all the parts, which have been completed. */
-void finish_request(light_request *request, int result);
+/* The same for a new request that is made of parts, whose handle is then request_of(*handle). */
+int hand_over_compound(const lwgrp_request_hooks *hooks, void *owner, MPI_Request *handle);
 
-/* Advance a request that is not inactive, and return whether it has finished. */
-bool test_request(light_request *request);
+/* Close such a request if `result`, which came from adding its parts, is a success. Otherwise
+ * abandon it. Returns `result`. */
+int close_compound(int result, MPI_Request *handle);
+
+/* What the layer knows of a light request. */
+typedef struct {
+    lwgrp_request request;
+    communicator *comm; /* NULL for a send that finished as it started */
+    const lwgrp_request_hooks *hooks;
+    request_owner *owner; /* or NULL */
+} light_request;
+
+/* Returns false if the handle is stale. */
+static inline bool find_request(MPI_Request handle, light_request *found)
+{
+    void *data = NULL;
+    found->request = request_of((uintptr_t)handle);
+    found->hooks = lwgrp_request_get_hooks(found->request, &data);
+    found->owner = found->hooks == &message_hooks || found->hooks == &matched_hooks ? NULL : data;
+    found->comm = found->owner ? found->owner->comm : data;
+    return found->hooks ? found->hooks != &matched_hooks : found->request == LWGRP_REQUEST_SENT;
+}
 
 /* The first failure among the requests that a call completes. All zeros means none. */
 typedef struct {
     int error;
-    communicator *comm; /* held */
+    communicator *comm; /* held; NULL if the handle was stale */
     char *cause;
 } failure;
 
-/* Copy a status, which may be ignored. As in MPI, its MPI_ERROR stays as it is. */
-static inline void give_status(MPI_Status *to, const MPI_Status *from)
+extern MPI_Status empty_status;
+
+/* The status may be ignored. As in MPI, its MPI_ERROR stays as it is. */
+static inline void give_empty_status(MPI_Status *status)
 {
-    if (to == MPI_STATUS_IGNORE)
+    if (status == MPI_STATUS_IGNORE)
         return;
-    const int error = to->MPI_ERROR;
-    *to = *from;
-    to->MPI_ERROR = error;
+    const int error = status->MPI_ERROR;
+    *status = empty_status;
+    status->MPI_ERROR = error;
 }
 
-/* Give the status of a finished request, and note its failure. Unless `handle` is NULL, the request
- * is also completed. Returns its error. */
-int report_request(light_request *request, MPI_Request *handle, MPI_Status *status, failure *first);
+/* Returns the error. `comm` is NULL for a stale handle. */
+__attribute__((cold)) int note_failure(failure *first, communicator *comm, int error);
+
+/* Wait for a light request and complete it. It notes a failure, and returns the error. */
+static inline int complete_light(MPI_Request *handle, MPI_Status *status, failure *first)
+{
+    light_request found;
+    if (*handle == sent_request()) {
+        *handle = MPI_REQUEST_NULL;
+        give_empty_status(status);
+        return MPI_SUCCESS;
+    }
+    if (!find_request(*handle, &found))
+        return note_failure(first, NULL, MPI_ERR_REQUEST);
+    hold_communicator(found.comm);
+    const int error = lwgrp_wait_status(&found.request, status);
+    if (!found.request)
+        *handle = MPI_REQUEST_NULL;
+    if (error != MPI_SUCCESS)
+        note_failure(first, found.comm, error);
+    release_communicator(found.comm);
+    return error;
+}
+
+/* The same for one that has finished, and is to stay. */
+int look_at_light(MPI_Request handle, MPI_Status *status, failure *first);
+
+__attribute__((cold)) int raise_noted(const char *function, failure *first);
 
 /* Raise the failure, if there is one, and return its class. */
-int raise_failure(const char *function, failure *first);
+static inline int raise_failure(const char *function, failure *first)
+{
+    return first->error == MPI_SUCCESS ? MPI_SUCCESS : raise_noted(function, first);
+}
 
 /* Raise MPI_ERR_REQUEST for a light handle that is no longer valid. */
 __attribute__((cold)) int raise_for_stale(const char *function);

@@ -14,9 +14,9 @@ int light_request_free(const char *function, MPI_Request *handle);
 int start_requests(const char *function, int count, MPI_Request handles[]);
 
 /* For a call that takes only requests of MPI's own. At least one of these is light. */
-int refuse_light_requests(const char *function, int count, const MPI_Request handles[]);
+int refuse_light_requests(const char *function, const MPI_Request handles[]);
 
-/* Serves MPICH's MPIX_Request_is_complete, which returns its answer. */
-int is_light_request_complete(MPI_Request handle);
+/* Advance a request, and return whether a wait for it would end at once. */
+int test_light(MPI_Request handle);
 
 #endif

@@ -4,8 +4,8 @@
 #include "base/handler.h"
 
 #include "base/communicator.h"
-#include "base/list.h"
 #include "base/lock.h"
+#include "util/list.h"
 
 #include <lwgrp/settings.h>
 

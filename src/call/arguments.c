@@ -47,9 +47,9 @@ bool lw_check_other_type(lw_call *call, MPI_Datatype handle, lw_type *type)
     if (!call->request || !type->derived || type->dense)
         return true;
     MPI_Datatype *slot = lw_room_for_types(&call->task, 1);
-    if (!slot || !lw_hold_type(&call->task, slot, handle))
+    if (!slot || !lw_hold_type(&call->task.error, &type->handle))
         return false;
-    type->handle = *slot;
+    *slot = type->handle;
     return true;
 }
 

@@ -44,6 +44,16 @@ static inline bool lw_check_type(lw_call *call, MPI_Datatype handle, lw_type *ty
     return true;
 }
 
+/* The same, where the handle is often that of a type which the call has described already. */
+static inline bool lw_check_second_type(lw_call *call, MPI_Datatype handle, lw_type *type,
+                                        MPI_Datatype first_handle, const lw_type *first)
+{
+    if (handle != first_handle)
+        return lw_check_type(call, handle, type);
+    *type = *first;
+    return true;
+}
+
 bool lw_check_other_fold(lw_call *call, MPI_Datatype type, MPI_Op op, lw_fold *fold,
                          lw_call_signature *signature);
 

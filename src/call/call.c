@@ -32,7 +32,7 @@ launch_with_check(lw_call *call, const lw_call_signature *signature, size_t size
         return false;
     }
     const bool launched = launch(call, size);
-    if (!launched || !call->request)
+    if (!call->request)
         lw_end_use_of_id(task->group);
     return launched;
 }

@@ -1,11 +1,10 @@
 #include "call/collective.h"
 
-#include "base/leaks.h"
 #include "call/held_types.h"
 #include "check/overlap.h"
 #include "group/peers.h"
+#include "request/wait.h"
 #include "sched/driver.h"
-#include "sched/wait.h"
 
 #include <stdio.h>
 
@@ -19,7 +18,6 @@ typedef struct {
 
 typedef struct {
     collective base;
-    size_t bytes;
     char *arena;
     bool started_at_once;
     lw_task task;
@@ -44,14 +42,38 @@ static void name_partner(const lw_request *request, char text[LW_PARTNER_TEXT])
         snprintf(text, LW_PARTNER_TEXT, "any member");
 }
 
+/* It is not on the stack, since a thread's may be small. One serves all calls that do not overlap.
+ */
+static alignas(max_align_t) char usual_arena[BLOCKING_ARENA_BYTES];
+static atomic_bool usual_arena_is_taken;
+
+static inline char *take_blocking_arena(lw_error *error)
+{
+    const bool was_taken =
+        lw_threaded ? atomic_exchange(&usual_arena_is_taken, true) : usual_arena_is_taken;
+    if (!lw_threaded)
+        atomic_store_explicit(&usual_arena_is_taken, true, memory_order_relaxed);
+    return was_taken ? lw_pool_take(error, BLOCKING_ARENA_BYTES) : usual_arena;
+}
+
+static inline void give_blocking_arena(char *arena)
+{
+    if (arena == usual_arena)
+        atomic_store_explicit(&usual_arena_is_taken, false, memory_order_release);
+    else if (arena)
+        lw_pool_give(arena, BLOCKING_ARENA_BYTES);
+}
+
 bool lw_run_task(lw_task *task)
 {
-    static const lw_request_kind blocking = {.interrupt = interrupt, .name_partner = name_partner};
-    alignas(max_align_t) char arena[BLOCKING_ARENA_BYTES];
+    static const lw_request_kind blocking = {
+        .interrupt = interrupt, .name_partner = name_partner, .is_on_stack = true};
     task->queued = false;
     if (lw_engine_busy())
         lw_wait_for_group(task->group);
-    lw_task_start(task, arena, sizeof arena, lw_may_block_in_mpi() && !lw_engine_busy());
+    char *arena = take_blocking_arena(&task->error);
+    lw_task_start(task, arena, arena ? BLOCKING_ARENA_BYTES : 0,
+                  lw_may_block_in_mpi() && !lw_engine_busy());
     for (lw_event *event; !lw_task_stopped(task) && (event = lw_task_advance(task));) {
         if (task->poster.may_block && lw_wait_in_mpi(event))
             continue;
@@ -62,10 +84,12 @@ bool lw_run_task(lw_task *task)
         lw_wait_for_event(&waiting.request, event);
     }
     lw_task_end(task, true);
+    give_blocking_arena(arena);
+    lw_count_call();
     return !lw_failed(task);
 }
 
-static void start(lw_request *request, bool at_once)
+static void take_turn(lw_request *request, bool at_once)
 {
     queued_collective *c = (queued_collective *)request;
     c->started_at_once = at_once;
@@ -82,58 +106,53 @@ static lw_event *advance(lw_request *request)
     lw_task_end(&c->task, c->started_at_once);
     if (c->arena)
         lw_pool_give(c->arena, QUEUED_ARENA_BYTES);
+    request->error = c->task.error.code;
     return NULL;
 }
 
-static void free_queued(queued_collective *c)
+static void raise_error(const lw_request *request)
 {
-    lw_group *group = c->task.group;
-    if (c->task.held)
-        lw_release_types(&c->task);
-    lw_count_alive(LW_REQUESTS, -1);
-    lw_pool_give(c, c->bytes);
-    lw_group_release(group);
+    lw_raise_for(request, &((const collective *)request)->task->error);
 }
 
 static void release(lw_request *request)
 {
+    lw_release_types(((collective *)request)->task);
     if (lw_checking)
         lw_end_use_of_id(request->group);
-    free_queued((queued_collective *)request);
 }
 
-lw_request *lw_submit_task(lw_task *task, size_t size)
+lwgrp_request lw_submit_task(lw_task *task, size_t size)
 {
-    static const lw_request_kind queued = {start, advance, interrupt, NULL, name_partner, release};
-    queued_collective *c = lw_pool_take(&task->error, sizeof *c + size);
+    static const lw_request_kind queued = {.take_turn = take_turn,
+                                           .advance = advance,
+                                           .interrupt = interrupt,
+                                           .name_partner = name_partner,
+                                           .raise = raise_error,
+                                           .release = release};
+    queued_collective *c =
+        lw_new_request(&task->error, sizeof *c + size, &queued, task->function, task->group);
     if (!c) {
         lw_task_give_up(task);
-        return NULL;
+        if (lw_checking)
+            lw_end_use_of_id(task->group);
+        return LWGRP_REQUEST_NULL;
     }
-    lw_task *copy = memcpy(&c->task, task, offsetof(lw_task, args));
+    lw_task *copy = c->base.task = memcpy(&c->task, task, offsetof(lw_task, args));
     copy->args = memcpy(c->args, task->args, size);
     copy->queued = true;
     copy->oldest = NULL;
     lw_clear_error(&copy->error);
     task->held = NULL;
-    c->base = (collective){.request = {.kind = &queued,
-                                       .function = task->function,
-                                       .group = task->group,
-                                       .error = &copy->error,
-                                       .status = MPI_STATUS_IGNORE},
-                           .task = copy};
-    c->bytes = sizeof *c + size;
     c->started_at_once = false;
-    lw_group_hold(task->group);
-    lw_count_alive(LW_REQUESTS, 1);
 
     lw_request *request = &c->base.request;
     lw_engine_submit(request);
     /* An error that came with a message belongs to the wait, however early that message was. */
-    if (!lw_request_finished(request) || !lw_failed(copy) || !c->started_at_once ||
+    if (lw_state_of(request) == LWGRP_ACTIVE || !lw_failed(copy) || !c->started_at_once ||
         copy->posted > 0)
-        return request;
+        return lw_handle_of(request);
     task->error = copy->error;
-    free_queued(c);
-    return NULL;
+    lw_release_request(request);
+    return LWGRP_REQUEST_NULL;
 }

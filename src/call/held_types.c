@@ -1,7 +1,6 @@
 #include "call/held_types.h"
 
 #include "base/pool.h"
-#include "data/builtin.h"
 
 typedef struct lw_held_types {
     struct lw_held_types *next;
@@ -27,21 +26,12 @@ MPI_Datatype *lw_room_for_types(lw_task *task, int count)
     return held->types;
 }
 
-bool lw_hold_type(lw_task *task, MPI_Datatype *slot, MPI_Datatype type)
-{
-    if (!lw_builtin_type(type))
-        return lw_mpi(&task->error, MPI_Type_dup(type, slot), "MPI_Type_dup");
-    *slot = type;
-    return true;
-}
-
 void lw_release_types(lw_task *task)
 {
     while (task->held) {
         held_types *held = task->held;
         for (int i = 0; i < held->count; i++)
-            if (held->types[i] != MPI_DATATYPE_NULL && !lw_builtin_type(held->types[i]))
-                MPI_Type_free(&held->types[i]);
+            lw_release_type(held->types[i]);
         task->held = held->next;
         lw_pool_give(held, size_for(held->count));
     }

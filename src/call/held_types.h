@@ -2,11 +2,11 @@
 #ifndef LW_CALL_HELD_TYPES_H
 #define LW_CALL_HELD_TYPES_H
 
+#include "data/held.h"
 #include "sched/task.h"
 
-/* Room for count datatypes, all MPI_DATATYPE_NULL, and the way to fill one. */
+/* Room for count datatypes, all MPI_DATATYPE_NULL, for lw_hold_type() to fill. */
 MPI_Datatype *lw_room_for_types(lw_task *task, int count);
-bool lw_hold_type(lw_task *task, MPI_Datatype *slot, MPI_Datatype type);
 
 void lw_release_types(lw_task *task);
 

@@ -3,8 +3,8 @@
 #include "base/leaks.h"
 #include "base/lock.h"
 #include "data/builtin.h"
-#include "sched/progress_thread.h"
-#include "sched/wait.h"
+#include "request/progress_thread.h"
+#include "request/wait.h"
 #include "transport/ending.h"
 
 #include <lwgrp/request.h>
@@ -42,7 +42,7 @@ static int before_finalize(MPI_Comm comm, int key, void *value, void *extra)
         return MPI_SUCCESS;
     lw_finalizing = true;
     if (lw_engine_busy())
-        lw_test_many(SIZE_MAX);
+        lw_test_many(lw_pending_count);
     lw_wait wait = {.for_any = true};
     for (lw_engine_cancel_freed(); lw_engine_has_freed();)
         lw_wait_turn(&wait);
@@ -69,6 +69,7 @@ static void start(void)
         MPI_Query_thread(&level);
     lw_threaded = level == MPI_THREAD_MULTIPLE;
     lw_learn_builtins();
+    lw_learn_empty_status();
     if (!lw_in_session)
         watch_for_finalize();
     if (lw_checking)

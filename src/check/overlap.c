@@ -1,7 +1,7 @@
 #include "check/overlap.h"
 
 #include "base/lock.h"
-#include "base/queues.h"
+#include "util/queues.h"
 
 #include <stdlib.h>
 

@@ -3,8 +3,8 @@
 #include "comm/comm.h"
 #include "comm/naming.h"
 #include "comm/nodes.h"
+#include "request/wait.h"
 #include "ring/ring.h"
-#include "sched/wait.h"
 
 static int duplicate(MPI_Comm comm, int size, MPI_Comm *copy)
 {

@@ -1,8 +1,8 @@
 /* Groups in two levels: local groups, and the group of their leaders. */
 #include "comm/comm.h"
 #include "comm/naming.h"
+#include "request/wait.h"
 #include "sched/driver.h"
-#include "sched/wait.h"
 #include "split/split.h"
 
 /* Make both outputs null, as lw_clear_output() does one. */

@@ -8,22 +8,46 @@
 
 static lw_phase *begin(lw_task *task, void *args)
 {
-    const lw_allgather_args *a = args;
+    lw_allgather_args *a = args;
     const lw_blocks blocks = lw_blocks_of(task, &a->recv);
     if (blocks.total == 0)
         return NULL;
+    if (lw_bytes(&a->mine) < lw_one_block(&blocks, task->view->rank).bytes) {
+        const lw_data place = lw_block_of(&task->error, &a->recv, task->view->rank);
+        lw_copy_into_room(task, &place, &a->mine);
+        a->mine = place;
+        a->in_place = true;
+    }
     return lw_tries_levels(task, a->algorithm, blocks.total, false)
                ? lw_allgather_buffers_by_levels(task, a, &blocks)
                : lw_allgather_flat(task, a, &blocks);
 }
 
-int lw_allgather(lw_call *call, const void *send, lw_layout *recv, MPI_Datatype type,
-                 lw_algorithm named)
+/* `mine` is the caller's place in the result at first. As MPI's libraries allow, it may send less.
+ */
+static bool check_own(lw_call *call, const MPI_Count *count, lw_types types, lw_data *mine)
+{
+    const size_t room = lw_bytes(mine);
+    if (count && (*count != mine->count || types.send != types.recv)) {
+        mine->count = *count;
+        if (!lw_check_type(call, lw_type_for_count(*count, types.send), &mine->type) ||
+            !lw_check_count(call, "sendcount", *count, 1, &mine->type))
+            return false;
+    }
+    return lw_check_bytes(call, "send", mine->buf, lw_bytes(mine), mine->type.true_lb) &&
+           (lw_bytes(mine) <= room ||
+            LW_REFUSE(call, MPI_ERR_TRUNCATE, "the caller sends %zu bytes, but its block has %zu",
+                      lw_bytes(mine), room));
+}
+
+int lw_allgather_from(lw_call *call, const void *send, const MPI_Count *count, lw_layout *recv,
+                      lw_types types, lw_algorithm named)
 {
     static const lw_names names = {"recv", "counts", "displs", NULL};
     const lw_kind kind = recv->varied ? LW_ALLGATHERV : LW_ALLGATHER;
     lw_call_signature signature = {.call = lw_kind_name(kind), .algorithm = lw_wanted(kind, named)};
-    if (!lw_live(call) || !lw_check_type(call, lw_type_for_layout(call, recv, type), &recv->type) ||
+    if (!lw_live(call) ||
+        !lw_check_type(call, lw_type_for_layout(call, recv, types.recv), &recv->type) ||
         !lw_check_layout(call, recv, &names, &signature))
         return lw_close(call);
 
@@ -31,7 +55,7 @@ int lw_allgather(lw_call *call, const void *send, lw_layout *recv, MPI_Datatype 
                            signature.algorithm, send == MPI_IN_PLACE};
     if (!a.in_place)
         a.mine.buf = (void *)send;
-    if (a.in_place || lw_check_bytes(call, "send", send, lw_bytes(&a.mine), recv->type.true_lb))
+    if (a.in_place || check_own(call, count, types, &a.mine))
         lw_launch(call, &signature, begin, &a, sizeof a);
     return lw_close(call);
 }
@@ -51,38 +75,4 @@ int lwgrp_chain_allgather_brucks_int(int value, int recv[], const lwgrp_chain *c
                   0);
     }
     return lw_close(&call);
-}
-
-int lwgrp_logring_allgather(const void *send, void *recv, MPI_Count count, MPI_Datatype type,
-                            const lwgrp_ring *ring, const lwgrp_logring *logring)
-{
-    lw_call call;
-    return lw_allgather(lw_on_logring(&call, __func__, ring, logring), send,
-                        LW_REGULAR(recv, count), type, LW_AUTO);
-}
-
-int lwgrp_logring_allgather_brucks(const void *send, void *recv, MPI_Count count, MPI_Datatype type,
-                                   const lwgrp_ring *ring, const lwgrp_logring *logring)
-{
-    lw_call call;
-    return lw_allgather(lw_on_logring(&call, __func__, ring, logring), send,
-                        LW_REGULAR(recv, count), type, LW_BRUCKS);
-}
-
-int lwgrp_logring_allgatherv(const void *send, void *recv, const int counts[], const int displs[],
-                             MPI_Datatype type, const lwgrp_ring *ring,
-                             const lwgrp_logring *logring)
-{
-    lw_call call;
-    return lw_allgather(lw_on_logring(&call, __func__, ring, logring), send,
-                        LW_VARIED(recv, lw_ints(counts, displs)), type, LW_AUTO);
-}
-
-int lwgrp_logring_allgatherv_brucks(const void *send, void *recv, const int counts[],
-                                    const int displs[], MPI_Datatype type, const lwgrp_ring *ring,
-                                    const lwgrp_logring *logring)
-{
-    lw_call call;
-    return lw_allgather(lw_on_logring(&call, __func__, ring, logring), send,
-                        LW_VARIED(recv, lw_ints(counts, displs)), type, LW_BRUCKS);
 }

@@ -1,10 +1,7 @@
 #include "coll/allreduce/allreduce.h"
 #include "entry/collectives.h"
 #include "levels/collectives.h"
-#include "logring/logring.h"
 #include "ring/link.h"
-
-#include <lwgrp/algorithms.h>
 
 int lw_allreduce(lw_call *call, const void *send, void *recv, MPI_Count count, MPI_Datatype type,
                  MPI_Op op, lw_algorithm named)
@@ -26,38 +23,4 @@ int lw_allreduce(lw_call *call, const void *send, void *recv, MPI_Count count, M
                                            : signature.algorithm);
     lw_launch_reduction(call, &signature, &r);
     return lw_close(call);
-}
-
-int lwgrp_logring_allreduce(const void *send, void *recv, MPI_Count count, MPI_Datatype type,
-                            MPI_Op op, const lwgrp_ring *ring, const lwgrp_logring *logring)
-{
-    lw_call call;
-    return lw_allreduce(lw_on_logring(&call, __func__, ring, logring), send, recv, count, type, op,
-                        LW_AUTO);
-}
-
-int lwgrp_logring_allreduce_recursive(const void *send, void *recv, MPI_Count count,
-                                      MPI_Datatype type, MPI_Op op, const lwgrp_ring *ring,
-                                      const lwgrp_logring *logring)
-{
-    lw_call call;
-    return lw_allreduce(lw_on_logring(&call, __func__, ring, logring), send, recv, count, type, op,
-                        LW_RECURSIVE);
-}
-
-int lwgrp_logchain_allreduce_recursive(const void *send, void *recv, MPI_Count count,
-                                       MPI_Datatype type, MPI_Op op, const lwgrp_chain *chain,
-                                       const lwgrp_logchain *logchain)
-{
-    lw_call call;
-    return lw_allreduce(lw_on_logchain(&call, __func__, chain, logchain), send, recv, count, type,
-                        op, LW_RECURSIVE);
-}
-
-int lwgrp_chain_allreduce_recursive(const void *send, void *recv, MPI_Count count,
-                                    MPI_Datatype type, MPI_Op op, const lwgrp_chain *chain)
-{
-    lw_call call;
-    return lw_allreduce(lw_on_chain(&call, __func__, chain), send, recv, count, type, op,
-                        LW_RECURSIVE);
 }

@@ -2,10 +2,7 @@
 #include "coll/alltoall/sizes.h"
 #include "entry/collectives.h"
 #include "levels/collectives.h"
-#include "logring/logring.h"
 #include "ring/link.h"
-
-#include <lwgrp/algorithms.h>
 
 typedef struct {
     lw_layout send, recv;
@@ -51,6 +48,16 @@ static bool check_own_block(lw_call *call, const lw_layout *send, const lw_layou
                      rank, sent, rank, expected);
 }
 
+static bool check_equal_blocks(lw_call *call, const lw_layout *send, const lw_layout *recv)
+{
+    const size_t sent = (size_t)send->count * send->type.size;
+    const size_t expected = (size_t)recv->count * recv->type.size;
+    return sent == expected ||
+           LW_REFUSE(call, sent > expected ? MPI_ERR_TRUNCATE : MPI_ERR_COUNT,
+                     "a block that is sent has %zu bytes, but one that is received has %zu", sent,
+                     expected);
+}
+
 static int launch(lw_call *call, lw_kind kind, lw_layout *given, lw_layout *recv,
                   lw_algorithm named)
 {
@@ -60,14 +67,15 @@ static int launch(lw_call *call, lw_kind kind, lw_layout *given, lw_layout *recv
          {"recv", "recvcounts", "recvdispls", "recvtypes"}}};
     const bool typed = kind == LW_ALLTOALLW;
     const bool in_place =
-        given->buf == MPI_IN_PLACE || (kind == LW_ALLTOALL && given->buf == recv->buf);
+        given->buf == MPI_IN_PLACE ||
+        (kind == LW_ALLTOALL && given->buf == recv->buf && given->type.handle == recv->type.handle);
     lw_call_signature signature = {.call = lw_kind_name(kind), .algorithm = lw_wanted(kind, named)};
     if (!lw_check_layout(call, recv, &names[typed][1], kind == LW_ALLTOALL ? &signature : NULL) ||
         (!in_place && !lw_check_layout(call, given, &names[typed][0], NULL)))
         return lw_close(call);
 
     const lw_layout *send = in_place ? recv : given;
-    if (recv->varied && !check_own_block(call, send, recv))
+    if (!(recv->varied ? check_own_block : check_equal_blocks)(call, send, recv))
         return lw_close(call);
     arguments a = {*send, *recv, in_place, signature.algorithm};
     if (lw_ok(call->task.whole.place ? lw_linked(call) : call))
@@ -75,14 +83,16 @@ static int launch(lw_call *call, lw_kind kind, lw_layout *given, lw_layout *recv
     return lw_close(call);
 }
 
-int lw_alltoall(lw_call *call, lw_layout *send, lw_layout *recv, MPI_Datatype type,
-                lw_algorithm named)
+int lw_alltoall(lw_call *call, lw_layout *send, lw_layout *recv, lw_types types, lw_algorithm named)
 {
-    if (type == MPI_DATATYPE_NULL && (send->buf == MPI_IN_PLACE || lw_is_empty(call, send)))
-        type = lw_type_for_layout(call, recv, type);
-    if (!lw_live(call) || !lw_check_type(call, type, &recv->type))
+    if (!lw_live(call))
         return lw_close(call);
-    send->type = recv->type;
+    MPI_Datatype received = lw_type_for_layout(call, recv, types.recv);
+    MPI_Datatype sent =
+        send->buf == MPI_IN_PLACE ? received : lw_type_for_layout(call, send, types.send);
+    if (!lw_check_type(call, received, &recv->type) ||
+        !lw_check_second_type(call, sent, &send->type, received, &recv->type))
+        return lw_close(call);
     return launch(call, recv->varied ? LW_ALLTOALLV : LW_ALLTOALL, send, recv, named);
 }
 
@@ -92,69 +102,4 @@ int lw_alltoallw(lw_call *call, lw_layout *send, const MPI_Datatype sendtypes[],
     send->types = sendtypes;
     recv->types = recvtypes;
     return lw_live(call) ? launch(call, LW_ALLTOALLW, send, recv, LW_AUTO) : lw_close(call);
-}
-
-int lwgrp_logring_alltoall(const void *send, void *recv, MPI_Count count, MPI_Datatype type,
-                           const lwgrp_ring *ring, const lwgrp_logring *logring)
-{
-    lw_call call;
-    return lw_alltoall(lw_on_logring(&call, __func__, ring, logring), LW_REGULAR(send, count),
-                       LW_REGULAR(recv, count), type, LW_AUTO);
-}
-
-int lwgrp_logring_alltoall_brucks(const void *send, void *recv, MPI_Count count, MPI_Datatype type,
-                                  const lwgrp_ring *ring, const lwgrp_logring *logring)
-{
-    lw_call call;
-    return lw_alltoall(lw_on_logring(&call, __func__, ring, logring), LW_REGULAR(send, count),
-                       LW_REGULAR(recv, count), type, LW_BRUCKS);
-}
-
-int lwgrp_logring_alltoall_pairwise(const void *send, void *recv, MPI_Count count,
-                                    MPI_Datatype type, const lwgrp_ring *ring,
-                                    const lwgrp_logring *logring)
-{
-    lw_call call;
-    return lw_alltoall(lw_on_logring(&call, __func__, ring, logring), LW_REGULAR(send, count),
-                       LW_REGULAR(recv, count), type, LW_PAIRWISE);
-}
-
-int lwgrp_logring_alltoall_ring_barrier(const void *send, void *recv, MPI_Count count,
-                                        MPI_Datatype type, const lwgrp_ring *ring,
-                                        const lwgrp_logring *logring)
-{
-    lw_call call;
-    return lw_alltoall(lw_on_logring(&call, __func__, ring, logring), LW_REGULAR(send, count),
-                       LW_REGULAR(recv, count), type, LW_RING_BARRIER);
-}
-
-int lwgrp_logring_alltoallv(const void *send, const int sendcounts[], const int senddispls[],
-                            void *recv, const int recvcounts[], const int recvdispls[],
-                            MPI_Datatype type, const lwgrp_ring *ring, const lwgrp_logring *logring)
-{
-    lw_call call;
-    return lw_alltoall(lw_on_logring(&call, __func__, ring, logring),
-                       LW_VARIED(send, lw_ints(sendcounts, senddispls)),
-                       LW_VARIED(recv, lw_ints(recvcounts, recvdispls)), type, LW_AUTO);
-}
-
-int lwgrp_logring_alltoallv_linear(const void *send, const int sendcounts[], const int senddispls[],
-                                   void *recv, const int recvcounts[], const int recvdispls[],
-                                   MPI_Datatype type, const lwgrp_ring *ring,
-                                   const lwgrp_logring *logring)
-{
-    lw_call call;
-    return lw_alltoall(lw_on_logring(&call, __func__, ring, logring),
-                       LW_VARIED(send, lw_ints(sendcounts, senddispls)),
-                       LW_VARIED(recv, lw_ints(recvcounts, recvdispls)), type, LW_WINDOWED);
-}
-
-int lwgrp_ring_alltoallv_linear(const void *send, const int sendcounts[], const int senddispls[],
-                                void *recv, const int recvcounts[], const int recvdispls[],
-                                MPI_Datatype type, const lwgrp_ring *ring)
-{
-    lw_call call;
-    return lw_alltoall(lw_on_ring(&call, __func__, ring),
-                       LW_VARIED(send, lw_ints(sendcounts, senddispls)),
-                       LW_VARIED(recv, lw_ints(recvcounts, recvdispls)), type, LW_WINDOWED);
 }

@@ -2,9 +2,6 @@
 #include "coll/allgather/allgather.h"
 #include "entry/collectives.h"
 #include "levels/collectives.h"
-#include "logring/logring.h"
-
-#include <lwgrp/algorithms.h>
 
 static lw_phase *begin(lw_task *task, void *args)
 {
@@ -23,22 +20,4 @@ int lw_barrier(lw_call *call, lw_algorithm named)
     if (lw_live(call))
         lw_launch(call, &signature, begin, &algorithm, sizeof algorithm);
     return lw_close(call);
-}
-
-int lwgrp_logring_barrier(const lwgrp_ring *ring, const lwgrp_logring *logring)
-{
-    lw_call call;
-    return lw_barrier(lw_on_logring(&call, __func__, ring, logring), LW_AUTO);
-}
-
-int lwgrp_logring_barrier_dissemination(const lwgrp_ring *ring, const lwgrp_logring *logring)
-{
-    lw_call call;
-    return lw_barrier(lw_on_logring(&call, __func__, ring, logring), LW_DISSEMINATION);
-}
-
-int lwgrp_chain_barrier_dissemination(const lwgrp_chain *chain)
-{
-    lw_call call;
-    return lw_barrier(lw_on_chain(&call, __func__, chain), LW_DISSEMINATION);
 }

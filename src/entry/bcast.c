@@ -1,9 +1,6 @@
 #include "coll/bcast/bcast.h"
 #include "entry/collectives.h"
 #include "levels/collectives.h"
-#include "logring/logring.h"
-
-#include <lwgrp/algorithms.h>
 
 typedef struct {
     lw_data data;
@@ -43,19 +40,4 @@ int lw_bcast(lw_call *call, void *buf, MPI_Count count, MPI_Datatype type, int r
         .call = "bcast", .algorithm = a.algorithm, .root = root, .bytes = lw_bytes(&a.data)};
     lw_launch(call, &signature, begin, &a, sizeof a);
     return lw_close(call);
-}
-
-int lwgrp_logring_bcast(void *buf, MPI_Count count, MPI_Datatype type, int root,
-                        const lwgrp_ring *ring, const lwgrp_logring *logring)
-{
-    lw_call call;
-    return lw_bcast(lw_on_logring(&call, __func__, ring, logring), buf, count, type, root, LW_AUTO);
-}
-
-int lwgrp_logring_bcast_binomial(void *buf, MPI_Count count, MPI_Datatype type, int root,
-                                 const lwgrp_ring *ring, const lwgrp_logring *logring)
-{
-    lw_call call;
-    return lw_bcast(lw_on_logring(&call, __func__, ring, logring), buf, count, type, root,
-                    LW_BINOMIAL);
 }

@@ -2,13 +2,21 @@
 #include "coll/alltoall/sizes.h"
 #include "entry/collectives.h"
 #include "levels/collectives.h"
-#include "logring/logring.h"
 
-#include <lwgrp/algorithms.h>
+/* MPI's libraries let the root send less than its block, or have room for more. */
+static void settle_own_block(lw_task *task, lw_gather_args *a)
+{
+    const lw_data block = lw_block_of(&task->error, &a->all, a->root);
+    lw_copy_into_room(task, a->gathers ? &block : &a->own, a->gathers ? &a->own : &block);
+    a->own = block;
+    a->in_place = true;
+}
 
 static lw_phase *begin_regular(lw_task *task, void *args)
 {
-    const lw_gather_args *a = args;
+    lw_gather_args *a = args;
+    if (task->view->rank == a->root && lw_bytes(&a->own) != (size_t)a->all.count * a->all.type.size)
+        settle_own_block(task, a);
     const size_t block = lw_bytes(&a->own);
     if (block == 0)
         return NULL;
@@ -34,121 +42,81 @@ static lw_phase *begin_varied(lw_task *task, void *args)
         task, lw_compare_sizes(task, a->gathers ? one : many, a->gathers ? many : one), phase);
 }
 
-/* A member's own block, as it was given. */
-typedef struct {
-    bool gathers;
-    int root;
-    void *buf;
-    MPI_Count count;
-} part;
-
-static bool check_own(lw_call *call, const part *own, const lw_layout *all)
+static bool check_own(lw_call *call, const lw_gather_args *a)
 {
-    const char *name = own->gathers ? "sendcount" : "recvcount";
-    return lw_check_count(call, all->varied ? name : "count", own->count, 1, &all->type) &&
-           lw_check_bytes(call, own->gathers ? "send" : "recv", own->buf,
-                          (size_t)own->count * all->type.size, all->type.true_lb);
+    const char *name = a->gathers ? "sendcount" : "recvcount";
+    return lw_check_count(call, a->all.varied ? name : "count", a->own.count, 1, &a->own.type) &&
+           lw_check_bytes(call, a->gathers ? "send" : "recv", a->own.buf, lw_bytes(&a->own),
+                          a->own.type.true_lb);
 }
 
-static bool check_on_root(lw_call *call, part *own, lw_layout *all)
+static bool check_on_root(lw_call *call, lw_gather_args *a, MPI_Datatype own_type,
+                          MPI_Datatype all_type)
 {
     static const lw_names names[] = {{"send", "sendcounts", "displs", NULL},
                                      {"recv", "recvcounts", "displs", NULL}};
-    if (!lw_check_layout(call, all, &names[own->gathers], NULL))
+    all_type = lw_type_for_layout(call, &a->all, all_type);
+    if (!lw_check_type(call, all_type, &a->all.type) ||
+        !lw_check_layout(call, &a->all, &names[a->gathers], NULL))
         return false;
-    const MPI_Count listed = lw_block_count(all, own->root);
-    if (own->buf == MPI_IN_PLACE) {
-        own->buf = lw_block_of(&call->task.error, all, own->root).buf;
-        own->count = listed;
+    if (a->in_place) {
+        a->own = lw_block_of(&call->task.error, &a->all, a->root);
         return true;
     }
-    const bool fits = own->gathers ? own->count <= listed : own->count >= listed;
-    return check_own(call, own, all) &&
-           (fits || all->type.size == 0 ||
-            LW_REFUSE(call, MPI_ERR_TRUNCATE, "the root's %s is %lld, but %s[%d] is %lld",
-                      own->gathers ? "sendcount" : "recvcount", (long long)own->count,
-                      names[own->gathers].counts, own->root, (long long)listed));
+    if (!lw_check_second_type(call, own_type, &a->own.type, all_type, &a->all.type) ||
+        !check_own(call, a))
+        return false;
+    const MPI_Count listed = lw_block_count(&a->all, a->root);
+    const size_t bytes = (size_t)listed * a->all.type.size;
+    return (a->gathers ? lw_bytes(&a->own) <= bytes : lw_bytes(&a->own) >= bytes) ||
+           LW_REFUSE(call, MPI_ERR_TRUNCATE,
+                     "the root's %s is %lld, or %zu bytes, but %s[%d] is %lld, or %zu",
+                     a->gathers ? "sendcount" : "recvcount", (long long)a->own.count,
+                     lw_bytes(&a->own), names[a->gathers].counts, a->root, (long long)listed,
+                     bytes);
 }
 
-static int rooted(lw_call *call, lw_kind kind, part *own, lw_layout *all, MPI_Datatype type,
-                  lw_algorithm named)
+static bool check_elsewhere(lw_call *call, lw_gather_args *a, MPI_Datatype own_type)
 {
-    const bool in_place = own->buf == MPI_IN_PLACE;
-    const bool is_root = call->task.whole.rank == own->root;
-    if (in_place || own->count == 0)
-        type = is_root ? lw_type_for_layout(call, all, type) : lw_type_for_count(0, type);
-    if (!lw_live(call) || !lw_check_root(call, own->root) ||
-        !lw_check_type(call, type, &all->type) ||
-        !(is_root ? check_on_root(call, own, all) : check_own(call, own, all)))
+    if (!lw_check_type(call, own_type, &a->own.type))
+        return false;
+    a->all.type = a->own.type;
+    return check_own(call, a);
+}
+
+/* `a` has the direction, the root, and the buffers with their counts. */
+static int rooted(lw_call *call, lw_kind kind, lw_gather_args *a, MPI_Datatype own_type,
+                  MPI_Datatype all_type, lw_algorithm named)
+{
+    const bool is_root = call->task.whole.rank == a->root;
+    own_type = lw_type_for_count(a->own.count, own_type);
+    a->in_place = a->own.buf == MPI_IN_PLACE;
+    a->takes_less = a->all.varied;
+    if (!lw_live(call) || !lw_check_root(call, a->root) ||
+        !(is_root ? check_on_root(call, a, own_type, all_type)
+                  : check_elsewhere(call, a, own_type)))
         return lw_close(call);
+    const size_t block = is_root ? (size_t)a->all.count * a->all.type.size : lw_bytes(&a->own);
     const lw_call_signature signature = {.call = lw_kind_name(kind),
-                                         .algorithm = lw_wanted(kind, named),
-                                         .root = own->root,
-                                         .bytes =
-                                             all->varied ? 0 : (size_t)own->count * all->type.size};
-    lw_gather_args a = {.gathers = own->gathers,
-                        .root = own->root,
-                        .all = *all,
-                        .own = {own->buf, own->count, all->type},
-                        .in_place = in_place,
-                        .algorithm = signature.algorithm,
-                        .takes_less = all->varied};
-    lw_launch(call, &signature, all->varied ? begin_varied : begin_regular, &a, sizeof a);
+                                         .algorithm = a->algorithm = lw_wanted(kind, named),
+                                         .root = a->root,
+                                         .bytes = a->all.varied ? 0 : block};
+    lw_launch(call, &signature, a->all.varied ? begin_varied : begin_regular, a, sizeof *a);
     return lw_close(call);
 }
 
-int lw_gather(lw_call *call, const void *send, MPI_Count count, lw_layout *recv, MPI_Datatype type,
+int lw_gather(lw_call *call, const void *send, MPI_Count count, lw_layout *recv, lw_types types,
               int root, lw_algorithm named)
 {
-    return rooted(call, recv->varied ? LW_GATHERV : LW_GATHER,
-                  &(part){true, root, (void *)send, count}, recv, type, named);
+    lw_gather_args a = {
+        .gathers = true, .root = root, .all = *recv, .own = {.buf = (void *)send, .count = count}};
+    return rooted(call, recv->varied ? LW_GATHERV : LW_GATHER, &a, types.send, types.recv, named);
 }
 
-int lw_scatter(lw_call *call, lw_layout *send, void *recv, MPI_Count count, MPI_Datatype type,
+int lw_scatter(lw_call *call, lw_layout *send, void *recv, MPI_Count count, lw_types types,
                int root)
 {
-    return rooted(call, send->varied ? LW_SCATTERV : LW_SCATTER, &(part){false, root, recv, count},
-                  send, type, LW_AUTO);
-}
-
-int lwgrp_logring_gather(const void *send, void *recv, MPI_Count count, MPI_Datatype type, int root,
-                         const lwgrp_ring *ring, const lwgrp_logring *logring)
-{
-    lw_call call;
-    return lw_gather(lw_on_logring(&call, __func__, ring, logring), send, count,
-                     LW_REGULAR(recv, count), type, root, LW_AUTO);
-}
-
-int lwgrp_logring_gather_brucks(const void *send, void *recv, MPI_Count count, MPI_Datatype type,
-                                int root, const lwgrp_ring *ring, const lwgrp_logring *logring)
-{
-    lw_call call;
-    return lw_gather(lw_on_logring(&call, __func__, ring, logring), send, count,
-                     LW_REGULAR(recv, count), type, root, LW_BINOMIAL);
-}
-
-int lwgrp_logring_scatter(const void *send, void *recv, MPI_Count count, MPI_Datatype type,
-                          int root, const lwgrp_ring *ring, const lwgrp_logring *logring)
-{
-    lw_call call;
-    return lw_scatter(lw_on_logring(&call, __func__, ring, logring), LW_REGULAR(send, count), recv,
-                      count, type, root);
-}
-
-int lwgrp_logring_gatherv(const void *send, MPI_Count sendcount, void *recv, const int recvcounts[],
-                          const int displs[], MPI_Datatype type, int root, const lwgrp_ring *ring,
-                          const lwgrp_logring *logring)
-{
-    lw_call call;
-    return lw_gather(lw_on_logring(&call, __func__, ring, logring), send, sendcount,
-                     LW_VARIED(recv, lw_ints(recvcounts, displs)), type, root, LW_AUTO);
-}
-
-int lwgrp_logring_scatterv(const void *send, const int sendcounts[], const int displs[], void *recv,
-                           MPI_Count recvcount, MPI_Datatype type, int root, const lwgrp_ring *ring,
-                           const lwgrp_logring *logring)
-{
-    lw_call call;
-    return lw_scatter(lw_on_logring(&call, __func__, ring, logring),
-                      LW_VARIED(send, lw_ints(sendcounts, displs)), recv, recvcount, type, root);
+    lw_gather_args a = {.root = root, .all = *send, .own = {.buf = recv, .count = count}};
+    return rooted(call, send->varied ? LW_SCATTERV : LW_SCATTER, &a, types.recv, types.send,
+                  LW_AUTO);
 }

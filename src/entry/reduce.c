@@ -1,9 +1,6 @@
 #include "coll/reduce/reduce.h"
 #include "entry/collectives.h"
 #include "levels/collectives.h"
-#include "logring/logring.h"
-
-#include <lwgrp/algorithms.h>
 
 int lw_reduce(lw_call *call, const void *send, void *recv, MPI_Count count, MPI_Datatype type,
               MPI_Op op, int root, lw_algorithm named)
@@ -28,30 +25,4 @@ int lw_reduce(lw_call *call, const void *send, void *recv, MPI_Count count, MPI_
                                            : signature.algorithm);
     lw_launch_reduction(call, &signature, &r);
     return lw_close(call);
-}
-
-int lwgrp_logring_reduce(const void *send, void *recv, MPI_Count count, MPI_Datatype type,
-                         MPI_Op op, int root, const lwgrp_ring *ring, const lwgrp_logring *logring)
-{
-    lw_call call;
-    return lw_reduce(lw_on_logring(&call, __func__, ring, logring), send, recv, count, type, op,
-                     root, LW_AUTO);
-}
-
-int lwgrp_logring_reduce_recursive(const void *send, void *recv, MPI_Count count, MPI_Datatype type,
-                                   MPI_Op op, int root, const lwgrp_ring *ring,
-                                   const lwgrp_logring *logring)
-{
-    lw_call call;
-    return lw_reduce(lw_on_logring(&call, __func__, ring, logring), send, recv, count, type, op,
-                     root, LW_BINOMIAL);
-}
-
-int lwgrp_logchain_reduce_recursive(const void *send, void *recv, MPI_Count count,
-                                    MPI_Datatype type, MPI_Op op, int root,
-                                    const lwgrp_chain *chain, const lwgrp_logchain *logchain)
-{
-    lw_call call;
-    return lw_reduce(lw_on_logchain(&call, __func__, chain, logchain), send, recv, count, type, op,
-                     root, LW_BINOMIAL);
 }

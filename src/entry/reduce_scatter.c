@@ -1,9 +1,6 @@
 #include "coll/reduce_scatter/reduce_scatter.h"
 #include "entry/collectives.h"
 #include "levels/collectives.h"
-#include "logring/logring.h"
-
-#include <lwgrp/algorithms.h>
 
 static lw_phase *begin(lw_task *task, void *call)
 {
@@ -40,51 +37,4 @@ int lw_reduce_scatter(lw_call *call, lw_layout *send, void *recv, MPI_Datatype t
                                 by_levels ? lw_reduce_scatter_by_levels : lw_reduce_scatter_best};
     lw_launch(call, &signature, begin, &a, sizeof a);
     return lw_close(call);
-}
-
-int lwgrp_logring_reduce_scatter_block(const void *send, void *recv, MPI_Count count,
-                                       MPI_Datatype type, MPI_Op op, const lwgrp_ring *ring,
-                                       const lwgrp_logring *logring)
-{
-    lw_call call;
-    return lw_reduce_scatter(lw_on_logring(&call, __func__, ring, logring), LW_REGULAR(send, count),
-                             recv, type, op, LW_AUTO);
-}
-
-int lwgrp_logring_reduce_scatter(const void *send, void *recv, const int recvcounts[],
-                                 MPI_Datatype type, MPI_Op op, const lwgrp_ring *ring,
-                                 const lwgrp_logring *logring)
-{
-    lw_call call;
-    return lw_reduce_scatter(lw_on_logring(&call, __func__, ring, logring),
-                             LW_VARIED(send, lw_ints(recvcounts, NULL)), recv, type, op, LW_AUTO);
-}
-
-int lwgrp_logring_reduce_scatter_halving(const void *send, void *recv, const int recvcounts[],
-                                         MPI_Datatype type, MPI_Op op, const lwgrp_ring *ring,
-                                         const lwgrp_logring *logring)
-{
-    lw_call call;
-    return lw_reduce_scatter(lw_on_logring(&call, __func__, ring, logring),
-                             LW_VARIED(send, lw_ints(recvcounts, NULL)), recv, type, op,
-                             LW_HALVING);
-}
-
-int lwgrp_logring_reduce_scatter_ring(const void *send, void *recv, const int recvcounts[],
-                                      MPI_Datatype type, MPI_Op op, const lwgrp_ring *ring,
-                                      const lwgrp_logring *logring)
-{
-    lw_call call;
-    return lw_reduce_scatter(lw_on_logring(&call, __func__, ring, logring),
-                             LW_VARIED(send, lw_ints(recvcounts, NULL)), recv, type, op, LW_RING);
-}
-
-int lwgrp_logring_reduce_scatter_butterfly(const void *send, void *recv, const int recvcounts[],
-                                           MPI_Datatype type, MPI_Op op, const lwgrp_ring *ring,
-                                           const lwgrp_logring *logring)
-{
-    lw_call call;
-    return lw_reduce_scatter(lw_on_logring(&call, __func__, ring, logring),
-                             LW_VARIED(send, lw_ints(recvcounts, NULL)), recv, type, op,
-                             LW_BUTTERFLY);
 }

@@ -2,9 +2,6 @@
 
 #include "entry/collectives.h"
 #include "levels/collectives.h"
-#include "logring/logring.h"
-
-#include <lwgrp/algorithms.h>
 
 /* A pipeline crosses each link once, and two levels pass over the vector several times on a node.
  * So the pipeline wins once it is full for a good part of its time. */
@@ -78,88 +75,4 @@ int lw_double_exscan(lw_call *call, const void *sendleft, void *recvright, const
         lw_add_vector(call, &r, leftward, (lw_reduce_args){.from = LW_RIGHT}))
         return launch(call, &signature, &r);
     return lw_close(call);
-}
-
-int lwgrp_logring_scan(const void *send, void *recv, MPI_Count count, MPI_Datatype type, MPI_Op op,
-                       const lwgrp_ring *ring, const lwgrp_logring *logring)
-{
-    lw_call call;
-    return lw_scan(lw_on_logring(&call, __func__, ring, logring), send, recv, count, type, op,
-                   LW_AUTO);
-}
-
-int lwgrp_logring_scan_linear(const void *send, void *recv, MPI_Count count, MPI_Datatype type,
-                              MPI_Op op, const lwgrp_ring *ring, const lwgrp_logring *logring)
-{
-    lw_call call;
-    return lw_scan(lw_on_logring(&call, __func__, ring, logring), send, recv, count, type, op,
-                   LW_LINEAR);
-}
-
-int lwgrp_logring_scan_tree(const void *send, void *recv, MPI_Count count, MPI_Datatype type,
-                            MPI_Op op, const lwgrp_ring *ring, const lwgrp_logring *logring)
-{
-    lw_call call;
-    return lw_scan(lw_on_logring(&call, __func__, ring, logring), send, recv, count, type, op,
-                   LW_TREE);
-}
-
-int lwgrp_logring_scan_recursive(const void *send, void *recv, MPI_Count count, MPI_Datatype type,
-                                 MPI_Op op, const lwgrp_ring *ring, const lwgrp_logring *logring)
-{
-    lw_call call;
-    return lw_scan(lw_on_logring(&call, __func__, ring, logring), send, recv, count, type, op,
-                   LW_RECURSIVE);
-}
-
-int lwgrp_logring_exscan(const void *send, void *recv, MPI_Count count, MPI_Datatype type,
-                         MPI_Op op, const lwgrp_ring *ring, const lwgrp_logring *logring)
-{
-    lw_call call;
-    return lw_exscan(lw_on_logring(&call, __func__, ring, logring), send, recv, count, type, op,
-                     LW_AUTO);
-}
-
-int lwgrp_logring_exscan_recursive(const void *send, void *recv, MPI_Count count, MPI_Datatype type,
-                                   MPI_Op op, const lwgrp_ring *ring, const lwgrp_logring *logring)
-{
-    lw_call call;
-    return lw_exscan(lw_on_logring(&call, __func__, ring, logring), send, recv, count, type, op,
-                     LW_RECURSIVE);
-}
-
-int lwgrp_chain_exscan_recursive(const void *send, void *recv, MPI_Count count, MPI_Datatype type,
-                                 MPI_Op op, const lwgrp_chain *chain)
-{
-    lw_call call;
-    return lw_exscan(lw_on_chain(&call, __func__, chain), send, recv, count, type, op,
-                     LW_RECURSIVE);
-}
-
-int lwgrp_logring_double_exscan(const void *sendleft, void *recvright, const void *sendright,
-                                void *recvleft, MPI_Count count, MPI_Datatype type, MPI_Op op,
-                                const lwgrp_ring *ring, const lwgrp_logring *logring)
-{
-    lw_call call;
-    return lw_double_exscan(lw_on_logring(&call, __func__, ring, logring), sendleft, recvright,
-                            sendright, recvleft, count, type, op, LW_AUTO);
-}
-
-int lwgrp_logring_double_exscan_recursive(const void *sendleft, void *recvright,
-                                          const void *sendright, void *recvleft, MPI_Count count,
-                                          MPI_Datatype type, MPI_Op op, const lwgrp_ring *ring,
-                                          const lwgrp_logring *logring)
-{
-    lw_call call;
-    return lw_double_exscan(lw_on_logring(&call, __func__, ring, logring), sendleft, recvright,
-                            sendright, recvleft, count, type, op, LW_RECURSIVE);
-}
-
-int lwgrp_chain_double_exscan_recursive(const void *sendleft, void *recvright,
-                                        const void *sendright, void *recvleft, MPI_Count count,
-                                        MPI_Datatype type, MPI_Op op, const lwgrp_chain *chain)
-{
-    lw_call call;
-    return lw_double_exscan(lw_on_chain(&call, __func__, chain), sendleft, recvright, sendright,
-                            recvleft, count, type, op, LW_RECURSIVE);
 }

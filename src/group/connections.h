@@ -7,13 +7,14 @@
 #define LW_GROUP_CONNECTIONS_H
 
 #include "group/view.h"
+#include "util/map.h"
 
-typedef struct lw_connections lw_connections;
+typedef lw_map lw_connections;
 
 /* Whether rank is connected. If so, this gives its peer. */
 bool lw_find_connection(lw_connections *const *table, int rank, lw_peer *peer);
 
-/* Add a rank, unless it is there already. */
+/* Add a rank, which may be there already. */
 bool lw_add_connection(lw_error *error, lw_connections **table, int rank, lw_peer peer);
 
 #endif

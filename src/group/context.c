@@ -1,23 +1,17 @@
 #include "group/context.h"
 
+#include "util/map.h"
+
 #include <string.h>
 #include <time.h>
-
-/* A permutation of 64 bits, in which each bit depends on all. */
-static uint64_t scramble(uint64_t x)
-{
-    x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9U;
-    x = (x ^ x >> 27) * 0x94d049bb133111ebU;
-    return x ^ x >> 31;
-}
 
 /* Each step can be undone, so different numbers give different children. */
 lw_context lw_child_context(lw_context parent, uint64_t number)
 {
-    lw_context c = {parent.high, parent.low ^ scramble(number)};
+    lw_context c = {parent.high, parent.low ^ lw_scramble(number)};
     for (uint64_t round = 1; round <= 2; round++) {
-        c.high ^= scramble(c.low + round * 0x9e3779b97f4a7c15U);
-        c.low ^= scramble(c.high + round);
+        c.high ^= lw_scramble(c.low + round * 0x9e3779b97f4a7c15U);
+        c.low ^= lw_scramble(c.high + round);
     }
     return c;
 }
@@ -50,13 +44,13 @@ lw_context lw_fresh_context(int address)
 uint64_t lw_digest_of_members(const lw_index *index, int size)
 {
     int address = lw_index_address(index, 0);
-    uint64_t digest = scramble((uint64_t)size << 32 | (uint32_t)address);
+    uint64_t digest = lw_scramble((uint64_t)size << 32 | (uint32_t)address);
     int step = 0;
     for (int rank = 1; rank < size && (rank == 1 || index->table); rank++) {
         const int next = lw_index_address(index, rank);
         if (next - address != step) {
             step = next - address;
-            digest = scramble(digest + scramble((uint64_t)rank << 32 | (uint32_t)step));
+            digest = lw_scramble(digest + lw_scramble((uint64_t)rank << 32 | (uint32_t)step));
         }
         address = next;
     }

@@ -1,11 +1,8 @@
 #include "group/group.h"
 
 #include "base/leaks.h"
-#include "base/lock.h"
 
 #include <stdlib.h>
-
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
 lw_group *lw_group_new(lw_error *error, lw_group_kind kind, lw_family *family, int channel,
                        const lw_place *place)
@@ -69,20 +66,8 @@ bool lw_placement_of_subset(lw_group *group, int size, lw_placement *placement)
     return group->evenly_spaced >= 0 && lw_placement_of_range(root, first, stride, size, placement);
 }
 
-void lw_group_hold(lw_group *group)
+void lw_group_destroy(lw_group *group)
 {
-    lw_lock(&mutex);
-    group->holders++;
-    lw_unlock(&mutex);
-}
-
-void lw_group_release(lw_group *group)
-{
-    lw_lock(&mutex);
-    const bool last = --group->holders == 0;
-    lw_unlock(&mutex);
-    if (!last)
-        return;
     lw_handler_release(group->handler);
     if (group->kind == LW_CHILD && !group->broken)
         lw_channel_give(group->family, group->channel);

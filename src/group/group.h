@@ -17,19 +17,19 @@ typedef enum {
 } lw_group_kind;
 
 typedef struct lwgrp_group {
-    lw_family *family;                  /* NULL in a borrowed group */
-    lw_list_link *queue;                /* of its pending collectives; the engine's to touch */
-    lw_stored_tiers *tiers;             /* NULL until they are known */
-    struct lw_kept_list *kept;          /* the directories that it has kept */
-    struct lw_connections *connections; /* one heap block, or NULL */
-    lw_handler *_Atomic handler;        /* NULL where that of the communicator serves */
-    lw_context context;                 /* of a range or list, that of its ancestor */
+    lw_family *family;           /* NULL in a borrowed group */
+    lw_list_link *queue;         /* of its pending collectives; the engine's to touch */
+    lw_stored_tiers *tiers;      /* NULL until they are known */
+    struct lw_kept_list *kept;   /* the directories that it has kept */
+    struct lw_map *connections;  /* see connections.h */
+    lw_handler *_Atomic handler; /* NULL where that of the communicator serves */
+    lw_context context;          /* of a range or list, that of its ancestor */
     union {
         uint64_t children;       /* the dups and splits of it so far */
         _Atomic uint64_t digest; /* of a range's or list's members, or 0 until that is needed */
     };
     lw_index index;
-    int holders;
+    atomic_int holders;
     int channel; /* 0 in a borrowed group */
     int levels;
     lw_group_kind kind;
@@ -65,8 +65,28 @@ static inline bool lw_channels_differ(lw_group_kind kind, const lw_family *famil
     return kind == LW_CHILD && family;
 }
 
-void lw_group_hold(lw_group *group);
-void lw_group_release(lw_group *group);
+/* Change the number of holders, and return the new one. */
+static inline int lw_add_holders(lw_group *group, int change)
+{
+    if (lw_threaded)
+        return atomic_fetch_add(&group->holders, change) + change;
+    const int holders = atomic_load_explicit(&group->holders, memory_order_relaxed) + change;
+    atomic_store_explicit(&group->holders, holders, memory_order_relaxed);
+    return holders;
+}
+
+void lw_group_destroy(lw_group *group);
+
+static inline void lw_group_hold(lw_group *group)
+{
+    lw_add_holders(group, 1);
+}
+
+static inline void lw_group_release(lw_group *group)
+{
+    if (lw_add_holders(group, -1) == 0)
+        lw_group_destroy(group);
+}
 
 /* The context of the program's messages on a private group of `size`. */
 static inline lw_context lw_context_of_messages(lw_group *group, int size)

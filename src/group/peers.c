@@ -20,23 +20,19 @@ bool lw_find_peer(const lw_view *view, const lw_group *group, int rank, lw_peer 
            lw_find_connection(&group->connections, rank, peer);
 }
 
-static inline int indexed_address(const lw_index *index, int rank)
-{
-    return index->stride != 0 ? lw_index_address(index, rank) : LW_UNKNOWN_ADDRESS;
-}
-
-int lw_address_for_message(const lw_view *view, const lw_group *group, int rank)
+int lw_search_address(lw_group *group, int own_rank, int size, int rank)
 {
     lw_lock(&index_mutex);
-    const int address = indexed_address(&group->index, rank);
+    const lw_index index = {
+        .table = group->index.table, .first = group->index.first, .stride = group->index.stride};
     lw_unlock(&index_mutex);
-    if (address != LW_UNKNOWN_ADDRESS)
-        return address;
-    if (rank == view->rank)
-        return view->self.address;
+    if (index.stride != 0)
+        return lw_index_address(&index, rank);
+    if (rank == own_rank)
+        return group->family->endpoint.address;
     for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
-        if (rank == lw_rank_at(view->rank, view->size, side, 0))
-            return view->addresses[side][0];
+        if (rank == lw_rank_at(own_rank, size, side, 0))
+            return lw_group_addresses(group, side)[0];
     lw_peer peer;
     return lw_find_connection(&group->connections, rank, &peer) ? peer.address : LW_UNKNOWN_ADDRESS;
 }

@@ -82,9 +82,16 @@ static inline lw_peer lw_peer_of(const lw_view *view, const lw_directory *direct
  * peer. */
 bool lw_find_peer(const lw_view *view, const lw_group *group, int rank, lw_peer *peer);
 
+int lw_search_address(lw_group *group, int own_rank, int size, int rank);
+
 /* The address for a program's message. Of the neighbours only the two next door count, so that the
  * ranks to which a program may send follow a simple rule. */
-int lw_address_for_message(const lw_view *view, const lw_group *group, int rank);
+static inline int lw_address_for_message(lw_group *group, int own_rank, int size, int rank)
+{
+    return !lw_threaded && group->index.stride != 0
+               ? lw_index_address(&group->index, rank)
+               : lw_search_address(group, own_rank, size, rank);
+}
 
 /* Takes over a full index. Other threads may be asking for the address of a message meanwhile. If
  * the group has the addresses already, they stay as they are, so any local call may be using them.

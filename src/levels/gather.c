@@ -22,11 +22,13 @@ typedef struct {
     lw_subgroups on;
 } gather;
 
-static lw_phase *prepare(lw_task *task, gather *s)
+static lw_next prepare(lw_task *task, gather *s)
 {
     const lw_subgroups *on = &s->on;
     const lw_gather_args *a = s->a;
     const bool is_root = task->view->rank == a->root;
+    if (!lw_is_regular(&on->placement))
+        return lw_run(s, lw_gather_or_scatter_flat(task, a, LW_AUTO), LW_DONE);
     s->root = lw_position_of(&on->placement, a->root);
     s->lane = lw_lane_for(on, s->root);
     const bool collects = on->own.local == s->lane;
@@ -36,7 +38,8 @@ static lw_phase *prepare(lw_task *task, gather *s)
         s->arranged = a->all.buf;
     else if (is_root || (collects && on->own.node == s->root.node))
         s->arranged = lw_alloc(task, (size_t)task->view->size * s->block);
-    return is_root && s->arranged != a->all.buf ? lw_arrange(task, on, false, &s->order) : NULL;
+    const bool needs_order = is_root && s->arranged != a->all.buf;
+    return lw_run(s, needs_order ? lw_arrange(task, on, false, &s->order) : NULL, LW_MORE);
 }
 
 static lw_phase *on_node(lw_task *task, gather *s)
@@ -49,7 +52,7 @@ static lw_phase *on_node(lw_task *task, gather *s)
     /* In place, the root of a scatter must not write its block. */
     if (a->in_place && !a->gathers)
         s->stage.own = lw_packed(lw_alloc(task, s->block), s->block);
-    return lw_gather_or_scatter_flat(task, &s->stage, LW_AUTO);
+    return lw_gather_or_scatter_flat(lw_on_node(task, &s->on), &s->stage, LW_AUTO);
 }
 
 /* The arranged blocks, with one block for each node. */
@@ -73,6 +76,9 @@ static lw_phase *in_lane(lw_task *task, gather *s)
 {
     const lw_placement *placement = &s->on.placement;
     const size_t bytes = (size_t)s->on.node.size * s->block;
+    if (s->on.own.local != s->lane)
+        return NULL;
+    lw_in_lane(task, &s->on, 1);
     s->stage = (lw_gather_args){.gathers = s->a->gathers,
                                 .root = s->root.node,
                                 .all = lw_packed_layout(s->arranged, bytes),
@@ -89,7 +95,9 @@ static lw_phase *between_lane_and_root(lw_task *task, const gather *s)
     const size_t bytes = (size_t)task->whole.size * s->block;
     const lw_parts lane = lw_all_on(s->lane, bytes);
     const lw_parts root = lw_all_on(s->root.local, bytes);
-    return lw_redistribute(task, s->a->gathers ? &lane : &root, s->arranged,
+    if (s->on.own.node != s->root.node)
+        return NULL;
+    return lw_redistribute(lw_on_node(task, &s->on), s->a->gathers ? &lane : &root, s->arranged,
                            s->a->gathers ? &root : &lane, s->arranged);
 }
 
@@ -106,37 +114,45 @@ static void copy_on_root(lw_task *task, const gather *s)
     }
 }
 
-/* In the order of a gather. */
-enum { PREPARE, ON_EACH_NODE, IN_ONE_LANE, BETWEEN_LANE_AND_ROOT, COPY_ON_ROOT, STAGES };
-
-static lw_next step(lw_task *task, void *state, int turn)
+static lw_next gather_step(lw_task *task, void *state, int stage)
 {
+    enum { PREPARE, ON_EACH_NODE, IN_ONE_LANE, TO_THE_ROOT };
     gather *s = state;
-    const lw_subgroups *on = &s->on;
-    const lw_next then = turn + 1 < STAGES ? LW_MORE : LW_DONE;
-    switch (s->a->gathers || turn == PREPARE ? turn : STAGES - turn) {
+    switch (stage) {
     case PREPARE:
-        if (!lw_is_regular(&on->placement))
-            return lw_run(s, lw_gather_or_scatter_flat(task, s->a, LW_AUTO), LW_DONE);
-        return lw_run(s, prepare(task, s), then);
+        return prepare(task, s);
     case ON_EACH_NODE:
-        return lw_run(s, on_node(lw_on_node(task, on), s), then);
+        return lw_run(s, on_node(task, s), LW_MORE);
     case IN_ONE_LANE:
-        return on->own.local == s->lane ? lw_run(s, in_lane(lw_in_lane(task, &s->on, 1), s), then)
-                                        : then;
-    case BETWEEN_LANE_AND_ROOT:
-        return on->own.node == s->root.node
-                   ? lw_run(s, between_lane_and_root(lw_on_node(task, on), s), then)
-                   : then;
-    case COPY_ON_ROOT:
+        return lw_run(s, in_lane(task, s), LW_MORE);
+    case TO_THE_ROOT:
+        return lw_run(s, between_lane_and_root(task, s), LW_MORE);
     default:
         copy_on_root(task, s);
-        return then;
+        return LW_DONE;
+    }
+}
+
+static lw_next scatter_step(lw_task *task, void *state, int stage)
+{
+    enum { PREPARE, FROM_THE_ROOT, IN_ONE_LANE };
+    gather *s = state;
+    switch (stage) {
+    case PREPARE:
+        return prepare(task, s);
+    case FROM_THE_ROOT:
+        copy_on_root(task, s);
+        return lw_run(s, between_lane_and_root(task, s), LW_MORE);
+    case IN_ONE_LANE:
+        return lw_run(s, in_lane(task, s), LW_MORE);
+    default:
+        return lw_run(s, on_node(task, s), LW_DONE);
     }
 }
 
 lw_phase *lw_gather_or_scatter_by_levels(lw_task *task, const lw_gather_args *a)
 {
-    gather *s = LW_PHASE(task, gather, step, .a = a, .block = lw_bytes(&a->own));
+    gather *s = LW_PHASE(task, gather, a->gathers ? gather_step : scatter_step, .a = a,
+                         .block = lw_bytes(&a->own));
     return s ? lw_with_nodes(task, &s->on, &s->phase) : NULL;
 }

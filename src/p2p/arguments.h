@@ -9,14 +9,17 @@ typedef enum { LW_SENDS, LW_SENDS_SYNCHRONOUSLY, LW_RECEIVES } lw_action;
 
 /* What the caller has asked for. */
 typedef struct {
-    lw_data data;
+    lw_group *group; /* NULL for the null group */
     lw_envelope envelope;
     int rank;    /* of the other member, or MPI_ANY_SOURCE or MPI_PROC_NULL */
     int address; /* MPI_ANY_SOURCE if it is not known */
     lw_action action;
-    MPI_Status *status;
+    void *buf;
+    MPI_Count count;
+    size_t bytes;
+    const lw_type *type;    /* a predefined one, or else `derived` */
     lw_unexpected *claimed; /* the message that a matched probe has found, or NULL */
-    lw_group *group;        /* NULL for the null group */
+    lw_type derived;
 } lw_message_args;
 
 /* What a function calls the arguments of a message. */
@@ -35,7 +38,7 @@ static inline bool lw_open_for_messages(lw_call *call, const char *function, con
                       "lwgrp_comm_create"));
 }
 
-/* Fill in all the arguments but the data and the status. On the null group, the rank becomes
+/* Fill in all the arguments but the data. On the null group, the rank becomes
  * MPI_PROC_NULL. */
 static inline bool lw_check_partner(lw_call *call, const lw_argument_names *names, lw_action action,
                                     int rank, int tag, lw_message_args *args)
@@ -56,7 +59,8 @@ static inline bool lw_check_partner(lw_call *call, const lw_argument_names *name
         return LW_REFUSE(call, MPI_ERR_RANK, "%s is %d, but the group's ranks are 0 to %d",
                          names->rank, rank, view->size - 1);
 
-    args->address = anyone ? MPI_ANY_SOURCE : lw_address_for_message(view, args->group, rank);
+    args->address =
+        anyone ? MPI_ANY_SOURCE : lw_address_for_message(args->group, view->rank, view->size, rank);
     args->envelope.context = lw_context_of_messages(args->group, view->size);
     args->envelope.source = receives ? rank : view->rank;
     args->envelope.tag = tag < 0 ? LW_ANY : tag;
@@ -73,17 +77,20 @@ static inline bool lw_check_message_data(lw_call *call, const lw_argument_names 
                                          const void *buf, MPI_Count count, MPI_Datatype type,
                                          lw_message_args *args)
 {
-    lw_data *data = &args->data;
-    if (!args->group) {
-        *data = lw_packed(NULL, 0);
-        return true;
+    args->buf = (void *)buf;
+    args->count = args->group ? count : 0;
+    type = args->group ? lw_type_for_count(count, type) : MPI_BYTE;
+    args->type = lw_builtin_type(type);
+    if (!args->type) {
+        args->type = &args->derived;
+        args->derived = lw_packed(NULL, 0).type;
+        if (args->group && !lw_check_other_type(call, type, &args->derived))
+            return false;
     }
-    data->buf = (void *)buf;
-    data->count = count;
-    return lw_check_type(call, lw_type_for_count(count, type), &data->type) &&
-           lw_check_count(call, names->count, count, 1, &data->type) &&
+    args->bytes = (size_t)args->count * args->type->size;
+    return lw_check_count(call, names->count, args->count, 1, args->type) &&
            (args->rank == MPI_PROC_NULL ||
-            lw_check_bytes(call, names->buf, buf, lw_bytes(data), data->type.true_lb));
+            lw_check_bytes(call, names->buf, buf, args->bytes, args->type->true_lb));
 }
 
 #endif

@@ -2,28 +2,29 @@
  *
  * While a probe looks, the wait loop keeps all that arrives as unexpected.
  */
-#include "base/leaks.h"
 #include "p2p/operation.h"
-#include "sched/wait.h"
+#include "request/wait.h"
 
 #include <lwgrp/messages.h>
 
-/* A message that a matched probe has claimed. It holds its group. */
-struct lwgrp_matched {
+/* A message that a matched probe has claimed. It is in the table of requests. */
+typedef struct {
+    lw_request request;
     lw_unexpected *message;
-    lw_group *group;
     lw_envelope envelope;
-};
+} matched;
 
 typedef struct {
     lw_request request;
     lw_message_args args;
-    lwgrp_message matched; /* to fill, or NULL in a plain probe */
+    lw_error *error;
+    MPI_Status *status;
+    matched *claim; /* to fill, or NULL in a plain probe */
 } probe;
 
 static void interrupt(lw_request *request, const lw_error *cause)
 {
-    *request->error = *cause;
+    *((probe *)request)->error = *cause;
 }
 
 static void name_partner(const lw_request *request, char text[LW_PARTNER_TEXT])
@@ -33,24 +34,21 @@ static void name_partner(const lw_request *request, char text[LW_PARTNER_TEXT])
 
 static bool found(const probe *p)
 {
-    lw_group *group = p->args.group;
     lw_envelope envelope = p->args.envelope;
     size_t length = 0;
-    if (lw_request_failed(&p->request) || !lw_probe(&group->family->endpoint, &envelope, &length,
-                                                    p->matched ? &p->matched->message : NULL))
+    if (p->error->code != LWGRP_SUCCESS || !lw_probe(&p->args.group->family->endpoint, &envelope,
+                                                     &length, p->claim ? &p->claim->message : NULL))
         return false;
-    if (p->matched) {
-        p->matched->group = group;
-        p->matched->envelope = envelope;
-    }
-    lw_fill_status(p->args.status, envelope.source, envelope.tag, length);
+    if (p->claim)
+        p->claim->envelope = envelope;
+    lw_fill_status(p->status, envelope.source, envelope.tag, length);
     return true;
 }
 
 static bool wait_for_message(probe *p)
 {
     lw_wait wait = {.subject.request = &p->request};
-    while (!lw_request_failed(&p->request)) {
+    while (p->error->code == LWGRP_SUCCESS) {
         lw_wait_turn(&wait);
         if (found(p))
             return true;
@@ -58,16 +56,14 @@ static bool wait_for_message(probe *p)
     return false;
 }
 
-/* It stops after a while even if other messages go on coming, since it must not wait. */
 static bool look_for_message(probe *p)
 {
-    enum { MOST_POLLS = 1024 };
-    for (int polls = 0; polls < MOST_POLLS && !lw_request_failed(&p->request); polls++) {
-        const bool moved = lw_engine_poll((lw_subject){&p->request, NULL}, LW_POLL_AND_HELP, false);
+    bool moved = true;
+    for (int polls = 0; moved && polls < LW_MOST_POLLS && p->error->code == LWGRP_SUCCESS;
+         polls++) {
+        moved = lw_test_once(&p->request);
         if (found(p))
             return true;
-        if (!moved)
-            break;
     }
     lw_end_test(false);
     return false;
@@ -76,10 +72,8 @@ static bool look_for_message(probe *p)
 static bool search(probe *p, bool blocks)
 {
     lw_endpoint *endpoint = &p->args.group->family->endpoint;
-    if (found(p)) {
-        lw_engine_give_turn();
+    if (found(p))
         return true;
-    }
     lw_event any_message = {.route = LW_FROM_ANYWHERE};
     p->request.awaited = &any_message;
     lw_count_probes(endpoint, 1);
@@ -94,14 +88,19 @@ static bool look(lw_call *call, int source, int tag, lwgrp_message *message, MPI
                  bool blocks)
 {
     static const lw_argument_names names = {.rank = "source", .tag = "tag"};
-    static const lw_request_kind kind = {.interrupt = interrupt, .name_partner = name_partner};
-    probe p = {
-        .request = {.kind = &kind, .function = call->task.function, .error = &call->task.error},
-        .args.status = status};
+    static const lw_request_kind kind = {
+        .interrupt = interrupt, .name_partner = name_partner, .is_on_stack = true};
+    static const lw_request_kind of_matched = {.is_matched_message = true};
+    probe p;
+    p.request.kind = &kind;
+    p.request.function = call->task.function;
+    p.error = &call->task.error;
+    p.status = status;
+    p.claim = NULL;
     if (!lw_check_partner(call, &names, LW_RECEIVES, source, tag, &p.args))
         return false;
+    lw_count_call();
     if (p.args.rank == MPI_PROC_NULL) {
-        lw_engine_give_turn();
         lw_fill_status(status, MPI_PROC_NULL, MPI_ANY_TAG, 0);
         if (message)
             *message = LWGRP_MESSAGE_NO_PROC;
@@ -110,17 +109,15 @@ static bool look(lw_call *call, int source, int tag, lwgrp_message *message, MPI
     if (!message)
         return search(&p, blocks);
 
-    p.matched = lw_pool_take(&call->task.error, sizeof *p.matched);
-    if (!p.matched)
+    p.claim = lw_new_request(p.error, sizeof *p.claim, &of_matched, NULL, p.args.group);
+    if (!p.claim)
         return false;
-    if (!search(&p, blocks)) {
-        lw_pool_give(p.matched, sizeof *p.matched);
-        return false;
-    }
-    lw_group_hold(p.args.group);
-    lw_count_alive(LW_MATCHED_MESSAGES, 1);
-    *message = p.matched;
-    return true;
+    lw_set_state(&p.claim->request, LWGRP_MATCHED);
+    if (search(&p, blocks))
+        *message = (lwgrp_message)lw_handle_of(&p.claim->request);
+    else
+        lw_release_request(&p.claim->request);
+    return *message;
 }
 
 int lwgrp_comm_probe(int source, int tag, const lwgrp_comm *comm, MPI_Status *status)
@@ -170,15 +167,18 @@ static bool open_to_receive(lw_call *call, const char *function, const lwgrp_mes
                             lw_data data, lw_message_args *args)
 {
     static const lw_argument_names names = {.buf = "buf", .count = "count"};
-    if (!lw_open(call, function) || !lw_given(call, "message", message) ||
-        !(*message || LW_REFUSE(call, MPI_ERR_REQUEST, "message is LWGRP_MESSAGE_NULL")))
+    if (!lw_open(call, function) || !lw_given(call, "message", message))
         return false;
-    args->action = LW_RECEIVES;
-    args->rank = MPI_PROC_NULL;
+    *args = (lw_message_args){.action = LW_RECEIVES, .rank = MPI_PROC_NULL};
     if (*message != LWGRP_MESSAGE_NO_PROC) {
-        args->group = call->task.group = (*message)->group;
-        args->claimed = (*message)->message;
-        args->envelope = (*message)->envelope;
+        const matched *m = (matched *)lw_find_request((lwgrp_request)*message);
+        if (!m || !m->request.kind->is_matched_message)
+            return LW_REFUSE(call, MPI_ERR_REQUEST, "message is %s",
+                             *message ? "a message that has been received through another variable"
+                                      : "LWGRP_MESSAGE_NULL");
+        args->group = call->task.group = m->request.group;
+        args->claimed = m->message;
+        args->envelope = m->envelope;
         args->rank = args->envelope.source;
         args->address = MPI_ANY_SOURCE;
         call->task.whole.comm = args->group->family->comm;
@@ -189,16 +189,12 @@ static bool open_to_receive(lw_call *call, const char *function, const lwgrp_mes
 /* The message keeps the group alive until the call's error has been raised. */
 static int close_receive(lw_call *call, lwgrp_message *message, bool is_used_up)
 {
-    lwgrp_message used = is_used_up ? *message : LWGRP_MESSAGE_NULL;
+    lw_request *used = is_used_up ? lw_find_request((lwgrp_request)*message) : NULL;
     if (is_used_up)
         *message = LWGRP_MESSAGE_NULL;
     const int code = lw_close(call);
-    if (used && used != LWGRP_MESSAGE_NO_PROC) {
-        lw_group *group = used->group;
-        lw_count_alive(LW_MATCHED_MESSAGES, -1);
-        lw_pool_give(used, sizeof *used);
-        lw_group_release(group);
-    }
+    if (used)
+        lw_release_request(used);
     return code;
 }
 
@@ -206,11 +202,10 @@ int lwgrp_mrecv(void *buf, MPI_Count count, MPI_Datatype type, lwgrp_message *me
                 MPI_Status *status)
 {
     lw_call call;
-    lw_operation operation;
-    operation.args = (lw_message_args){.status = status};
-    const bool posted = open_to_receive(&call, __func__, message,
-                                        (lw_data){buf, count, {.handle = type}}, &operation.args) &&
-                        lw_run_operation(&call.task.error, &operation, __func__);
+    lw_message_args args;
+    const bool posted =
+        open_to_receive(&call, __func__, message, (lw_data){buf, count, {.handle = type}}, &args) &&
+        lw_run_operation(&call.task.error, &args, __func__, status);
     return close_receive(&call, message, posted);
 }
 
@@ -218,11 +213,11 @@ int lwgrp_imrecv(void *buf, MPI_Count count, MPI_Datatype type, lwgrp_message *m
                  MPI_Status *status, lwgrp_request *request)
 {
     lw_call call;
-    lw_message_args args = {.status = status};
+    lw_message_args args;
     if (request)
         *request = LWGRP_REQUEST_NULL;
     if (open_to_receive(&call, __func__, message, (lw_data){buf, count, {.handle = type}}, &args) &&
         lw_given(&call, "request", request))
-        *request = lw_submit_operation(&call.task.error, &args, __func__);
+        *request = lw_submit_transfer(&call.task.error, &args, __func__, status);
     return close_receive(&call, message, lw_ok(&call));
 }

@@ -170,7 +170,7 @@ __attribute__((noinline)) static void send_any(lw_task *task, lw_peer to, const 
                                                size_t bytes)
 {
     lw_pipe *pipe = pipe_to(task, to.address);
-    if (tries_early(task, pipe) && lw_send_at_once(pipe, to.channel, NULL, packed, bytes))
+    if (tries_early(task, pipe) && lw_send_on_channel(pipe, to.channel, packed, bytes))
         task->posted++;
     else
         post_send(task, pipe, to, packed, bytes);
@@ -179,7 +179,7 @@ __attribute__((noinline)) static void send_any(lw_task *task, lw_peer to, const 
 void lw_send(lw_task *task, lw_peer to, const void *packed, size_t bytes)
 {
     lw_pipe *pipe = pipe_for_one_slot(task, to.address, bytes);
-    if (pipe && lw_send_at_once(pipe, to.channel, NULL, packed, bytes))
+    if (pipe && lw_send_on_channel(pipe, to.channel, packed, bytes))
         task->posted++;
     else
         send_any(task, to, packed, bytes);
@@ -216,7 +216,7 @@ void lw_send_to_many(lw_task *task, const lw_peer to[], int count, const void *p
 
 static inline void receive(lw_task *task, lw_pipe *pipe, lw_peer from, lw_payload *room)
 {
-    if (tries_early(task, pipe) && lw_receive_at_once(pipe, task->view->self.channel, NULL, room))
+    if (tries_early(task, pipe) && lw_receive_on_channel(pipe, task->view->self.channel, room))
         task->posted++;
     else
         post_receive(task, pipe, from, room);
@@ -232,8 +232,8 @@ __attribute__((noinline)) static void receive_any(lw_task *task, lw_peer from, v
 void lw_recv(lw_task *task, lw_peer from, void *packed, size_t bytes)
 {
     lw_pipe *pipe = pipe_for_one_slot(task, from.address, bytes);
-    if (pipe && lw_receive_at_once(pipe, task->view->self.channel, NULL,
-                                   &(lw_payload){.buf = packed, .bytes = bytes}))
+    if (pipe && lw_receive_on_channel(pipe, task->view->self.channel,
+                                      &(lw_payload){.buf = packed, .bytes = bytes}))
         task->posted++;
     else
         receive_any(task, from, packed, bytes, false);

@@ -101,7 +101,7 @@ static inline bool lw_failed(const lw_task *task)
 }
 
 /* Heap memory for a task's own use. Only non-blocking calls need the pool to allocate nothing,
- * since a blocking call has a large arena on the stack. */
+ * since a blocking call has a large arena. */
 static inline void *lw_task_malloc(lw_task *task, size_t bytes)
 {
     return task->queued ? lw_pool_take(&task->error, bytes) : lw_malloc(&task->error, bytes);

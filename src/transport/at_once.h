@@ -1,7 +1,7 @@
 /* The attempt to finish at once, with which each post through a pipe starts.
  *
- * A short message that can go or come now needs no transfer. Its name is a channel, and then the
- * envelope is NULL, or else an envelope. The caller holds the transport's lock.
+ * A short message that can go or come now needs no transfer. That of a collective is named by its
+ * channel, and one of the program's by its envelope. The caller holds the transport's lock.
  */
 #ifndef LW_TRANSPORT_AT_ONCE_H
 #define LW_TRANSPORT_AT_ONCE_H
@@ -13,10 +13,8 @@ static inline bool lw_fits_in_ring(const lw_pipe *pipe, size_t bytes)
     return bytes <= LW_SLOT_BYTES || bytes <= pipe->longest_in_ring;
 }
 
-static inline bool lw_send_at_once(lw_pipe *pipe, int channel, const lw_envelope *envelope,
-                                   const void *data, size_t bytes)
+static inline bool lw_put_whole(lw_pipe *pipe, lw_label label, const void *data, size_t bytes)
 {
-    const lw_label label = {LW_WHOLE, envelope, (uint32_t)channel};
     if (pipe->out.hold_back || pipe->marked != pipe->detours)
         return false;
     if (lw_fits_in_ring(pipe, bytes))
@@ -24,44 +22,85 @@ static inline bool lw_send_at_once(lw_pipe *pipe, int channel, const lw_envelope
     return bytes <= LW_LONGEST_WHOLE && lw_pipe_put_in_cell(pipe, label, data, bytes, LW_UNASKED);
 }
 
-/* Take the next record if it is just the message for this receive. On success the pattern and the
- * room are those of the message. */
-static inline bool lw_receive_at_once(lw_pipe *pipe, int channel, lw_envelope *pattern,
-                                      lw_payload *room)
+static inline bool lw_send_on_channel(lw_pipe *pipe, int channel, const void *data, size_t bytes)
+{
+    return lw_put_whole(pipe, (lw_label){LW_WHOLE, NULL, (uint32_t)channel}, data, bytes);
+}
+
+static inline bool lw_send_in_envelope(lw_pipe *pipe, const lw_envelope *envelope, const void *data,
+                                       size_t bytes)
+{
+    return lw_put_whole(pipe, (lw_label){LW_WHOLE, envelope, (uint32_t)LW_NO_CHANNEL}, data, bytes);
+}
+
+/* The next record of a ring, which holds a whole message. */
+typedef struct {
+    const char *record;
+    size_t record_bytes;
+    bool is_in_cell;
+    lw_cell_part part; /* if the data is in the ring, this has only its length */
+} lw_whole;
+
+/* Whether the next record is one of this kind and number, and the room takes its data. `front` is
+ * the size of what the record has before that. */
+static inline bool lw_peek_whole(const lw_pipe *pipe, unsigned kind, int number, size_t front,
+                                 const lw_payload *room, lw_whole *whole)
 {
     const lw_header header = lw_ring_peek(&pipe->in);
-    const size_t front = pattern ? sizeof *pattern : 0;
-    const bool in_cell = room->bytes > LW_SLOT_BYTES && lw_header_kind(header) & LW_IN_CELL;
-    const size_t body = in_cell || room->takes_less ? lw_header_bytes(header) - front : room->bytes;
-    const unsigned kind =
-        LW_WHOLE + (pattern ? LW_WITH_ENVELOPE : 0U) + (in_cell ? LW_IN_CELL : 0U);
-    if (header != lw_header_of(kind, front + body, (uint32_t)channel) || body > LW_LONGEST_WHOLE)
+    whole->is_in_cell = room->bytes > LW_SLOT_BYTES && lw_header_kind(header) & LW_IN_CELL;
+    const size_t body =
+        whole->is_in_cell || room->takes_less ? lw_header_bytes(header) - front : room->bytes;
+    kind += whole->is_in_cell ? LW_IN_CELL : 0;
+    if (header != lw_header_of(kind, front + body, (uint32_t)number) || body > LW_LONGEST_WHOLE)
         return false;
-    const char *record = lw_ring_data(&pipe->in, front + body);
-    lw_cell_part part = {.bytes = (uint16_t)body, .is_cached = true};
-    if (in_cell)
-        memcpy(&part, record + front, sizeof part);
-    const size_t length = in_cell ? part.bytes : body;
-    if (!lw_room_takes(room, length))
+    whole->record_bytes = front + body;
+    whole->record = lw_ring_data(&pipe->in, front + body);
+    whole->part = (lw_cell_part){.bytes = (uint16_t)body, .is_cached = true};
+    if (whole->is_in_cell)
+        memcpy(&whole->part, whole->record + front, sizeof whole->part);
+    return lw_room_takes(room, whole->part.bytes);
+}
+
+/* The room shrinks to the message. */
+static inline void lw_take_whole(lw_pipe *pipe, const lw_whole *whole, size_t front,
+                                 lw_payload *room)
+{
+    const lw_cell_part *part = &whole->part;
+    room->bytes = part->bytes;
+    lw_payload_fill(room, 0,
+                    whole->is_in_cell ? lw_data_in_cell(pipe->cells, part) : whole->record + front,
+                    room->bytes, part->is_cached);
+    lw_count_as_read(pipe, room->bytes);
+    if (whole->is_in_cell)
+        lw_finish_in_cell(pipe->cells, part);
+    lw_ring_finish(&pipe->in, whole->record_bytes);
+}
+
+/* These take the next record if it is just the message for this receive. */
+static inline bool lw_receive_on_channel(lw_pipe *pipe, int channel, lw_payload *room)
+{
+    lw_whole whole;
+    if (!lw_peek_whole(pipe, LW_WHOLE, channel, 0, room, &whole) || pipe->collective_messages > 0)
         return false;
-    if (pattern) {
-        lw_matcher *matcher = &pipe->node->endpoint->matcher;
-        lw_envelope envelope;
-        memcpy(&envelope, record, sizeof envelope);
-        if (!lw_fits_pattern(&envelope, pattern) || lw_find_unexpected(matcher, pattern) ||
-            lw_find_receive(matcher, &envelope))
-            return false;
-        *pattern = envelope;
-    } else if (pipe->collective_messages > 0) {
+    lw_take_whole(pipe, &whole, 0, room);
+    return true;
+}
+
+/* On success the pattern is the message's envelope. */
+static inline bool lw_receive_by_envelope(lw_pipe *pipe, lw_envelope *pattern, lw_payload *room)
+{
+    lw_matcher *matcher = &pipe->node->endpoint->matcher;
+    lw_envelope envelope;
+    lw_whole whole;
+    if (!lw_peek_whole(pipe, LW_WHOLE + LW_WITH_ENVELOPE, LW_NO_CHANNEL, sizeof envelope, room,
+                       &whole))
         return false;
-    }
-    room->bytes = length;
-    lw_payload_fill(room, 0, in_cell ? lw_data_in_cell(pipe->cells, &part) : record + front, length,
-                    part.is_cached);
-    lw_count_as_read(pipe, length);
-    if (in_cell)
-        lw_finish_in_cell(pipe->cells, &part);
-    lw_ring_finish(&pipe->in, front + body);
+    memcpy(&envelope, whole.record, sizeof envelope);
+    if (!lw_fits_pattern(&envelope, pattern) || lw_find_unexpected(matcher, pattern) ||
+        lw_find_receive(matcher, &envelope))
+        return false;
+    *pattern = envelope;
+    lw_take_whole(pipe, &whole, sizeof envelope, room);
     return true;
 }
 

@@ -1,9 +1,6 @@
 #include "transport/endpoint.h"
 
-lw_list lw_open_endpoints, lw_listening_endpoints;
-
-/* Those with a node, of which a process has few. */
-static lw_list sharing;
+lw_list lw_open_endpoints, lw_listening_endpoints, lw_sharing_endpoints;
 
 void lw_endpoint_open(lw_endpoint *endpoint, MPI_Comm comm, MPI_Comm wire, int last_tag)
 {
@@ -34,16 +31,16 @@ void lw_endpoint_use_node(lw_endpoint *endpoint, lw_node *node)
     endpoint->node = node;
     node->endpoint = endpoint;
     node->wire = &endpoint->wire;
-    lw_list_append(&sharing, &endpoint->sharing_link);
+    lw_list_append(&lw_sharing_endpoints, &endpoint->sharing_link);
     lw_unlock(&lw_transport_mutex);
 }
 
 lw_endpoint *lw_endpoint_of(MPI_Comm comm)
 {
     lw_lock(&lw_transport_mutex);
-    lw_list_link *link = sharing.first;
+    lw_list_link *link = lw_sharing_endpoints.first;
     while (link && LW_CONTAINER(link, lw_endpoint, sharing_link)->comm != comm)
-        link = lw_list_after(&sharing, link);
+        link = lw_list_after(&lw_sharing_endpoints, link);
     lw_unlock(&lw_transport_mutex);
     return link ? LW_CONTAINER(link, lw_endpoint, sharing_link) : NULL;
 }
@@ -62,7 +59,7 @@ lw_unreceived lw_endpoint_clear(lw_endpoint *endpoint)
     lw_endpoint_set_listening(endpoint, false);
     lw_list_remove(&lw_open_endpoints, &endpoint->open_link);
     if (endpoint->node) {
-        lw_list_remove(&sharing, &endpoint->sharing_link);
+        lw_list_remove(&lw_sharing_endpoints, &endpoint->sharing_link);
         lw_dequeue_all(&endpoint->node->inflows); /* of unexpected messages */
     }
     lw_wire_close(&endpoint->wire);

@@ -24,8 +24,9 @@ typedef struct lw_endpoint {
     lw_matcher matcher;
 } lw_endpoint;
 
-/* All of this process's, and those for which a poll may have to read the wire or all pipes. */
-extern lw_list lw_open_endpoints, lw_listening_endpoints;
+/* All of this process's; those for which a poll may have to read the wire or all pipes; and the few
+ * that have a node. */
+extern lw_list lw_open_endpoints, lw_listening_endpoints, lw_sharing_endpoints;
 
 /* Whether a family needs a second communicator, because the first has too few tags to spare. */
 static inline bool lw_needs_own_wire(int last_tag)

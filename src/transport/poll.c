@@ -95,63 +95,78 @@ static bool poll_endpoints(lw_error *error, bool *moved)
     return reads_node;
 }
 
-static bool poll_mpi(lw_error *error, const lw_event *awaited, lw_effort effort, bool may_block)
+static lw_mpi_outcome poll_mpi(lw_error *error, const lw_event *awaited, lw_effort effort)
 {
-    lw_reach reach = effort == LW_POLL_BRIEFLY ? LW_NOTHING_ELSE : LW_ALL_KINDS;
+    lw_reach reach = effort & LW_TEST_OTHERS ? LW_ALL_KINDS : LW_NOTHING_ELSE;
     if (reach == LW_NOTHING_ELSE && awaited &&
         (awaited->route == LW_BY_WIRE || awaited->route == LW_FROM_ANYWHERE))
         reach = LW_INBOXES;
-    if (!lw_mpi_poll(awaited ? awaited->request : NULL, reach, may_block))
-        return false;
-    for (size_t left = lw_listening_endpoints.length; left > 0; left--)
+    const lw_mpi_outcome outcome =
+        lw_mpi_poll(awaited ? awaited->request : NULL, reach, effort & LW_MAY_BLOCK);
+    for (size_t left = lw_listening_endpoints.length; outcome == LW_SOME_ENDED && left > 0; left--)
         lw_read_wire(error, next_listening());
-    return true;
+    return outcome;
 }
 
-/* A member whose ring to the caller is full may be the one that the caller's own ring waits for.
- * And a member may be held up by one of the caller's MPI messages, the program's included. */
-static void help_others(lw_error *error)
+/* A member whose ring to the caller is full may be the one that the caller's own ring waits for. */
+static bool read_blocked_node(lw_error *error)
 {
-    const lw_endpoint *any = lw_listening_endpoints.first ? next_listening() : NULL;
     lw_node *blocked = NULL;
     for (size_t left = lw_polled_pipes.length; left > 0; left--) {
         const lw_pipe *pipe = LW_CONTAINER(lw_list_rotate(&lw_polled_pipes), lw_pipe, link);
-        any = pipe->node->endpoint;
         if (pipe->outflows.first)
             blocked = pipe->node;
     }
-    while (blocked && lw_read_node(error, blocked))
-        continue;
-    /* A probe that finds a message need not advance any other, so this one never finds any. */
-    int found = 0;
-    if (any)
-        lw_mpi_on_comm(error,
-                       MPI_Iprobe(any->address, lw_endpoint_tag(any, LW_SILENT_TAG), any->wire.comm,
-                                  &found, MPI_STATUS_IGNORE),
-                       "MPI_Iprobe");
+    return blocked && lw_read_node(error, blocked);
 }
 
-bool lw_transport_poll(lw_error *error, lw_event *awaited, lw_effort effort, bool may_block)
+/* A probe that finds a message need not advance any other, so this one never finds any. MPICH
+ * advances nothing on a communicator of one process, which has no node. */
+static void enter_mpi(lw_error *error)
+{
+    if (!lw_sharing_endpoints.first)
+        return;
+    const lw_endpoint *e = LW_CONTAINER(lw_sharing_endpoints.first, lw_endpoint, sharing_link);
+    lw_mpi_on_comm(error,
+                   MPI_Iprobe(e->address, lw_endpoint_tag(e, LW_SILENT_TAG), e->wire.comm,
+                              &(int){0}, MPI_STATUS_IGNORE),
+                   "MPI_Iprobe");
+}
+
+void lw_give_mpi_a_turn(void)
+{
+    lw_error ignored;
+    lw_clear_error(&ignored);
+    lw_lock(&lw_transport_mutex);
+    enter_mpi(&ignored);
+    lw_unlock(&lw_transport_mutex);
+}
+
+bool lw_transport_poll(lw_error *error, lw_event *awaited, lw_effort effort)
 {
     lw_lock(&lw_transport_mutex);
     bool moved = lw_happened.first;
-    if (lw_polled_pipes.first && poll_pipes(error, &moved))
-        may_block = false;
-    if (lw_listening_endpoints.first && poll_endpoints(error, &moved))
-        may_block = false;
+    bool must_poll = lw_polled_pipes.first && poll_pipes(error, &moved);
+    must_poll |= lw_listening_endpoints.first && poll_endpoints(error, &moved);
     if (lw_paused.first) {
         moved |= lw_end_pause();
-        may_block = false;
+        must_poll = true;
     }
     if (awaited && lw_event_done(awaited)) {
         awaited = NULL;
         moved = true;
     }
+    if (must_poll || moved || error->code != LWGRP_SUCCESS)
+        effort &= ~(lw_effort)LW_MAY_BLOCK;
+    lw_mpi_outcome outcome = LW_NONE_TESTED;
     if ((awaited && awaited->request) || lw_watched_inboxes.first || lw_watched_requests.first)
-        moved |=
-            poll_mpi(error, awaited, effort, may_block && !moved && error->code == LWGRP_SUCCESS);
-    if (effort == LW_POLL_AND_HELP && !moved)
-        help_others(error);
+        outcome = poll_mpi(error, awaited, effort);
+    moved |= outcome == LW_SOME_ENDED;
+    if (!moved && effort & LW_SERVE_OTHERS) {
+        moved = read_blocked_node(error);
+        if (outcome == LW_NONE_TESTED)
+            enter_mpi(error);
+    }
     lw_unlock(&lw_transport_mutex);
     return moved;
 }
@@ -174,11 +189,10 @@ bool lw_transport_glance(lw_error *error, lw_event *awaited)
     return lw_event_done(awaited);
 }
 
-size_t lw_transport_polls_for_all(void)
+size_t lw_transport_polls_for(size_t count)
 {
     lw_lock(&lw_transport_mutex);
-    const size_t polls =
-        (lw_watched_inboxes.length + lw_watched_requests.length) / LW_MPI_BATCH + 1;
+    const size_t watched = lw_watched_inboxes.length + lw_watched_requests.length;
     lw_unlock(&lw_transport_mutex);
-    return polls;
+    return ((count < watched ? count : watched) + LW_MPI_BATCH - 1) / LW_MPI_BATCH;
 }

@@ -18,16 +18,20 @@ bool lw_event_watch(lw_event *event, void *owner);
 /* The owner of a watched event that is done, or NULL. */
 void *lw_next_owner(void);
 
-/* How much a poll does beside what the awaited event needs. */
-typedef enum {
-    LW_POLL_BRIEFLY,    /* it reads and writes a record on each pipe that is in use */
-    LW_POLL_THOROUGHLY, /* it also tests a batch of the other MPI requests */
-    LW_POLL_AND_HELP    /* if nothing moves, it also does what other members may be waiting for */
-} lw_effort;
+/* A poll reads and writes a record on each pipe that is in use, and tests what the awaited event
+ * needs. Its effort is a set of these, which say what else it does. */
+enum {
+    LW_TEST_OTHERS = 1,  /* test a batch of the other MPI requests */
+    LW_SERVE_OTHERS = 2, /* if nothing moves, do what others may be waiting for, in MPI too */
+    LW_MAY_BLOCK = 4     /* if all is up to MPI, wait there until something moves */
+};
+typedef unsigned lw_effort;
 
-/* `awaited` may be NULL. Returns whether anything moved. If `may_block` and all is up to MPI, it
- * waits there until something does. */
-bool lw_transport_poll(lw_error *error, lw_event *awaited, lw_effort effort, bool may_block);
+/* `awaited` may be NULL. Returns whether anything moved. */
+bool lw_transport_poll(lw_error *error, lw_event *awaited, lw_effort effort);
+
+/* Let MPI advance its own operations once. It is needed only beside shared memory. */
+void lw_give_mpi_a_turn(void);
 
 /* Whether nothing is pending that a wait in MPI would hold up. */
 static inline bool lw_transport_is_idle(void)
@@ -47,7 +51,7 @@ static inline bool lw_wait_in_mpi(const lw_event *awaited)
            lw_mpi_test(awaited->request, true);
 }
 
-/* How many thorough polls in a row it takes to have tested every MPI request. */
-size_t lw_transport_polls_for_all(void);
+/* How many polls it takes to have tested `count` of the MPI requests, or all if there are fewer. */
+size_t lw_transport_polls_for(size_t count);
 
 #endif

@@ -13,13 +13,13 @@
  */
 #include "transport/send.h"
 
-#include "base/clock.h"
 #include "base/idle.h"
 #include "transport/at_once.h"
 #include "transport/mpi/guard.h"
 #include "transport/read.h"
 #include "transport/receive.h"
 #include "transport/shared/outflow.h"
+#include "util/clock.h"
 
 static bool write_record(lw_error *error, const lw_transfer *send, const lw_record_parts *record)
 {

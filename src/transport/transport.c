@@ -11,14 +11,17 @@
 
 static inline bool finishes_through_pipe(lw_pipe *pipe, lw_transfer *t)
 {
-    lw_envelope *envelope = t->channel == LW_NO_CHANNEL ? &t->envelope : NULL;
+    const bool has_channel = t->channel != LW_NO_CHANNEL;
+    const lw_payload *data = &t->payload;
     if (!t->receives)
         return !t->synchronous && !t->multicast &&
-               lw_send_at_once(pipe, t->channel, envelope, t->payload.buf, t->payload.bytes);
+               (has_channel ? lw_send_on_channel(pipe, t->channel, data->buf, data->bytes)
+                            : lw_send_in_envelope(pipe, &t->envelope, data->buf, data->bytes));
     if (t->attention == LW_WAITS_ONLY && pipe->needs == 0 &&
         !lw_find_unexpected(&t->endpoint->matcher, &t->envelope))
         lw_await_record(pipe, sizeof t->envelope + t->payload.bytes, lw_patience());
-    return lw_receive_at_once(pipe, t->channel, envelope, &t->payload);
+    return has_channel ? lw_receive_on_channel(pipe, t->channel, &t->payload)
+                       : lw_receive_by_envelope(pipe, &t->envelope, &t->payload);
 }
 
 /* Any other record stays in the inbox, for the next poll. */

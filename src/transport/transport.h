@@ -15,7 +15,7 @@ static inline bool lw_try_send(lw_pipe *pipe, const lw_envelope *envelope, const
                                size_t bytes)
 {
     lw_lock(&lw_transport_mutex);
-    const bool sent = lw_send_at_once(pipe, LW_NO_CHANNEL, envelope, data, bytes);
+    const bool sent = lw_send_in_envelope(pipe, envelope, data, bytes);
     lw_unlock(&lw_transport_mutex);
     return sent;
 }

@@ -96,11 +96,21 @@ static inline bool lwpy_is_root(const lwpy_call *call, int root)
     return call->comm->ring.group_rank == root;
 }
 
+/* lwgrp_test(), but a persistent request that it leaves inactive is freed. It needs no GIL. */
+static inline int lwpy_test_for_good(lwgrp_request *request)
+{
+    int finished = 0;
+    const int code = lwgrp_test(request, &finished);
+    if (finished && *request)
+        lwgrp_request_free(request);
+    return code;
+}
+
 /* The status for a non-blocking receive. */
 static inline MPI_Status *lwpy_kept_status(lwpy_call *call)
 {
     call->has_status = call->receives = call->may_be_freed = true;
-    call->status.MPI_ERROR = MPI_SUCCESS;
+    call->status = (MPI_Status){.MPI_SOURCE = MPI_ANY_SOURCE, .MPI_TAG = MPI_ANY_TAG};
     return &call->status;
 }
 

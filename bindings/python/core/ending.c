@@ -70,9 +70,8 @@ static bool give_time_to_finish(lwpy_call *calls)
     const double deadline = MPI_Wtime() + seconds_to_finish;
     bool all = true;
     for (lwpy_call *call = calls; call; call = call->next_at_end) {
-        int finished = 0;
         for (bool in_time = true; call->request && in_time; in_time = MPI_Wtime() < deadline)
-            report(lwgrp_test(&call->request, &finished));
+            report(lwpy_test_for_good(&call->request));
         all = all && !call->request;
     }
     return all;

@@ -51,9 +51,8 @@ static bool test_dropped(lwpy_call *call)
     call->busy = true;
     if (call->request == LWGRP_REQUEST_NULL)
         return true;
-    int finished = 0;
     PyThreadState *thread = PyEval_SaveThread();
-    const int code = lwgrp_test(&call->request, &finished);
+    const int code = lwpy_test_for_good(&call->request);
     PyEval_RestoreThread(thread);
     if (!lwpy_check(code))
         PyErr_WriteUnraisable(NULL);

@@ -1,18 +1,18 @@
-/* Gathers, scatters and alltoalls whose two buffers have different datatypes.
- *
- * The library takes one datatype from each member. So the caller's data is first copied from the
- * send buffer to the receive buffer, and the call then works in place.
- */
+/* The two sides of a gather, a scatter or an alltoall, whose datatypes may differ. */
 #ifndef LWPY_OWN_BLOCK_H
 #define LWPY_OWN_BLOCK_H
 
 #include "call.h"
 
-typedef enum { LWPY_GATHER, LWPY_SCATTER, LWPY_ALLGATHER, LWPY_ALLTOALL } lwpy_pattern;
+/* False for two types of numbers too, which lwpy_share_type() then accepts or refuses. */
+bool lwpy_has_two_types(const lwpy_buffer *send, const lwpy_buffer *recv);
 
-/* Both buffers must have a datatype. Does nothing for two types of numbers, which lwpy_share_type()
- * then accepts or refuses. */
-bool lwpy_copy_own_block(const lwpy_call *call, lwpy_buffer *send, lwpy_buffer *recv,
-                         lwpy_pattern pattern);
+/* Check that the caller's block has one size on both sides. */
+bool lwpy_check_own_block(const lwpy_call *call, const lwpy_buffer *send, const lwpy_buffer *recv,
+                          bool may_leave_room);
+
+#define LWPY_BLOCKS(buffer, form)                                                 \
+    (&(lwgrp_blocks){form, (buffer)->data, (buffer)->count, (buffer)->type, NULL, \
+                     (buffer)->counts, NULL, (buffer)->displs, (buffer)->types})
 
 #endif

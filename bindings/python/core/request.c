@@ -92,6 +92,7 @@ typedef struct {
         TEST,
         GET_STATUS,
         CANCEL,
+        START,
         WAITALL,
         TESTALL,
         WAITANY,
@@ -118,6 +119,8 @@ static int call_library(completion *c)
         return lwgrp_request_done(*c->handles, &c->outcome);
     case CANCEL:
         return lwgrp_cancel(c->handles);
+    case START:
+        return lwgrp_start(c->handles);
     case WAITALL:
         return lwgrp_waitall(c->n, c->handles);
     case TESTALL:
@@ -231,7 +234,7 @@ static int complete_one(PyObject *self, completion c, PyObject *const *args, Py_
                         PyObject *keywords)
 {
     static const char *const names[] = {"status", NULL};
-    static const char *const method[] = {"Wait", "Test", "Get_status", "Cancel"};
+    static const char *const method[] = {"Wait", "Test", "Get_status", "Cancel", "Start"};
     PyObject *given[1] = {NULL};
     MPI_Status *status = NULL;
     lwgrp_request handle = LWGRP_REQUEST_NULL;
@@ -250,7 +253,8 @@ static int complete_one(PyObject *self, completion c, PyObject *const *args, Py_
 static PyObject *wait_for(PyObject *self, PyObject *const *args, Py_ssize_t count,
                           PyObject *keywords)
 {
-    const int done = complete_one(self, (completion){.function = WAIT}, args, count, keywords);
+    const int done =
+        complete_one(self, (completion){.function = WAIT, .outcome = 1}, args, count, keywords);
     return done < 0 ? NULL : Py_NewRef(Py_True);
 }
 
@@ -274,8 +278,14 @@ static PyObject *cancel(PyObject *self, PyObject *Py_UNUSED(nothing))
     return done < 0 ? NULL : Py_NewRef(Py_None);
 }
 
-/* The library does not say when a freed operation has finished, and its buffer must live until
- * then. So the call is dropped instead, and the library sees only the requests that it will refuse.
+static PyObject *start(PyObject *self, PyObject *Py_UNUSED(nothing))
+{
+    const int done = complete_one(self, (completion){.function = START}, NULL, 0, NULL);
+    return done < 0 ? NULL : Py_NewRef(Py_None);
+}
+
+/* A hook of the library's could run on any thread, with no GIL. So the call is dropped instead, as
+ * by the garbage collector, and the library sees only the requests that it will refuse.
  */
 static PyObject *free_request(PyObject *object, PyObject *Py_UNUSED(nothing))
 {
@@ -348,6 +358,8 @@ static PyMethodDef methods[] = {
     {"Free", free_request, METH_NOARGS,
      "Free($self, /)\n--\n\n"
      "Let a send or a receive go on with nobody to complete it. The request becomes null."},
+    {"Start", start, METH_NOARGS,
+     "Start($self, /)\n--\n\nStart a persistent request that is inactive."},
     {"Cancel", cancel, METH_NOARGS,
      "Cancel($self, /)\n--\n\n"
      "Take back a receive, unless a message has matched it. A send is never taken back.\n"

@@ -72,6 +72,12 @@ class Request(_core.Request):
         return decode(self) if decode else self._take_parcels()
 
     @classmethod
+    def Startall(cls, requests: Sequence[Request]) -> None:
+        """Start the persistent requests, in order."""
+        for request in requests:
+            request.Start()
+
+    @classmethod
     def Waitall(cls, requests: Requests, statuses: Statuses = None) -> Literal[True]:
         """Wait for all the operations."""
         try:

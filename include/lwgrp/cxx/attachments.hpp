@@ -4,6 +4,8 @@
 
 #include "buffer.hpp"
 
+#include <algorithm>
+
 namespace lwgrp::detail
 {
 
@@ -14,6 +16,11 @@ public:
     attachment(const attachment &) = delete;
     attachment &operator=(const attachment &) = delete;
     virtual ~attachment() = default;
+
+    /// A persistent operation starts again.
+    virtual void restart()
+    {
+    }
 
     /// The operation has completed, with or without an error.
     virtual void finish() noexcept
@@ -40,6 +47,12 @@ public:
         return packed_.data();
     }
 
+    void restart() override
+    {
+        const std::vector<std::byte> fresh = places_->pack();
+        std::copy(fresh.begin(), fresh.end(), packed_.begin());
+    }
+
     void finish() noexcept override
     {
         if (written_)
@@ -63,7 +76,7 @@ public:
     ~attachments()
     {
         if (first_ != nullptr)
-            release(std::exchange(first_, nullptr), false);
+            release();
     }
 
     void swap(attachments &other) noexcept
@@ -93,10 +106,22 @@ public:
         return adjacent(b.data(), b.places());
     }
 
+    void restart()
+    {
+        for (attachment *each = first_; each != nullptr; each = each->next_)
+            each->restart();
+    }
+
     void finish() noexcept
     {
-        if (first_ != nullptr)
-            release(std::exchange(first_, nullptr), true);
+        for (attachment *each = first_; each != nullptr; each = each->next_)
+            each->finish();
+    }
+
+    [[gnu::cold, gnu::noinline]] void release() noexcept
+    {
+        while (first_ != nullptr)
+            delete std::exchange(first_, first_->next_);
     }
 
     /// Finish after a blocking call that has returned `code`, and throw if that is an error.
@@ -113,16 +138,6 @@ private:
         void *data = copy->data();
         add(std::move(copy));
         return data;
-    }
-
-    [[gnu::cold, gnu::noinline]] static void release(attachment *next, bool completed) noexcept
-    {
-        while (next != nullptr) {
-            const std::unique_ptr<attachment> each(next);
-            next = each->next_;
-            if (completed)
-                each->finish();
-        }
     }
 
     attachment *first_ = nullptr; // owns the list

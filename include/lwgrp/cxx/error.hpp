@@ -4,7 +4,6 @@
 
 #include "../../lwgrp.h"
 
-#include <atomic>
 #include <climits>
 #include <stdexcept>
 #include <string>
@@ -33,20 +32,9 @@ private:
 namespace detail
 {
 
-/// Null, unless freed.hpp is keeping requests.
-inline std::atomic<void (*)() noexcept> after_each_call{nullptr};
-
-inline void end_call() noexcept
-{
-    if (const auto function = after_each_call.load(std::memory_order_acquire))
-        function();
-}
-
 [[noreturn, gnu::cold, gnu::noinline]] inline void throw_last_error(int code)
 {
-    const std::string text = lwgrp_last_error();
-    end_call();
-    throw error(code, text);
+    throw error(code, lwgrp_last_error());
 }
 
 /// Follows each call of the library.
@@ -54,7 +42,6 @@ inline void check(int code)
 {
     if (code != LWGRP_SUCCESS)
         throw_last_error(code);
-    end_call();
 }
 
 inline void append(std::string &text, const char *part)

@@ -64,36 +64,6 @@ private:
     MPI_Status status_{};
 };
 
-/// The MPI_ERR_NO_MEM of a sendrecv, which may have done one of its halves. Repeat the others.
-class sendrecv_error : public error
-{
-public:
-    sendrecv_error(const std::string &message, const lwgrp::status &found)
-        : error(MPI_ERR_NO_MEM, message), status_(found), sent_(found.cancelled())
-    {
-    }
-
-    [[nodiscard]] bool sent() const noexcept
-    {
-        return sent_;
-    }
-
-    [[nodiscard]] bool received() const noexcept
-    {
-        return !sent_ && status_.source() != MPI_ANY_SOURCE;
-    }
-
-    /// Describes the message, if one was received.
-    [[nodiscard]] const lwgrp::status &status() const noexcept
-    {
-        return status_;
-    }
-
-private:
-    lwgrp::status status_;
-    bool sent_;
-};
-
 namespace detail
 {
 class collectives;
@@ -143,6 +113,15 @@ public:
         return adopted;
     }
 
+    /// Start a persistent request that is inactive.
+    void start()
+    {
+        if (lwgrp_request_state_of(handle_) == LWGRP_INACTIVE)
+            attached_.restart();
+        detail::check(lwgrp_start(&handle_));
+        finished_ = false;
+    }
+
     /// Wait for the operation, and return its status.
     lwgrp::status wait()
     {
@@ -168,15 +147,20 @@ public:
     {
         int flag = 0;
         detail::check(lwgrp_request_done(handle_, &flag));
-        finished_ = flag != 0 && *this;
-        if (finished_)
-            attached_.finish();
+        if (flag != 0)
+            finish();
         return flag != 0;
     }
 
     /// Let a send, a receive or an adopted request go on with nobody to complete it, and become
     /// null. Its buffer must live until the operation has finished.
-    void free();
+    void free()
+    {
+        if (*this && kind_ != kind::other && !attached_.empty() && !finished_)
+            hand_attachments_over();
+        detail::check(lwgrp_request_free(&handle_));
+        *this = request();
+    }
 
     /// Take back a receive, unless a message has matched it. A send is never taken back. The
     /// request must still be completed.
@@ -195,7 +179,7 @@ public:
     /// The status of a receive or an adopted request that has finished. Otherwise it is empty.
     [[nodiscard]] lwgrp::status status() const
     {
-        return status_ && (finished_ || !*this) ? *status_ : lwgrp::status();
+        return status_ && finished_ ? *status_ : lwgrp::status();
     }
 
     /// True until the operation has been completed.
@@ -249,19 +233,46 @@ private:
             std::fprintf(stderr, "lwgrp::request was destroyed with an error: %s\n",
                          lwgrp_last_error());
         settle();
-        detail::end_call();
+        if (*this)
+            lwgrp_request_free(&handle_); // it is persistent
+    }
+
+    /// The copy of a view must live until a freed operation has finished, and then go back.
+    void hand_attachments_over()
+    {
+        static const lwgrp_request_hooks hooks = {
+            nullptr, nullptr, [](void *kept, int error) {
+                const std::unique_ptr<detail::attachments> owner(
+                    static_cast<detail::attachments *>(kept));
+                owner->finish();
+                if (error != LWGRP_SUCCESS)
+                    std::fprintf(stderr, "lwgrp::request was freed, and has failed: %s\n",
+                                 lwgrp_last_error());
+            }};
+        auto *kept = new detail::attachments;
+        kept->swap(attached_);
+        lwgrp_request_set_hooks(handle_, &hooks, kept);
+    }
+
+    /// The results go back to the views once in each run.
+    void finish() noexcept
+    {
+        if (!std::exchange(finished_, true))
+            attached_.finish();
     }
 
     /// Follows each call that may have completed the operation.
     void settle() noexcept
     {
-        if (handle_ == LWGRP_REQUEST_NULL)
-            attached_.finish();
+        if (!*this || lwgrp_request_state_of(handle_) == LWGRP_INACTIVE)
+            finish();
+        if (!*this && !attached_.empty())
+            attached_.release();
     }
 
     lwgrp_request handle_ = LWGRP_REQUEST_NULL;
     kind kind_ = kind::other;
-    bool finished_ = false; // done() has said so
+    bool finished_ = false; // or it is persistent, and has not been started
     int exceptions_at_start_ = std::uncaught_exceptions();
     std::shared_ptr<void> owned_;
     std::unique_ptr<lwgrp::status> status_;
@@ -346,6 +357,13 @@ std::vector<std::size_t> complete_some(Requests &requests, Function function)
 }
 
 } // namespace detail
+
+/// Start all the persistent requests in a container.
+template <class Requests> void start_all(Requests &&requests)
+{
+    for (request &each : requests)
+        each.start();
+}
 
 /// Wait for all the requests in a container.
 template <class Requests> void wait_all(Requests &&requests)

@@ -33,7 +33,7 @@ inline int wait_or_abandon(lwgrp_request &request) noexcept
     do
         code = lwgrp_test(&request, &done);
     while (code == LWGRP_SUCCESS && done == 0 && waits && clock::now() - start < timeout);
-    if (request != LWGRP_REQUEST_NULL) {
+    if (done == 0) {
         if (waits)
             std::fputs("lwgrp::request was destroyed by an exception, and abandons an operation "
                        "that the other members have not completed\n",

@@ -88,13 +88,14 @@ lw_phase *lw_alltoall_brucks(lw_task *task, const lw_layout *send, const lw_layo
 {
     const int size = task->view->size;
     const lw_data in = {send->buf, send->count * size, send->type};
-    const lw_data out = {recv->buf, in.count, recv->type};
+    const lw_data out = {recv->buf, recv->count * size, recv->type};
     const size_t block = (size_t)send->count * send->type.size;
     const size_t moving = (size_t)(radix == LW_RADIX_2 ? size / 2 : size - 1) * block;
     char *packed = lw_packed_copy(task, &in);
-    brucks *s = LW_PHASE(task, brucks, step, .radix = radix, .block = block,
-                         .slots = out.type.dense ? out.buf : packed,
-                         .outgoing = lw_alloc(task, moving), .arrivals = lw_alloc(task, moving));
+    brucks *s =
+        LW_PHASE(task, brucks, step, .radix = radix, .block = block,
+                 .slots = out.type.dense || in.type.dense ? lw_packed_room(task, &out) : packed,
+                 .outgoing = lw_alloc(task, moving), .arrivals = lw_alloc(task, moving));
     if (!s)
         return NULL;
     mirror(task->view, s, packed);

@@ -100,9 +100,10 @@ static bool hold_types(lw_call *call, lw_layout *layout)
 {
     const int size = call->task.whole.size;
     MPI_Datatype *held = lw_room_for_types(&call->task, size);
-    for (int rank = 0; rank < size && lw_ok(call); rank++)
-        if (lw_block_count(layout, rank) > 0)
-            lw_hold_type(&call->task, &held[rank], layout->types[rank]);
+    for (int rank = 0; rank < size && lw_ok(call); rank++) {
+        held[rank] = lw_block_count(layout, rank) > 0 ? layout->types[rank] : MPI_DATATYPE_NULL;
+        lw_hold_type(&call->task.error, &held[rank]);
+    }
     layout->types = held;
     return lw_ok(call);
 }

@@ -3,8 +3,8 @@
 #define LW_TRANSPORT_COMMON_EVENT_H
 
 #include "base/error.h"
-#include "base/list.h"
 #include "base/lock.h"
+#include "util/list.h"
 
 #include <stdatomic.h>
 

@@ -2,10 +2,10 @@
 #ifndef LW_TRANSPORT_COMMON_TRANSFER_H
 #define LW_TRANSPORT_COMMON_TRANSFER_H
 
-#include "base/queues.h"
 #include "transport/common/event.h"
 #include "transport/common/payload.h"
 #include "transport/common/record.h"
+#include "util/queues.h"
 
 /* What the poster of a transfer does until it is done. */
 typedef enum {

@@ -7,7 +7,7 @@
 #define LW_TRANSPORT_MPI_DATA_TAGS_H
 
 #include "base/error.h"
-#include "base/queues.h"
+#include "util/queues.h"
 
 typedef struct {
     int first, count;

@@ -1,6 +1,6 @@
 #include "transport/mpi/guard.h"
 
-#include "base/clock.h"
+#include "util/clock.h"
 
 enum { MEAN_GAP = 256 << 10, FEWEST_LETTERS = 32, MORE_LETTERS = 128 };
 

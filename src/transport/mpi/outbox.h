@@ -8,8 +8,8 @@
 #define LW_TRANSPORT_MPI_OUTBOX_H
 
 #include "base/error.h"
-#include "base/list.h"
-#include "base/queues.h"
+#include "util/list.h"
+#include "util/queues.h"
 
 typedef struct lw_letter {
     lw_list_link link;

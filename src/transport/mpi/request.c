@@ -98,7 +98,7 @@ static bool test_some(const batch *b, bool blocks)
     return count > 0;
 }
 
-bool lw_mpi_poll(lw_mpi_request *awaited, lw_reach reach, bool may_block)
+lw_mpi_outcome lw_mpi_poll(lw_mpi_request *awaited, lw_reach reach, bool may_block)
 {
     may_block &= lw_watched_inboxes.length + lw_watched_requests.length <= MOST_TO_BLOCK_ON;
     batch b;
@@ -116,5 +116,5 @@ bool lw_mpi_poll(lw_mpi_request *awaited, lw_reach reach, bool may_block)
         ended = b.tests == 1 ? lw_mpi_test(b.tested[0], blocks) : test_some(&b, blocks);
     for (int i = 0; i < b.probes; i++)
         ended |= b.probing[i]->probe(b.probing[i]);
-    return ended;
+    return ended ? LW_SOME_ENDED : b.tests + b.probes > 0 ? LW_NONE_ENDED : LW_NONE_TESTED;
 }

@@ -28,8 +28,10 @@ bool lw_mpi_take_back(lw_mpi_request *receive);
 /* What a poll tests beside the awaited request. */
 typedef enum { LW_NOTHING_ELSE, LW_INBOXES, LW_ALL_KINDS } lw_reach;
 
+typedef enum { LW_NONE_TESTED, LW_NONE_ENDED, LW_SOME_ENDED } lw_mpi_outcome;
+
 /* `awaited` may be NULL. If `may_block` and few requests are pending, this waits until one of them
- * ends. Returns whether any did. */
-bool lw_mpi_poll(lw_mpi_request *awaited, lw_reach reach, bool may_block);
+ * ends. */
+lw_mpi_outcome lw_mpi_poll(lw_mpi_request *awaited, lw_reach reach, bool may_block);
 
 #endif

@@ -2,8 +2,8 @@
  * write, and in `pullable` while it waits for pieces that it could pull instead. */
 #include "transport/shared/inflow.h"
 
-#include "base/clock.h"
 #include "transport/shared/pull.h"
+#include "util/clock.h"
 
 /* A sender that is in the library writes its next piece far sooner than this, in seconds. */
 static const double patience_with_sender = 20e-6;

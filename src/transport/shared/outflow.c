@@ -2,8 +2,8 @@
  */
 #include "transport/shared/outflow.h"
 
-#include "base/clock.h"
 #include "transport/shared/multicast.h"
+#include "util/clock.h"
 
 /* After this many seconds, a stream stops waiting for other members' readers. It then leaves its
  * multicast, or goes through its small ring without a cell. Both are slow, so it waits for longer

@@ -1,6 +1,6 @@
 #include "transport/shared/pipe.h"
 
-#include "base/clock.h"
+#include "util/clock.h"
 
 lw_list lw_polled_pipes;
 

@@ -447,7 +447,7 @@ int main(int argc, char **argv)
         a_group_has_its_own_error_handler);
     run(standard_functors_are_operations, lambdas_fold_in_rank_order,
         pending_lambdas_keep_their_captures);
-    run(a_failed_sendrecv_says_what_to_repeat, an_exception_on_all_members_keeps_the_group,
+    run(a_persistent_request_runs_again_and_again, an_exception_on_all_members_keeps_the_group,
         a_destructor_may_communicate_while_unwinding, an_exception_on_one_member_reaches_its_catch);
 #ifdef LWGRP_TEST_EIGEN
     run(eigen_views_give_their_own_elements, plain_eigen_objects_are_not_copied);

@@ -125,4 +125,22 @@ inline void finalize_completes_freed_views(const lwgrp::comm &world)
     CHECK(room == ints{5, -1, 7} && never == copies(3, -1));
 }
 
+inline void a_persistent_request_runs_again_and_again(const lwgrp::comm &world)
+{
+    // The elements are not adjacent, so each run needs a new copy of them.
+    std::array<int, 5> sent{}, got{};
+    const subscripted out(sent.data(), 3, 2), in(got.data(), 3, 2);
+    std::array halo{world.recv_init(in, (me + P - 1) % P, 4),
+                    world.ssend_init(out, (me + 1) % P, 4)};
+    lwgrp::wait_all(halo);
+    for (int run = 1; run <= 3; run++) {
+        sent.back() = run;
+        lwgrp::start_all(halo);
+        CHECK_ERROR(MPI_ERR_REQUEST, "already active", halo[0].start());
+        lwgrp::wait_all(halo);
+        CHECK(halo[0] && got.back() == run && halo[0].status().tag() == 4);
+    }
+    halo[0].start(); // its destructor takes it back
+}
+
 #endif

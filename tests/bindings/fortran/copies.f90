@@ -138,7 +138,7 @@ contains
         call lwgrp_cancel(stale, ierror)
         call check_error(ierror, MPI_ERR_REQUEST, COMPLETED)
         call lwgrp_waitall(2, both, ierror)
-        call check_error(ierror, MPI_ERR_REQUEST, "requests(2) "//COMPLETED)
+        call check_error(ierror, MPI_ERR_REQUEST, "offset 1 "//COMPLETED)
         call lwgrp_testall(2, both, flag, ierror)
         call check_error(ierror, MPI_ERR_REQUEST, COMPLETED)
         call lwgrp_waitany(2, both, place, ierror)
@@ -146,7 +146,7 @@ contains
         call lwgrp_waitsome(2, both, place, places, ierror)
         call check_error(ierror, MPI_ERR_REQUEST, COMPLETED)
         call lwgrp_testsome(1, both(2:), place, places, ierror)
-        call check_error(ierror, MPI_ERR_REQUEST, "requests(1) "//COMPLETED)
+        call check_error(ierror, MPI_ERR_REQUEST, "offset 0 "//COMPLETED)
 
         call check(both(1) /= LWGRP_REQUEST_NULL, "a refused call completes nothing")
         call lwgrp_wait(both(1))
@@ -162,7 +162,7 @@ contains
         call lwgrp_comm_send(3, 1, MPI_INTEGER, me, 3, world)
         requests(3) = requests(1)
         call lwgrp_waitall(3, requests, ierror)
-        call check_error(ierror, MPI_ERR_REQUEST, "requests(1) and requests(3) are the same")
+        call check_error(ierror, MPI_ERR_REQUEST, "offsets 0 and 2 are the same")
         call lwgrp_waitall(2, requests(2:))
         call check(got == 3 .and. requests(3) == LWGRP_REQUEST_NULL, "it may be listed once")
     end subroutine a_request_may_not_be_listed_twice

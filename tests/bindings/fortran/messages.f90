@@ -16,6 +16,7 @@ contains
         call a_status_describes_its_message()
         call a_status_keeps_what_the_call_does_not_write()
         call a_pending_receive_fills_its_status_later()
+        call a_persistent_request_runs_again_and_again()
         call indices_count_from_one()
         call mpi_requests_mix_with_ours()
         call connect_allows_any_target()
@@ -32,6 +33,27 @@ contains
         call check(status%MPI_SOURCE == left .and. status%MPI_TAG == tag .and. count == length, &
             promise)
     end subroutine check_status
+
+    subroutine a_persistent_request_runs_again_and_again()
+        type(MPI_Status), asynchronous :: status
+        type(lwgrp_request) :: halo(2)
+        integer, asynchronous :: sent, got
+        integer :: run
+
+        call lwgrp_comm_recv_init(got, 1, MPI_INTEGER, left, MPI_ANY_TAG, world, status, halo(1))
+        call lwgrp_comm_send_init(sent, 1, MPI_INTEGER, right, 4, world, halo(2))
+        do run = 1, 3
+            sent = run
+            status%MPI_TAG = -1
+            call lwgrp_startall(2, halo)
+            call lwgrp_waitall(2, halo)
+            call check(got == run .and. halo(1) /= LWGRP_REQUEST_NULL, "a persistent receive")
+            call check_status(status, 4, 1, "each run fills the status")
+        end do
+        call lwgrp_request_free(halo(1))
+        call lwgrp_request_free(halo(2))
+        call lwgrp_comm_barrier(world)
+    end subroutine a_persistent_request_runs_again_and_again
 
     subroutine a_status_describes_its_message()
         type(MPI_Status) :: status

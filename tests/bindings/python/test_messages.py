@@ -126,3 +126,24 @@ def test_a_matched_probe_of_no_process_finds_a_message(world):
     assert message and message == MPI.MESSAGE_NO_PROC and message != MPI.MESSAGE_NULL
     assert message.recv(status := MPI.Status()) is None and status.source == MPI.PROC_NULL
     assert message == MPI.MESSAGE_NULL and world.mprobe(MPI.PROC_NULL).irecv().wait() is None
+
+
+def test_a_persistent_request_runs_again_and_again(world):
+    sent, got, status = np.zeros(2), np.zeros(2), MPI.Status()
+    halo = [world.Recv_init(got, LEFT), world.Ssend_init(sent, RIGHT, tag=4)]
+    for run in range(1, 4):
+        sent[1] = run
+        lwgrp.Request.Startall(halo)
+        assert halo[0].Wait(status) and described(status) == (LEFT, 4, 2) and got[1] == run
+        lwgrp.Request.Waitall(halo)
+        assert all(halo)
+    halo[1].Free()
+    assert not halo[1]
+
+
+def test_an_alltoallv_takes_a_datatype_for_each_side(world):
+    pair = MPI.DOUBLE.Create_contiguous(2).Commit()
+    got = np.zeros(2 * P)
+    world.Alltoallv([np.full(2 * P, float(ME)), [1] * P, pair], [got, [2] * P])
+    assert list(got) == [r for r in RANKS for _ in range(2)]
+    pair.Free()

@@ -1,0 +1,146 @@
+#include "request/request.h"
+
+#include <assert.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+static_assert(LWGRP_HANDLE_BITS == LW_SHORT_HANDLE_BITS, "the public header must say the same");
+
+lw_handles lw_requests;
+pthread_mutex_t lw_requests_mutex = PTHREAD_MUTEX_INITIALIZER;
+
+inline void lw_drop_handle(lw_request *request)
+{
+    lw_lock(&lw_requests_mutex);
+    lw_remove_handle(&lw_requests, request->handle);
+    lw_unlock(&lw_requests_mutex);
+    request->handle = 0;
+}
+
+void lw_release_request(lw_request *request)
+{
+    lw_group *group = request->group;
+    const int unreported = request->ownership == LW_FREED ? request->error : LWGRP_SUCCESS;
+    if (request->handle)
+        lw_drop_handle(request);
+    if (unreported)
+        request->kind->raise(request);
+    if (request->kind->release)
+        request->kind->release(request);
+    if (request->hooks && request->hooks->release)
+        request->hooks->release(request->data, unreported);
+    lw_count_alive(request->kind->is_matched_message ? LW_MATCHED_MESSAGES : LW_REQUESTS, -1);
+    lw_pool_give(request, request->bytes);
+    if (group)
+        lw_group_release(group);
+}
+
+static MPI_Status empty_status;
+
+void lw_learn_empty_status(void)
+{
+    MPI_Status_set_cancelled(&empty_status, 0);
+    MPI_Status_set_elements(&empty_status, MPI_BYTE, 0);
+}
+
+void lw_fill_status(MPI_Status *status, int source, int tag, size_t bytes)
+{
+    if (status == MPI_STATUS_IGNORE)
+        return;
+    const int error = status->MPI_ERROR;
+    *status = empty_status;
+    status->MPI_ERROR = error;
+    status->MPI_SOURCE = source;
+    status->MPI_TAG = tag;
+    if (bytes == 0)
+        return;
+    if (bytes <= INT_MAX)
+        MPI_Status_set_elements(status, MPI_BYTE, (int)bytes);
+    else
+        MPI_Status_set_elements_x(status, MPI_BYTE, (MPI_Count)bytes);
+}
+
+static void describe(const lw_request *request, MPI_Status *status)
+{
+    if (request->kind->describe)
+        request->kind->describe(request, status);
+    else
+        lw_fill_status(status, MPI_ANY_SOURCE, MPI_ANY_TAG, 0);
+}
+
+void lw_report(const lw_request *request, MPI_Status *status)
+{
+    if (status != MPI_STATUS_IGNORE)
+        describe(request, status);
+    if (request->status != MPI_STATUS_IGNORE) {
+        describe(request, request->status);
+        request->status->MPI_ERROR = request->error;
+    }
+    if (request->hooks && request->hooks->report)
+        request->hooks->report(request->data, request->error);
+}
+
+void lw_raise_for(const lw_request *request, const lw_error *error)
+{
+    const lw_group *group = request->group;
+    if (group)
+        lw_raise_through(error, request->function, group->family->comm, &group->handler);
+    else
+        lw_remember(error, request->function);
+}
+
+int lw_refuse(const char *function, int code, const char *format, ...)
+{
+    lw_error error = {.code = code};
+    va_list values;
+    va_start(values, format);
+    vsnprintf(error.text, sizeof error.text, format, values);
+    va_end(values);
+    return lw_raise(&error, function, MPI_COMM_NULL);
+}
+
+int lw_refuse_handle(const char *function, const char *name, const lwgrp_request *handle)
+{
+    if (!handle)
+        return lw_refuse(function, MPI_ERR_ARG, "%s is NULL", name);
+    const char *what = "a request that has been completed or freed through another variable";
+    if (lw_is_null_or_sent(handle))
+        what = *handle ? "a send that has finished" : "LWGRP_REQUEST_NULL";
+    return lw_refuse(function, MPI_ERR_REQUEST, "%s is %s", name, what);
+}
+
+lwgrp_request_state lwgrp_request_state_of(lwgrp_request request)
+{
+    const lw_request *found = lw_find_request(request);
+    if (found)
+        return lw_state_of(found);
+    return !request ? LWGRP_INACTIVE : request == LWGRP_REQUEST_SENT ? LWGRP_FINISHED : LWGRP_STALE;
+}
+
+int lwgrp_request_set_hooks(lwgrp_request request, const lwgrp_request_hooks *hooks, void *data)
+{
+    lw_request *found = lw_find_request(request);
+    if (!hooks)
+        return lw_refuse_handle(__func__, "hooks", NULL);
+    if (found && found->hooks)
+        return lw_refuse(__func__, MPI_ERR_REQUEST, "request has hooks already");
+    if (found) {
+        found->hooks = hooks;
+        found->data = data;
+        return LWGRP_SUCCESS;
+    }
+    if (!lw_is_null_or_sent(&request))
+        return lw_refuse_handle(__func__, "request", &request);
+    if (hooks->report)
+        hooks->report(data, LWGRP_SUCCESS);
+    if (hooks->release)
+        hooks->release(data, LWGRP_SUCCESS);
+    return LWGRP_SUCCESS;
+}
+
+const lwgrp_request_hooks *lwgrp_request_get_hooks(lwgrp_request request, void **data)
+{
+    const lw_request *found = lw_find_request(request);
+    *data = found && found->hooks ? found->data : NULL;
+    return found ? found->hooks : NULL;
+}
