@@ -21,14 +21,11 @@ static const char *stack_top;
 const char *const counter_names[COUNTERS] = {"shared.written", "shared.read",  "shared.read_far",
                                              "shared.records", "mpi.messages", "mpi.bytes"};
 
-/* The benchmark is also built against release 2.2, which has no counters. */
 static void add_counters(int sign)
 {
     for (int i = 0; i < COUNTERS; i++) {
         MPI_Count value = 0;
-#if LWGRP_VERSION >= 20300
         lwgrp_counter(counter_names[i], &value);
-#endif
         usage.counters[i] += sign * value;
     }
 }

@@ -58,6 +58,7 @@ suite(tables SIZES 1)
 target_sources(test-tables PRIVATE ../src/group/outline.c ../src/group/table.c)
 target_include_directories(test-tables PRIVATE ../src)
 suite(cases SIZES 1 2 3 5 6 7)
+suite(blocks SIZES 1 5)
 suite(kernels SIZES 2)
 suite(isolation SIZES 2 5)
 suite(stress SIZES 1 2 6 9)
@@ -160,6 +161,12 @@ variants(FILES lengths IN tiny SIZES 3)
 variants(FILES room IN lanes SIZES 6)
 variants(FILES room IN dealt probing SIZES 3)
 variants(FILES kernels IN mpi SIZES 2)
+variants(FILES blocks IN lanes SIZES 6)
+# A sanitizer's frames are larger, and so is the first call of a function with lazy binding.
+if(NOT LWGRP_SANITIZE AND CMAKE_BUILD_TYPE MATCHES "^Rel")
+  suite(stack SIZES 5 ENVIRONMENT LD_BIND_NOW=1)
+  variants(FILES stack IN lanes SIZES 6 ENVIRONMENT LD_BIND_NOW=1)
+endif()
 foreach(case a_sender_cannot_flood_a_member_that_is_busy_in_mpi
     a_call_or_a_test_looks_at_a_bounded_share_of_the_waiting_groups)
   string(REGEX MATCH "flood|waiting" word ${case})
@@ -183,11 +190,11 @@ suite(costs AS costs.nodes SIZES 9 LABELS slow ENVIRONMENT LWGRP_TEST_NODES=aaaa
   CK_RUN_CASE=scratch_for_a_long_message_is_within_twice_the_callers_buffers)
 
 # Over TCP, a long send moves only while its sender is in MPI.
-suite(shared_memory AS shared_memory.tcp SIZES 2 ENVIRONMENT
-  CK_RUN_CASE=a_wait_lets_mpi_advance_the_programs_own_send
-  MPIR_CVAR_NOLOCAL=1 UCX_TLS=tcp,self UCX_NET_DEVICES=lo FI_PROVIDER=tcp FI_TCP_IFACE=lo
+set(tcp MPIR_CVAR_NOLOCAL=1 UCX_TLS=tcp,self UCX_NET_DEVICES=lo FI_PROVIDER=tcp FI_TCP_IFACE=lo
   OMPI_MCA_pml=ob1 OMPI_MCA_btl=tcp,self OMPI_MCA_btl_tcp_if_include=lo
   LWGRP_TEST_SKIP_FINALIZE=1)
+suite(shared_memory AS shared_memory.tcp SIZES 2
+  ENVIRONMENT ${tcp} CK_RUN_CASE=a_wait_lets_mpi_advance_the_programs_own_send)
 set_tests_properties(shared_memory.tcp.2 PROPERTIES PASS_REGULAR_EXPRESSION " s  a_wait_lets_mpi")
 
 # Open MPI 5 has sessions, though it says that it is MPI 3.

@@ -190,7 +190,7 @@ START_TEST(a_short_message_survives_a_failure_of_mpi)
 }
 END_TEST
 
-/* A long send posts twice: its record, and then its data. */
+/* A long send posts twice: its data, and then its record. */
 static void fail_a_long_send(long nth)
 {
     enum { BYTES = 20000 };
@@ -203,19 +203,23 @@ static void fail_a_long_send(long nth)
                      "failed:");
         OK(lwgrp_comm_send(out[1].bytes, BYTES, MPI_BYTE, 1, 7, &comm));
     }
-    for (int k = nth == 1; job_rank == 1 && k < 2; k++) {
+    if (job_rank == 1) {
         Letter in = blank_letter(BYTES);
-        const int result = lwgrp_comm_recv(in.bytes, BYTES, MPI_BYTE, 0, 7, &comm, &in.status);
-        expect_error(result, k ? LWGRP_SUCCESS : MPI_ERR_OTHER, k ? "" : "rank~0~failed tag~7");
-        read_letter(&in, k ? BYTES : 0, 1);
+        OK(lwgrp_comm_recv(in.bytes, BYTES, MPI_BYTE, 0, 7, &comm, &in.status));
+        read_letter(&in, BYTES, 1);
     }
+    /* MPI cannot take back the data that has lost its record. */
+    if (job_rank == 1 && nth == 2)
+        OK(MPI_Recv(out[0].bytes, BYTES, MPI_PACKED, 0, MPI_ANY_TAG, comm.ring.comm,
+                    MPI_STATUS_IGNORE));
+    OK(MPI_Barrier(MPI_COMM_WORLD));
     expect_no_message(&comm);
     OK(lwgrp_comm_free(&comm));
     free(out[0].bytes);
     free(out[1].bytes);
 }
 
-START_TEST(the_receive_of_a_failed_send_does_not_get_the_data_of_the_next)
+START_TEST(a_send_that_has_failed_does_not_disturb_the_next)
 {
     place_on_nodes("abcdefgh");
     for (long nth = 1; job_size > 1 && nth <= 2; nth++) {
@@ -296,5 +300,5 @@ SUITE(MPI_THREAD_SINGLE, a_bad_argument_is_named_and_nothing_is_sent,
       a_send_to_an_unknown_address_names_both_remedies,
       a_message_that_is_too_long_is_used_up_and_the_next_is_whole,
       a_lack_of_memory_is_an_error_that_loses_no_message, a_short_message_survives_a_failure_of_mpi,
-      the_receive_of_a_failed_send_does_not_get_the_data_of_the_next,
+      a_send_that_has_failed_does_not_disturb_the_next,
       a_sendrecv_that_lacks_memory_neither_hangs_nor_sends_twice)

@@ -67,7 +67,7 @@ static void *read_parts(void *memory)
 
 static void write_for_all(lw_cell_pool *pool, lw_ring_end ends[], const char *data, size_t bytes)
 {
-    lw_multicast multicast = lw_multicast_of(data, bytes, THREADS, false);
+    lw_multicast multicast = lw_multicast_of(data, bytes, THREADS, false, LW_ASKED_FOR);
     for (size_t streamed = 0; streamed < bytes; streamed += LW_CELL_BYTES) {
         for (int reader = 0; reader < THREADS; reader++) {
             lw_cell_part part;

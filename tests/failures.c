@@ -49,13 +49,14 @@ static void tell_all(MPI_Comm comm, int tag)
         OK(MPI_Bsend(NULL, 0, MPI_BYTE, address, tag, comm));
 }
 
+static char rubbish[1 << 20];
+
 static void throw_out_messages(MPI_Comm comm)
 {
-    static char bin[1 << 20];
     tell_all(comm, LAST_MESSAGE);
     for (int address = 0; address < job_size; address++)
         for (MPI_Status status = {0}; status.MPI_TAG != LAST_MESSAGE;)
-            OK(MPI_Recv(bin, sizeof bin, MPI_PACKED, address, MPI_ANY_TAG, comm, &status));
+            OK(MPI_Recv(rubbish, sizeof rubbish, MPI_PACKED, address, MPI_ANY_TAG, comm, &status));
 }
 
 /* A marker of the guard against floods allocates, so its sender would fail at another step than the
@@ -112,6 +113,7 @@ static bool fail_nth(Attempt *attempt, void *context, int fault, int victim, lon
         throw_out_messages(second);
     OK(lwgrp_comm_free(&comm));
     OK(lwgrp_comm_free(&indexed));
+    throw_out_matched(rubbish, sizeof rubbish);
     OK(MPI_Allreduce(MPI_IN_PLACE, &blown, 1, MPI_INT, MPI_LOR, MPI_COMM_WORLD));
     expect(blown || !error, "the call has failed, but nothing was made to fail");
     return blown;

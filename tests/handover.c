@@ -249,9 +249,54 @@ START_TEST(a_root_that_is_far_ahead_is_slowed_but_not_stopped)
 }
 END_TEST
 
+static bool bcast_is_done_soon(const lwgrp_comm *pair, int bytes, lwgrp_request *request)
+{
+    static char data[KIB];
+    int done = false;
+    OK(lwgrp_comm_ibcast(data, bytes, MPI_BYTE, 0, pair, request));
+    for (int tests = 0; !done && tests < 100; tests++)
+        OK(lwgrp_test(request, &done));
+    return done;
+}
+
+/* The last rank stays away until the root is paused, and rank 1 is none the worse for that. */
+START_TEST(a_slow_member_pauses_only_the_sends_to_itself)
+{
+    enum { CALLS_BESIDE = 4 };
+    if (job_size < 3)
+        return;
+    Shape s = make_shape("create", 1);
+    lwgrp_comm slow = pair_in(&s);
+    lwgrp_comm quick;
+    lwgrp_request requests[2];
+    char data[KIB];
+    int calls = 1;
+    OK(lwgrp_comm_range(&s.comm, 0, 1, 1, 1, &quick));
+    if (job_rank == 0) {
+        for (int pauses = 0; pauses < 3; calls++) {
+            expect(calls < MANY, "the root is never paused");
+            if (!bcast_is_done_soon(&slow, KIB, &requests[0]) && ++pauses < 3)
+                OK(lwgrp_wait(&requests[0]));
+        }
+        for (int i = 0; i < CALLS_BESIDE; i++)
+            expect(bcast_is_done_soon(&quick, 1, &requests[1]), "call %d is paused", i);
+        OK(lwgrp_wait(&requests[0]));
+    }
+    OK(MPI_Bcast(&calls, 1, MPI_INT, 0, MPI_COMM_WORLD));
+    for (int i = 1; job_rank == last_rank() && i < calls; i++)
+        OK(lwgrp_comm_bcast(data, KIB, MPI_BYTE, 0, &slow));
+    for (int i = 0; job_rank == 1 && i < CALLS_BESIDE; i++)
+        OK(lwgrp_comm_bcast(data, 1, MPI_BYTE, 0, &quick));
+    OK(lwgrp_comm_free(&quick));
+    OK(lwgrp_comm_free(&slow));
+    free_shape(&s);
+}
+END_TEST
+
 SUITE(MPI_THREAD_SINGLE, short_sends_finish_and_keep_their_order_while_the_receiver_is_in_mpi,
       calls_that_end_at_once_let_short_sends_finish_and_advance_a_pending_receive,
       a_send_that_has_started_is_received_while_its_sender_is_in_mpi,
       a_send_finishes_while_its_receiver_is_in_mpi_after_the_receive,
       what_a_collective_has_posted_is_received_while_its_sender_is_in_mpi,
-      a_root_that_is_far_ahead_is_slowed_but_not_stopped)
+      a_root_that_is_far_ahead_is_slowed_but_not_stopped,
+      a_slow_member_pauses_only_the_sends_to_itself)

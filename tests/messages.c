@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "support/affine.h"
+#include "support/layers.h"
 #include "support/ledger.h"
 #include "support/post.h"
 #include "support/shapes.h"
@@ -164,6 +165,8 @@ END_TEST
  * could. A member may send on the next group while its neighbour is still receiving on this one. */
 START_TEST(no_message_meets_a_later_group)
 {
+    if (!mpi_buffers())
+        return;
     const int rounds = (int)number_from_environment("LWGRP_TEST_ROUNDS", 400);
     Shape s = make_shape("create", 1);
     for (int round = 0; round < rounds; round++) {
@@ -206,6 +209,8 @@ static void pass_rounds_on_ranges(const lwgrp_comm *parent, bool sends)
 
 START_TEST(a_member_that_is_far_ahead_reaches_only_the_group_that_it_sent_on)
 {
+    if (!mpi_buffers())
+        return;
     Shape s = make_shape("create", 1);
     if (job_rank == 0)
         pass_rounds_on_ranges(&s.comm, true);
@@ -282,7 +287,7 @@ END_TEST
 START_TEST(a_short_send_needs_only_that_its_receiver_is_in_the_library)
 {
     enum { MESSAGES = 600, BYTES = 1024 };
-    if (job_size < 2)
+    if (job_size < 2 || !mpi_buffers())
         return;
     Shape s = make_shape("create", 1);
     lwgrp_comm borrowed;

@@ -17,6 +17,16 @@ suite(sparse AS sparse.large SIZES 6 LABELS large
 suite(adopt SIZES 1 3)
 variants(FILES adopt IN delayed checked SIZES 2)
 
+suite(turns SIZES 2)
+variants(FILES turns IN mpi SIZES 2)
+# Open MPI buffers up to 64 KiB over TCP.
+check_symbol_exists(OPEN_MPI mpi.h lwgrp_has_open_mpi)
+if(lwgrp_has_open_mpi)
+  suite(turns AS turns.tcp SIZES 2 ENVIRONMENT ${tcp} ${mpi} LWGRP_TEST_BUFFERED=56000
+    CK_RUN_CASE=both_may_send_first_what_mpi_would_buffer)
+  set_tests_properties(turns.tcp.2 PROPERTIES PASS_REGULAR_EXPRESSION " s  both_may_send_first")
+endif()
+
 suite(progress SIZES 2 LABELS threads)
 variants(FILES progress IN mpi dealt SIZES 3 LABELS threads)
 

@@ -32,14 +32,14 @@ static void pass_long_data(const lwgrp_comm *comm, bool reduces, bool leaves)
     free(data);
 }
 
-/* Returns the messages that both have sent through MPI for a broadcast and a reduction. */
+/* Returns how many of a broadcast and a reduction go through MPI, as data and a record. */
 static long messages_for_long_data(const lwgrp_comm *comm, bool leaves)
 {
     ledger.messages = 0;
     pulls = 0;
     pass_long_data(comm, false, leaves);
     pass_long_data(comm, true, leaves);
-    return messages_of_all();
+    return (messages_of_all() + 1) / 2;
 }
 
 /* Where the system forbids pulling, the tests of that case are all that can run. */

@@ -5,11 +5,17 @@
  * receive that got none keeps its wildcards, and must get none from MPI either.
  *
  * In some rounds, half of the members at a time are in MPI's barrier while the others receive. In
- * some, each member first fills the way to its neighbours with messages of another group.
+ * some, each member first fills the way to its neighbours with messages of another group. In some,
+ * one member is late for every step.
+ *
+ * Some sends are cancelled, which does not stop them, and some are freed. Each has a buffer of its
+ * own, which is overwritten and freed as soon as the sender can know that it may be.
  */
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "support/layers.h"
 #include "support/post.h"
 #include "support/shapes.h"
 
@@ -17,7 +23,7 @@ enum { SENDS = 12, TAGS = 3, MOST_INTS = 20000, MOST_RECEIVES = SENDS * (MAX_RAN
 
 typedef struct {
     int dest, tag, ints;
-    bool synchronous, strided;
+    bool synchronous, strided, is_cancelled, is_freed;
 } Send;
 
 typedef struct {
@@ -32,6 +38,9 @@ typedef struct {
     uint64_t seed, own_seed;
     int *data;
     int expected, count;
+    bool is_late;
+    int *buffers[SENDS];
+    lwgrp_request sends[SENDS];
     Receive receives[MOST_RECEIVES];
     lwgrp_request pending[MOST_RECEIVES];
 } Round;
@@ -54,7 +63,52 @@ static Send draw_send(const Round *r, int sender, int number)
     s.ints = draw(&seed, longest[draw(&seed, LENGTH(longest))]);
     s.synchronous = draw(&seed, 5) == 0;
     s.strided = draw(&seed, 4) == 0;
+    s.is_cancelled = draw(&seed, 6) == 0;
+    s.is_freed = draw(&seed, 3) == 0;
     return s;
+}
+
+static void pause_if_late(const Round *r)
+{
+    if (r->is_late)
+        usleep(100);
+}
+
+static size_t bytes_of_buffer(Send s)
+{
+    return 2 * (size_t)s.ints * sizeof(int);
+}
+
+static void start_send(Round *r, int number)
+{
+    const Send s = draw_send(r, r->shape.rank, number);
+    lwgrp_request *request = &r->sends[number];
+    r->buffers[number] =
+        memcpy(allocate(bytes_of_buffer(s), 1), r->data + number, bytes_of_buffer(s));
+    pause_if_late(r);
+    OK((s.synchronous ? lwgrp_comm_issend : lwgrp_comm_isend)(
+        r->buffers[number], s.ints, type_for(s.strided), s.dest, s.tag, &r->shape.comm, request));
+    if (s.is_cancelled)
+        OK(lwgrp_cancel(request));
+    if (s.is_freed)
+        OK(lwgrp_request_free(request));
+}
+
+static void spoil_buffer(Round *r, int number)
+{
+    if (r->buffers[number])
+        explicit_bzero(r->buffers[number], bytes_of_buffer(draw_send(r, r->shape.rank, number)));
+    free(r->buffers[number]);
+    r->buffers[number] = NULL;
+}
+
+static void spoil_finished_sends(Round *r)
+{
+    int count = 0;
+    int numbers[SENDS];
+    OK(lwgrp_testsome(SENDS, r->sends, &count, numbers));
+    for (int i = 0; i < count; i++)
+        spoil_buffer(r, numbers[i]);
 }
 
 /* Either part of the pattern may become a wildcard. */
@@ -80,6 +134,8 @@ static int receive_some(Round *r)
     int finished = 0;
     int found = false;
     MPI_Status status;
+    pause_if_late(r);
+    spoil_finished_sends(r);
     OK(lwgrp_comm_iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, &r->shape.comm, &found, &status));
     if (found)
         post_receive(r, status.MPI_SOURCE, status.MPI_TAG, draw(&r->own_seed, 2));
@@ -113,30 +169,31 @@ static void receive_all(Round *r, bool in_turns)
         if (in_turns)
             OK(MPI_Barrier(r->shape.twin));
     }
+    /* After those barriers all has been received, though the library may not have seen that. */
+    for (int i = 0; in_turns && i < SENDS; i++)
+        if (draw_send(r, r->shape.rank, i).is_freed)
+            spoil_buffer(r, i);
 }
 
 static void run_on_group(Round *r)
 {
     const Shape *shape = &r->shape;
-    const bool fills = mix(r->seed, -1) % 3 == 0;
-    lwgrp_request sends[SENDS];
+    const bool fills = mix(r->seed, -1) % 3 == 0 && mpi_buffers();
     lwgrp_comm other;
     OK(lwgrp_comm_dup(&shape->comm, &other));
     if (fills)
         send_or_receive_fillers(&other, true);
     for (int i = 0; i < SENDS; i++) {
-        const Send s = draw_send(r, shape->rank, i);
         if (draw(&r->own_seed, 2)) {
             const int source = draw(&r->own_seed, shape->size);
             post_receive(r, source, draw(&r->own_seed, TAGS), false);
         }
         if (i == (int)(r->seed % (2UL * SENDS)))
             OK(lwgrp_comm_barrier(&shape->comm));
-        OK((s.synchronous ? lwgrp_comm_issend : lwgrp_comm_isend)(
-            r->data + i, s.ints, type_for(s.strided), s.dest, s.tag, &shape->comm, &sends[i]));
+        start_send(r, i);
     }
     receive_all(r, mix(r->seed, -2) % 2);
-    OK(lwgrp_waitall(SENDS, sends));
+    OK(lwgrp_waitall(SENDS, r->sends));
     if (fills)
         send_or_receive_fillers(&other, false);
     OK(lwgrp_comm_free(&other));
@@ -145,6 +202,8 @@ static void run_on_group(Round *r)
             OK(lwgrp_cancel(&r->pending[i]));
     OK(lwgrp_waitall(r->count, r->pending));
     OK(lwgrp_comm_barrier(&shape->comm));
+    for (int i = 0; i < SENDS; i++)
+        spoil_buffer(r, i);
 }
 
 static bool was_cancelled(const MPI_Status *status)
@@ -207,6 +266,7 @@ static void run_round(Round *r, uint64_t seed)
     r->seed = seed;
     r->own_seed = mix(seed, -1 - r->shape.rank);
     r->expected = r->count = 0;
+    r->is_late = mix(seed, -3) % (2U * (unsigned)r->shape.size) == (unsigned)r->shape.rank;
     for (int i = 0; i < SENDS * r->shape.size; i++)
         r->expected += draw_send(r, i / SENDS, i % SENDS).dest == r->shape.rank;
     fill_randomly(r->own_seed, r->data, (2 * MOST_INTS + SENDS) * sizeof(int));

@@ -25,7 +25,6 @@ LONGEST_SHORT = 16 << 10  # lwgrp-bench times longer calls only singly
 CHOICES = {"clock": ("real", "simulated"),
            "group": ("whole", "split", "apart", "permuted", "indexed"),
            "timing": (SINGLE, BACK_TO_BACK)}
-DEFAULTS = {"timing": SINGLE, "placement": "", "root": "0"}  # for the columns that older files lack
 
 Key = TypeVar("Key")
 
@@ -69,8 +68,7 @@ class Result:
 
 
 USAGE_COLUMNS = ("messages", "sent_bytes", "scratch_bytes", "kept_bytes")
-COLUMNS = [column for column in (*Case._fields, "lwgrp_us", "peer_us", *USAGE_COLUMNS)
-           if column not in DEFAULTS]
+COLUMNS = (*Case._fields, "lwgrp_us", "peer_us", *USAGE_COLUMNS)
 
 
 class BadResults(Exception):
@@ -121,7 +119,7 @@ def parse_rows(rows: Iterable[list[str]]) -> Iterator[Result]:
         elif len(cells) != len(heading):
             raise ValueError(f"there are {len(cells)} fields, but the heading has {len(heading)}")
         else:
-            yield parse_row(DEFAULTS | dict(zip(heading, cells)))
+            yield parse_row(dict(zip(heading, cells)))
 
 
 def read_file(path: Path) -> list[Result]:

@@ -72,7 +72,7 @@ extern atomic_int light_communicators;
 extern pthread_mutex_t communicator_mutex;
 
 /* For a light handle. Returns NULL if it has been freed. */
-static inline communicator *find_light(MPI_Comm comm)
+__attribute__((always_inline)) static inline communicator *find_light(MPI_Comm comm)
 {
     return lw_find_handle(&communicators, number_of_handle((uintptr_t)comm));
 }

@@ -2,10 +2,10 @@
 
 The fields of a route are C, in which these stand for parts of the call:
 
-    {0}, {1}, ...  one argument       {args}  all of them      {name}  the function's name
-    {last}         the last one       {rest}  all but the communicator
-    {comm}         the communicator   {real}  the call of MPI's own function
-    {made}         the new one        {serve} the call of the function that holds `serve`
+    {first}, {last}  one argument       {args}  all of them      {name}  the function's name
+    {comm}           the communicator   {rest}  all but the communicator
+    {made}           the new one        {real}  the call of MPI's own function
+    {tag}, ...       a named argument   {serve} the call of the function that holds `serve`
 """
 
 from typing import NamedTuple
@@ -32,6 +32,8 @@ class Route(NamedTuple):
     report: str = ""
     # Whether the wrapper refuses NULL for each output that is a single value.
     checks_outputs: bool = True
+    # The names by which the fields above know the first parameters.
+    parameters: str = ""
 
 
 UNWRAPPED = Route()
@@ -62,8 +64,8 @@ def constructor(call: str, decision: str = "vote(&v, {name}, {comm})",
 
 
 def destructor(function: str, before: str = "") -> Route:
-    return Route(serve=f"{function}(light, {{0}})", before=before, report=FREES,
-                 real="free_with_record({function}, {0})")
+    return Route(serve=f"{function}(light, {{made}})", before=before, report=FREES,
+                 real="free_with_record({function}, {made})")
 
 
 def on_loan(purpose: str, end: str) -> Route:
@@ -73,14 +75,15 @@ def on_loan(purpose: str, end: str) -> Route:
                  "    if (failure != MPI_SUCCESS)\n        return failure;")
 
 
-def on_request(call: str, real: str = "{real}", before: str = "", handle: str = "*{0}") -> Route:
+def on_request(call: str, real: str = "{real}", before: str = "",
+               handle: str = "*{first}") -> Route:
     """A call on one request, which `handle` gives."""
     is_given = f"{handle[1:]} && " if handle.startswith("*") else ""
     return Route(when=f"{is_given}is_light_request({handle})", then=call, real=real, before=before)
 
 
 def on_requests(call: str) -> Route:
-    return Route(when="concerns_layer({0}, {1})", then=call)
+    return Route(when="concerns_layer({count}, {requests})", then=call)
 
 
 def while_on(call: str, condition: str = "") -> Route:

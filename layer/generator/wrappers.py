@@ -33,14 +33,16 @@ class Wrapper:
         return f"real_{self.function.short_name}({', '.join(arguments)})"
 
     def expand(self, template: str, call: str = "") -> str:
-        return template.format(
-            *self.names, args=argument_list(self.function), last="".join(self.names[-1:]),
+        named = dict(zip(self.route.parameters.split(), self.names))
+        return template.format_map(dict(
+            named, args=argument_list(self.function),
+            first="".join(self.names[:1]), last="".join(self.names[-1:]),
             rest=", ".join(name for name in self.names if name != self.comm), comm=self.comm,
             made=self.made, name=f'"{self.function.name}"', real=self.real_call(self.comm),
             real_on_lone=self.real_call("lone_comm"), real_on_loan=self.real_call("l.comm"),
             function=f"real_{self.function.short_name}", serve=self.call_of("serve"),
             lower=self.function.base_name.lower(),
-            large="_c" if self.function.name.endswith("_c") else "", call=call)
+            large="_c" if self.function.name.endswith("_c") else "", call=call))
 
     def definition(self, prefix: str, name: str, body: List[str]) -> str:
         head = f"{prefix}{self.function.result} {name}({parameter_list(self.function)})"

@@ -17,12 +17,22 @@ bool lw_communicator_of(lw_error *error, MPI_Comm comm, int count, const int add
     return made;
 }
 
-/* MPICH 5 stops the job if a communicator is freed while it holds a message. Receiving a long one
- * could wait for its sender, so that stays. Returns whether none is left. */
+/* Receiving a longer message could wait for its sender, so that stays. */
+enum { LONGEST = 9 << 10 };
+
+void lw_drop_if_short(MPI_Message *message, size_t bytes)
+{
+    char bin[LONGEST];
+    if (bytes <= LONGEST)
+        MPI_Mrecv(bin, (int)bytes, MPI_PACKED, message, MPI_STATUS_IGNORE);
+}
+
+/* MPICH 5 stops the job if a communicator is freed while it holds a message. Returns whether none
+ * is left. */
 static bool drop_short_messages(MPI_Comm comm)
 {
     /* A probe can miss a message that has come, while it makes MPI notice it. */
-    enum { LONGEST = 9 << 10, MISSES = 4 };
+    enum { MISSES = 4 };
     char bin[LONGEST];
     for (int misses = 0; misses < MISSES;) {
         int found = 0;

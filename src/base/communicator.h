@@ -12,4 +12,7 @@ bool lw_communicator_of(lw_error *error, MPI_Comm comm, int count, const int add
  * that holds a longer message is left to MPI_Finalize. */
 void lw_free_communicator(MPI_Comm *comm);
 
+/* Receive a matched message that nobody wants, since it keeps its communicator alive. */
+void lw_drop_if_short(MPI_Message *message, size_t bytes);
+
 #endif

@@ -153,28 +153,28 @@ static void merge(report *mine, const report *theirs)
     }
 }
 
-static lw_next step(lw_task *task, void *state, int level)
+static lw_next step(lw_task *task, void *state, int scale)
 {
     agreement *s = state;
     const lw_view *view = task->view;
-    if (level == 0 && *s->complaint) {
+    if (scale == 0 && *s->complaint) {
         s->mine.complainer = view->rank;
         snprintf(s->mine.complaint, TEXT, "%s", s->complaint);
     }
     for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++) {
-        if (level == 0 && lw_within(view, side, 0)) {
+        if (scale == 0 && lw_within(view, side, 0)) {
             s->peers[side] = lw_neighbour(view, side, 0);
-        } else if (level > 0 && lw_within(view, side, level - 1)) {
+        } else if (scale > 0 && lw_within(view, side, scale - 1)) {
             merge(&s->mine, &s->in[side]);
             s->peers[side] = s->in[side].beyond;
         }
     }
-    if (level == lw_levels(view->size)) {
+    if (scale == lw_scales(view->size)) {
         fail_if_needed(task, &s->mine);
         return LW_DONE;
     }
     for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++) {
-        if (lw_within(view, side, level)) {
+        if (lw_within(view, side, scale)) {
             s->out[side] = s->mine;
             s->out[side].beyond = s->peers[lw_opposite(side)];
             lw_recv(task, s->peers[side], &s->in[side], sizeof(report));

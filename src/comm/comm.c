@@ -85,7 +85,7 @@ bool lw_make_comm(lw_error *error, const lw_view *view, lw_group_kind kind, lw_f
     if (index)
         group->index = *index;
     const lw_view shown = lw_view_of((lw_place *)place, view, view->self);
-    const int entries = group->levels + 1;
+    const int entries = group->scales + 1;
     *out = (lwgrp_comm){
         lw_chain_of(&shown),
         {entries, entries, lw_group_addresses(group, LW_LEFT), lw_group_addresses(group, LW_RIGHT)},

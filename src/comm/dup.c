@@ -23,10 +23,10 @@ typedef struct {
 /* Where the new group's place has a member, or NULL if that is no neighbour in the whole group. */
 static const lw_peer *among_neighbours(const lw_view *view, const arguments *a, lw_peer member)
 {
-    for (int level = 0; level < lw_levels(view->size); level++)
+    for (int scale = 0; scale < lw_scales(view->size); scale++)
         for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
-            if (lw_neighbour(view, side, level).address == member.address)
-                return &a->place.far[side][level];
+            if (lw_neighbour(view, side, scale).address == member.address)
+                return &a->place.far[side][scale];
     return NULL;
 }
 
@@ -56,17 +56,17 @@ static void visit_levels(lw_task *task, arguments *a, bool exchanges)
 static lw_next step(lw_task *task, void *state, int turn)
 {
     arguments *a = ((announcement *)state)->a;
-    const int levels = lw_levels(task->view->size);
+    const int scales = lw_scales(task->view->size);
     if (turn > 0) {
         visit_levels(task, a, false);
         return LW_DONE;
     }
-    for (int level = 0; level < levels; level++)
+    for (int scale = 0; scale < scales; scale++)
         for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
-            lw_recv_from(task, side, level, &a->place.far[side][level], sizeof(lw_peer));
-    for (int level = 0; level < levels; level++)
+            lw_recv_from(task, side, scale, &a->place.far[side][scale], sizeof(lw_peer));
+    for (int scale = 0; scale < scales; scale++)
         for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
-            lw_send_to(task, side, level, &a->pending.self, sizeof(lw_peer));
+            lw_send_to(task, side, scale, &a->pending.self, sizeof(lw_peer));
     if (!a->has_levels)
         return LW_DONE;
     visit_levels(task, a, true);

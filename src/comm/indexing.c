@@ -109,11 +109,11 @@ static lw_next spreading_step(lw_task *task, void *state, int round)
     s->due = lw_pieces(task->view->size, LW_RADIX_4, round, pieces);
     for (int i = 0; i < s->due; i++) {
         found->in[i].mark = 0;
-        lw_recv_up_to(task, lw_neighbour(task->view, pieces[i].side, pieces[i].level),
+        lw_recv_up_to(task, lw_neighbour(task->view, pieces[i].side, pieces[i].scale),
                       &found->in[i], sizeof found->in[i]);
     }
     for (int i = 0; i < s->due; i++)
-        lw_send_to(task, lw_opposite(pieces[i].side), pieces[i].level, &found->out, bytes);
+        lw_send_to(task, lw_opposite(pieces[i].side), pieces[i].scale, &found->out, bytes);
     return LW_MORE;
 }
 

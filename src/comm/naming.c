@@ -27,9 +27,9 @@ static lw_next step(lw_task *task, void *state, int round)
     const int n = lw_pieces(view->size, LW_RADIX_4, round, pieces);
     for (const lw_piece *piece = pieces; piece < pieces + n; piece++) {
         if (brings_first(piece, (int64_t)view->rank - piece->hop, view->size))
-            lw_send_to(task, lw_opposite(piece->side), piece->level, context, sizeof *context);
+            lw_send_to(task, lw_opposite(piece->side), piece->scale, context, sizeof *context);
         if (brings_first(piece, view->rank, view->size))
-            lw_recv_from(task, piece->side, piece->level, context, sizeof *context);
+            lw_recv_from(task, piece->side, piece->scale, context, sizeof *context);
     }
     return round + 1 < lw_rounds(view->size, LW_RADIX_4) ? LW_MORE : LW_DONE;
 }

@@ -7,25 +7,25 @@
 lw_group *lw_group_new(lw_error *error, lw_group_kind kind, lw_family *family, int channel,
                        const lw_place *place)
 {
-    const int levels = lw_levels(place->size);
+    const int scales = lw_scales(place->size);
     const bool channels_differ = lw_channels_differ(kind, family);
-    const int cells = 2 * (levels + 1) + (channels_differ ? 2 * levels : 0);
+    const int cells = 2 * (scales + 1) + (channels_differ ? 2 * scales : 0);
     lw_group *group = lw_malloc(error, sizeof *group + (size_t)cells * sizeof(int));
     if (!group)
         return NULL;
     *group = (lw_group){
-        .family = family, .holders = 1, .channel = channel, .levels = levels, .kind = kind};
+        .family = family, .holders = 1, .channel = channel, .scales = scales, .kind = kind};
     group->may_have_levels = family && family->has_levels && place->size > 2;
     group->shares_memory = family && family->shares_memory;
     for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++) {
         int *addresses = lw_group_addresses(group, side);
         int *channels = lw_group_channels(group, side);
-        for (int level = 0; level < levels; level++) {
-            addresses[level] = place->far[side][level].address;
+        for (int scale = 0; scale < scales; scale++) {
+            addresses[scale] = place->far[side][scale].address;
             if (channels)
-                channels[level] = place->far[side][level].channel;
+                channels[scale] = place->far[side][scale].channel;
         }
-        addresses[levels] = MPI_PROC_NULL;
+        addresses[scales] = MPI_PROC_NULL;
     }
     lw_family_hold(family);
     lw_count_alive(LW_GROUPS, 1);

@@ -31,7 +31,7 @@ typedef struct lwgrp_group {
     lw_index index;
     atomic_int holders;
     int channel; /* 0 in a borrowed group */
-    int levels;
+    int scales;
     lw_group_kind kind;
     bool broken; /* an operation failed part-way, so a stray message may be on its way */
     /* Whether a range's or list's addresses are: 1 if so, -1 if not, and 0 until that is known. */
@@ -108,18 +108,18 @@ bool lw_give_tiers(lw_error *error, lw_group *group, const lw_tiers *tiers);
  * because members may have made one group in different ways. */
 bool lw_placement_of_subset(lw_group *group, int size, lw_placement *placement);
 
-/* The neighbours' addresses by level, and then MPI_PROC_NULL. */
+/* The neighbours' addresses by scale, and then MPI_PROC_NULL. */
 static inline int *lw_group_addresses(lw_group *group, lw_side side)
 {
-    return &group->lists[side == LW_LEFT ? 0 : group->levels + 1];
+    return &group->lists[side == LW_LEFT ? 0 : group->scales + 1];
 }
 
-/* The neighbours' channels by level, or NULL where all members have the same. */
+/* The neighbours' channels by scale, or NULL where all members have the same. */
 static inline int *lw_group_channels(lw_group *group, lw_side side)
 {
     if (!lw_channels_differ(group->kind, group->family))
         return NULL;
-    return &group->lists[2 * (group->levels + 1) + (side == LW_LEFT ? 0 : group->levels)];
+    return &group->lists[2 * (group->scales + 1) + (side == LW_LEFT ? 0 : group->scales)];
 }
 
 #endif

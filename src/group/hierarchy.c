@@ -10,7 +10,7 @@ typedef struct {
 
 struct lw_stored_tiers {
     stored_tier of[LW_TIERS];
-    lw_peer far[]; /* by tier, subgroup, side and level */
+    lw_peer far[]; /* by tier, subgroup, side and scale */
 };
 
 /* Set all but the far neighbours of both places. */
@@ -23,16 +23,16 @@ static void size_places(lw_hierarchy *hierarchy, int on_node)
         lw_place *place = &hierarchy->places[which];
         place->size = sizes[which];
         place->rank = which == LW_ON_NODE ? own.local : own.node;
-        place->known = lw_levels(place->size);
+        place->known = lw_scales(place->size);
     }
 }
 
 lw_stored_tiers *lw_store_tiers(lw_error *error, const lw_tiers *tiers)
 {
-    size_t levels = 0;
+    size_t scales = 0;
     for (const lw_hierarchy *h = tiers->of; h < tiers->of + LW_TIERS; h++)
-        levels += lw_divides(h) ? (size_t)(h->places[0].known + h->places[1].known) : 0;
-    lw_stored_tiers *stored = lw_malloc(error, sizeof *stored + 2 * levels * sizeof(lw_peer));
+        scales += lw_divides(h) ? (size_t)(h->places[0].known + h->places[1].known) : 0;
+    lw_stored_tiers *stored = lw_malloc(error, sizeof *stored + 2 * scales * sizeof(lw_peer));
     if (!stored)
         return NULL;
     lw_peer *next = stored->far;
@@ -80,9 +80,9 @@ static void find_neighbours(lw_hierarchy *hierarchy, member_finder *find, const 
     for (lw_subgroup which = LW_ON_NODE; which <= LW_IN_LANE; which++) {
         lw_place *place = &hierarchy->places[which];
         for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
-            for (int level = 0; level < place->known; level++)
-                place->far[side][level] = find(source, hierarchy, which,
-                                               lw_rank_at(place->rank, place->size, side, level));
+            for (int scale = 0; scale < place->known; scale++)
+                place->far[side][scale] = find(source, hierarchy, which,
+                                               lw_rank_at(place->rank, place->size, side, scale));
     }
 }
 
@@ -120,7 +120,7 @@ enum { INTS_A_MEMBER = 6 };
 
 size_t lw_bytes_to_list_hierarchy(int size)
 {
-    return (INTS_A_MEMBER * (size_t)size + ((size_t)2 << lw_levels(size))) * sizeof(int);
+    return (INTS_A_MEMBER * (size_t)size + ((size_t)2 << lw_scales(size))) * sizeof(int);
 }
 
 static census empty_census(const lw_resident members[], int size, void *scratch)
@@ -133,7 +133,7 @@ static census empty_census(const lw_resident members[], int size, void *scratch)
                       ints + 3 * n,
                       {ints + 4 * n, ints + 5 * n},
                       ints + INTS_A_MEMBER * n,
-                      lw_levels(size) + 1};
+                      lw_scales(size) + 1};
     memset(c.table, -1, sizeof(int) << c.table_bits);
     return c;
 }

@@ -54,9 +54,9 @@ int lw_rank_at_address(const lw_view *view, int address)
     if (lw_is_indexed(view))
         return lw_index_rank(view->index, view->size, address);
     for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
-        for (int level = 0; level < lw_depth(view, side); level++)
-            if ((!view->place || level < view->place->known) &&
-                lw_neighbour(view, side, level).address == address)
-                return lw_rank_at(view->rank, view->size, side, level);
+        for (int scale = 0; scale < lw_depth(view, side); scale++)
+            if ((!view->place || scale < view->place->known) &&
+                lw_neighbour(view, side, scale).address == address)
+                return lw_rank_at(view->rank, view->size, side, scale);
     return MPI_UNDEFINED;
 }

@@ -11,9 +11,10 @@
 
 typedef enum { LW_LEFT, LW_RIGHT } lw_side;
 
-enum { LW_MOST_LEVELS = 31 };
+/* The neighbours at *scale* d are 2^d places away. */
+enum { LW_MOST_SCALES = 31 };
 
-static_assert(INT_MAX >> LW_MOST_LEVELS == 0, "every distance in a group has a level");
+static_assert(INT_MAX >> LW_MOST_SCALES == 0, "every distance in a group has a scale");
 
 /* A member, and the channel that it receives on. */
 typedef struct {
@@ -23,8 +24,8 @@ typedef struct {
 /* A member's place in a group that is being built, or whose far neighbours are being found. */
 typedef struct {
     int size, rank;
-    int known;                      /* the levels filled in so far */
-    lw_peer far[2][LW_MOST_LEVELS]; /* by side and level */
+    int known;                      /* the scales filled in so far */
+    lw_peer far[2][LW_MOST_SCALES]; /* by side and scale */
 } lw_place;
 
 /* Which of a group's subgroups a view shows; see hierarchy.h. */
@@ -46,7 +47,7 @@ typedef struct {
     bool shares_memory; /* all members know that they are on one node, which has its segment */
     lw_subgroup_kind subgroup;
     int other_lanes;         /* that carry as much at the same time, over the same links */
-    const int *addresses[2]; /* by side and level */
+    const int *addresses[2]; /* by side and scale */
     const int *channels[2];  /* NULL where all members have the same */
     lw_place *place;         /* stands in for those lists in a bare chain or ring */
     const lw_index *index;   /* NULL where there can be none */
@@ -68,8 +69,8 @@ static inline int lw_floor_log2(int n)
     return 31 - __builtin_clz((unsigned)n);
 }
 
-/* How many d have 2^d < size. */
-static inline int lw_levels(int size)
+/* How many scales d have 2^d < size. */
+static inline int lw_scales(int size)
 {
     return size > 1 ? lw_floor_log2(size - 1) + 1 : 0;
 }
@@ -82,10 +83,10 @@ static inline int lw_wrap(int64_t i, int n)
     return (int)(i < n ? i : i - n);
 }
 
-/* The rank 2^level places away in a ring. */
-static inline int lw_rank_at(int rank, int size, lw_side side, int level)
+/* The rank 2^scale places away in a ring. */
+static inline int lw_rank_at(int rank, int size, lw_side side, int scale)
 {
-    const int64_t hop = (int64_t)1 << level;
+    const int64_t hop = (int64_t)1 << scale;
     return lw_wrap(side == LW_LEFT ? rank - hop : rank + hop, size);
 }
 
@@ -95,31 +96,31 @@ static inline int lw_beyond(const lw_view *view, lw_side side)
     return side == LW_LEFT ? view->rank : view->size - 1 - view->rank;
 }
 
-/* Whether there is a member 2^level places away, without wrapping. */
-static inline bool lw_within(const lw_view *view, lw_side side, int level)
+/* Whether there is a member 2^scale places away, without wrapping. */
+static inline bool lw_within(const lw_view *view, lw_side side, int scale)
 {
-    return lw_beyond(view, side) >> level > 0;
+    return lw_beyond(view, side) >> scale > 0;
 }
 
-/* How many levels have a neighbour on that side. */
+/* How many scales have a neighbour on that side. */
 static inline int lw_depth(const lw_view *view, lw_side side)
 {
-    return lw_levels(view->wraps ? view->size : lw_beyond(view, side) + 1);
+    return lw_scales(view->wraps ? view->size : lw_beyond(view, side) + 1);
 }
 
-/* Whether there is a member 2^level places away. */
-static inline bool lw_reaches(const lw_view *view, lw_side side, int level)
+/* Whether there is a member 2^scale places away. */
+static inline bool lw_reaches(const lw_view *view, lw_side side, int scale)
 {
-    return view->wraps ? (view->size - 1) >> level > 0 : lw_within(view, side, level);
+    return view->wraps ? (view->size - 1) >> scale > 0 : lw_within(view, side, scale);
 }
 
-/* The member 2^level places away. */
-static inline lw_peer lw_neighbour(const lw_view *view, lw_side side, int level)
+/* The member 2^scale places away. */
+static inline lw_peer lw_neighbour(const lw_view *view, lw_side side, int scale)
 {
     if (view->place)
-        return view->place->far[side][level];
+        return view->place->far[side][scale];
     const int *channels = view->channels[side];
-    return (lw_peer){view->addresses[side][level], channels ? channels[level] : view->self.channel};
+    return (lw_peer){view->addresses[side][scale], channels ? channels[scale] : view->self.channel};
 }
 
 /* Put the caller at rank in a group of size, knowing just its two neighbours. */
@@ -139,11 +140,11 @@ static inline void lw_place_by_index(lw_place *place, int size, int rank, const 
 {
     place->size = size;
     place->rank = rank;
-    place->known = lw_levels(size);
+    place->known = lw_scales(size);
     for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
-        for (int level = 0; level < place->known; level++)
-            place->far[side][level] =
-                (lw_peer){lw_index_address(index, lw_rank_at(rank, size, side, level)), channel};
+        for (int scale = 0; scale < place->known; scale++)
+            place->far[side][scale] =
+                (lw_peer){lw_index_address(index, lw_rank_at(rank, size, side, scale)), channel};
 }
 
 /* The ring in which the caller, as self, has that place. It travels as `parent` does. */

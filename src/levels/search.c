@@ -152,8 +152,8 @@ static lw_next splitting_step(lw_task *task, void *state, int stage)
         hierarchy->placement = lw_placement_from(&s->evidence);
         if (hierarchy->own.local >= hierarchy->placement.fewest)
             lane->size = 0;
-        hierarchy->places[LW_ON_NODE].known = lw_levels(s->node.size);
-        lane->known = lw_levels(lane->size);
+        hierarchy->places[LW_ON_NODE].known = lw_scales(s->node.size);
+        lane->known = lw_scales(lane->size);
         return lw_run(s, lw_search_for_domains(task, s->tiers), LW_DONE);
     }
 }

@@ -54,8 +54,8 @@ lwgrp_logring lw_lists_of(lw_error *error, const lw_view *view)
         return lw_null_lists();
     int *lists[2] = {cells, cells + sizes[LW_LEFT]};
     for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++) {
-        for (int level = 0; level < sizes[side] - 1; level++)
-            lists[side][level] = lw_neighbour(view, side, level).address;
+        for (int scale = 0; scale < sizes[side] - 1; scale++)
+            lists[side][scale] = lw_neighbour(view, side, scale).address;
         lists[side][sizes[side] - 1] = MPI_PROC_NULL;
     }
     lw_count_alive(LW_LOG_LISTS, 1);

@@ -50,7 +50,7 @@ static inline bool conclude(lw_operation *operation)
     return !has_failed(t);
 }
 
-static lw_event *advance(lw_request *request)
+static inline lw_event *advance(lw_request *request)
 {
     lw_operation *operation = (lw_operation *)request;
     if (!lw_transfer_done(&operation->transfer))

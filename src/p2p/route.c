@@ -104,8 +104,8 @@ static void plan_round(lw_task *task, routing *s)
     s->hop_count = lw_pieces(task->view->size, LW_RADIX_4, s->round, pieces);
     for (int i = 0; i < s->hop_count; i++) {
         const lw_side side = s->going_back ? lw_opposite(pieces[i].side) : pieces[i].side;
-        s->hops[i].to = lw_neighbour(task->view, side, pieces[i].level);
-        s->hops[i].from = lw_neighbour(task->view, lw_opposite(side), pieces[i].level);
+        s->hops[i].to = lw_neighbour(task->view, side, pieces[i].scale);
+        s->hops[i].from = lw_neighbour(task->view, lw_opposite(side), pieces[i].scale);
         if (!s->hops[i].in)
             s->hops[i].in = lw_alloc(task, FIRST_PART);
     }

@@ -117,24 +117,28 @@ lwgrp_request_state lwgrp_request_state_of(lwgrp_request request)
     return !request ? LWGRP_INACTIVE : request == LWGRP_REQUEST_SENT ? LWGRP_FINISHED : LWGRP_STALE;
 }
 
-int lwgrp_request_set_hooks(lwgrp_request request, const lwgrp_request_hooks *hooks, void *data)
+__attribute__((noinline)) static int
+run_or_refuse_hooks(lwgrp_request request, const lwgrp_request_hooks *hooks, void *data)
 {
-    lw_request *found = lw_find_request(request);
-    if (!hooks)
-        return lw_refuse_handle(__func__, "hooks", NULL);
-    if (found && found->hooks)
-        return lw_refuse(__func__, MPI_ERR_REQUEST, "request has hooks already");
-    if (found) {
-        found->hooks = hooks;
-        found->data = data;
-        return LWGRP_SUCCESS;
-    }
-    if (!lw_is_null_or_sent(&request))
-        return lw_refuse_handle(__func__, "request", &request);
+    static const char function[] = "lwgrp_request_set_hooks";
+    if (hooks && lw_find_request(request))
+        return lw_refuse(function, MPI_ERR_REQUEST, "request has hooks already");
+    if (!hooks || !lw_is_null_or_sent(&request))
+        return lw_refuse_handle(function, hooks ? "request" : "hooks", hooks ? &request : NULL);
     if (hooks->report)
         hooks->report(data, LWGRP_SUCCESS);
     if (hooks->release)
         hooks->release(data, LWGRP_SUCCESS);
+    return LWGRP_SUCCESS;
+}
+
+int lwgrp_request_set_hooks(lwgrp_request request, const lwgrp_request_hooks *hooks, void *data)
+{
+    lw_request *found = lw_find_request(request);
+    if (!found || found->hooks || !hooks)
+        return run_or_refuse_hooks(request, hooks, data);
+    found->hooks = hooks;
+    found->data = data;
     return LWGRP_SUCCESS;
 }
 

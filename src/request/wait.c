@@ -29,9 +29,9 @@ __attribute__((cold, noinline)) static void watch_for_stall(lw_wait *wait)
  * After that they are while things move, and otherwise only now and then. */
 static lw_effort effort_of(const lw_wait *wait)
 {
-    enum { POLLS_BETWEEN_TESTS = 16, POLLS_BEFORE_SERVING = 8 };
+    enum { POLLS_BETWEEN_TESTS = 16 };
     return (wait->for_any || wait->idle_polls % POLLS_BETWEEN_TESTS == 0 ? LW_TEST_OTHERS : 0U) |
-           (wait->idle_polls >= POLLS_BEFORE_SERVING ? LW_SERVE_OTHERS : 0U) |
+           (wait->idle_polls >= LW_POLLS_BEFORE_SERVING ? LW_SERVE_OTHERS : 0U) |
            (lw_may_block_in_mpi() && !wait->must_return ? LW_MAY_BLOCK : 0U);
 }
 

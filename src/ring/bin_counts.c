@@ -22,43 +22,43 @@ static lw_bin_count join(lw_bin_count near, lw_bin_count far)
                           near.nearest.address != MPI_PROC_NULL ? near.nearest : far.nearest};
 }
 
-static void absorb(const lw_view *view, const scan *s, lw_side side, int level)
+static void absorb(const lw_view *view, const scan *s, lw_side side, int scale)
 {
-    const bool wrapped = !lw_within(view, side, level);
+    const bool wrapped = !lw_within(view, side, scale);
     for (size_t bin = 0; bin < s->bins; bin++) {
         const lw_bin_count far = {wrapped ? 0 : s->in[side][bin].count, s->in[side][bin].nearest};
         s->seen[side][bin] = join(s->seen[side][bin], far);
     }
-    if (view->place && lw_reaches(view, side, level + 1))
-        view->place->far[side][level + 1] = s->in[side][s->bins].nearest;
+    if (view->place && lw_reaches(view, side, scale + 1))
+        view->place->far[side][scale + 1] = s->in[side][s->bins].nearest;
 }
 
-static void pass_on(lw_task *task, const scan *s, lw_side side, int level)
+static void pass_on(lw_task *task, const scan *s, lw_side side, int scale)
 {
     lw_bin_count *out = s->out[side];
     for (size_t bin = 0; bin < s->bins; bin++)
         out[bin] = join(s->own[bin], s->seen[side][bin]);
     out[s->bins] = (lw_bin_count){0};
-    if (lw_reaches(task->view, side, level))
-        out[s->bins].nearest = lw_neighbour(task->view, side, level);
-    lw_send_to(task, lw_opposite(side), level, out, (s->bins + 1) * sizeof *out);
+    if (lw_reaches(task->view, side, scale))
+        out[s->bins].nearest = lw_neighbour(task->view, side, scale);
+    lw_send_to(task, lw_opposite(side), scale, out, (s->bins + 1) * sizeof *out);
 }
 
-static lw_next step(lw_task *task, void *state, int level)
+static lw_next step(lw_task *task, void *state, int scale)
 {
     const scan *s = state;
     const lw_view *view = task->view;
     for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
-        if (level > 0 && lw_reaches(view, side, level - 1))
-            absorb(view, s, side, level - 1);
-    if (level == lw_levels(view->size))
+        if (scale > 0 && lw_reaches(view, side, scale - 1))
+            absorb(view, s, side, scale - 1);
+    if (scale == lw_scales(view->size))
         return LW_DONE;
     for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
-        if (lw_reaches(view, side, level))
-            lw_recv_from(task, side, level, s->in[side], (s->bins + 1) * sizeof(lw_bin_count));
+        if (lw_reaches(view, side, scale))
+            lw_recv_from(task, side, scale, s->in[side], (s->bins + 1) * sizeof(lw_bin_count));
     for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
-        if (lw_reaches(view, lw_opposite(side), level))
-            pass_on(task, s, side, level);
+        if (lw_reaches(view, lw_opposite(side), scale))
+            pass_on(task, s, side, scale);
     return LW_MORE;
 }
 

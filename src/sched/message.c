@@ -195,7 +195,8 @@ static lw_multicast *new_multicast(lw_task *task, const lw_peer to[], int count,
     if (readers < 2)
         return NULL;
     const lw_multicast multicast =
-        lw_multicast_of(packed, bytes, readers, bytes >= lw_limit(LW_SHARED_BYPASS));
+        lw_multicast_of(packed, bytes, readers, bytes >= lw_limit(LW_SHARED_BYPASS),
+                        task->queued ? LW_UNASKED : LW_ASKED_FOR);
     return lw_keep(task, &multicast, sizeof multicast);
 }
 

@@ -71,15 +71,15 @@ typedef struct {
  * be the buffer of an earlier send or fold. Where it can, it reads straight from shared memory. */
 void lw_recv_fold(lw_task *task, lw_peer from, const lw_folding *folding, size_t bytes);
 
-static inline void lw_send_to(lw_task *task, lw_side side, int level, const void *packed,
+static inline void lw_send_to(lw_task *task, lw_side side, int scale, const void *packed,
                               size_t bytes)
 {
-    lw_send(task, lw_neighbour(task->view, side, level), packed, bytes);
+    lw_send(task, lw_neighbour(task->view, side, scale), packed, bytes);
 }
 
-static inline void lw_recv_from(lw_task *task, lw_side side, int level, void *packed, size_t bytes)
+static inline void lw_recv_from(lw_task *task, lw_side side, int scale, void *packed, size_t bytes)
 {
-    lw_recv(task, lw_neighbour(task->view, side, level), packed, bytes);
+    lw_recv(task, lw_neighbour(task->view, side, scale), packed, bytes);
 }
 
 /* A message in flight, and what is left to do when it has come. */

@@ -45,11 +45,11 @@ static void place_by_sorting(lw_task *task, const split *s)
     place->rank = 0;
     while (sorted[place->rank].at != window->line.own)
         place->rank++;
-    place->known = lw_levels(place->size);
+    place->known = lw_scales(place->size);
     for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++)
-        for (int level = 0; level < place->known; level++)
-            place->far[side][level] =
-                window->records[sorted[lw_rank_at(place->rank, place->size, side, level)].at].peer;
+        for (int scale = 0; scale < place->known; scale++)
+            place->far[side][scale] =
+                window->records[sorted[lw_rank_at(place->rank, place->size, side, scale)].at].peer;
     if (s->input->members)
         *s->input->members = list_members(task, s, sorted);
 }

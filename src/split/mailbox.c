@@ -26,7 +26,7 @@ typedef struct {
     int position;
     bool serving;
     letter mine, client;
-    lw_peer served[2 * LW_MOST_LEVELS], returned[2 * LW_MOST_LEVELS]; /* left, right, left, ... */
+    lw_peer served[2 * LW_MOST_SCALES], returned[2 * LW_MOST_SCALES]; /* left, right, left, ... */
 } mailbox;
 
 /* In a private root, ranks are addresses. */
@@ -37,14 +37,14 @@ static lw_peer member(int rank)
 
 static size_t list_bytes(int size)
 {
-    return 2 * (size_t)lw_levels(size) * sizeof(lw_peer);
+    return 2 * (size_t)lw_scales(size) * sizeof(lw_peer);
 }
 
 static void exchange(lw_task *task, mailbox *s)
 {
     const letter *c = &s->client;
     const int first = task->view->rank - c->rank;
-    const int entries = 2 * lw_levels(c->size);
+    const int entries = 2 * lw_scales(c->size);
     for (int i = 0; i < entries; i++)
         lw_recv(task, member(first + lw_rank_at(c->rank, c->size, (lw_side)(i % 2), i / 2)),
                 &s->served[i], sizeof(lw_peer));
@@ -70,7 +70,7 @@ static lw_next step(lw_task *task, void *state, int turn)
         if (s->serving)
             lw_send(task, member(s->client.address), s->served, list_bytes(s->client.size));
     } else if (turn == 3) {
-        s->place->known = lw_levels(s->mine.size);
+        s->place->known = lw_scales(s->mine.size);
         for (int i = 0; i < 2 * s->place->known; i++)
             s->place->far[i % 2][i / 2] = s->returned[i];
     }

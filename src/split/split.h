@@ -18,7 +18,7 @@ static inline lw_algorithm lw_tuned_split(const lw_view *view, size_t small)
     return forced != LW_AUTO ? forced : lw_choose_split(view, small);
 }
 
-/* Find the caller's place, with all levels, in the group of its colour or string; size 0 if it
+/* Find the caller's place, with all scales, in the group of its colour or string; size 0 if it
  * has none. Both structs stay in place until the phase ends. */
 lw_phase *lw_split(lw_task *task, const lw_split_input *input, lw_place *place);
 

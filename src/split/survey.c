@@ -99,7 +99,7 @@ static lw_sample new_sample(lw_task *task, int count, int shift)
 lw_phase *lw_take_survey(lw_task *task, lw_survey *survey, const lw_split_input *input, bool whole)
 {
     const int size = task->view->size;
-    const int shift = (lw_levels(size) + 1) / 2;
+    const int shift = (lw_scales(size) + 1) / 2;
     survey->window = new_sample(task, whole ? size : 1 << shift, 0);
     survey->column = whole ? (lw_sample){0} : new_sample(task, ((size - 1) >> shift) + 1, shift);
     if (whole && input->gather) {

@@ -11,15 +11,15 @@ void lw_endpoint_open(lw_endpoint *endpoint, MPI_Comm comm, MPI_Comm wire, int l
     if (lw_needs_own_wire(last_tag)) {
         endpoint->last_channel = LW_MOST_PUBLIC_TAG;
         endpoint->wire.record_tag = LW_RECORD_TAG;
-        endpoint->wire.data_tags =
-            (lw_tag_range){LW_ENDPOINT_TAGS, last_tag - LW_ENDPOINT_TAGS + 1};
+        endpoint->wire.data_tags.first = LW_ENDPOINT_TAGS;
     } else {
         /* The channels get one half of the private tags, and long data the other. */
         const int half = (last_tag - LW_MOST_PUBLIC_TAG) / 2;
         endpoint->last_channel = last_tag - half;
         endpoint->wire.record_tag = LW_FIRST_ENDPOINT_TAG + LW_RECORD_TAG;
-        endpoint->wire.data_tags = (lw_tag_range){last_tag - half + 1, half};
+        endpoint->wire.data_tags.first = last_tag - half + 1;
     }
+    endpoint->wire.data_tags.count = last_tag - endpoint->wire.data_tags.first + 1;
     lw_lock(&lw_transport_mutex);
     lw_list_append(&lw_open_endpoints, &endpoint->open_link);
     lw_unlock(&lw_transport_mutex);
@@ -52,6 +52,19 @@ void lw_endpoint_set_listening(lw_endpoint *endpoint, bool listening)
     else if (!listening && endpoint->listening)
         lw_list_remove(&lw_listening_endpoints, &endpoint->listening_link);
     endpoint->listening = listening;
+}
+
+/* A probe that finds a message need not advance any other, so this one never finds any. MPICH
+ * advances nothing on a communicator of one process, which has no node. */
+void lw_enter_mpi(lw_error *error)
+{
+    if (!lw_sharing_endpoints.first)
+        return;
+    const lw_endpoint *e = LW_CONTAINER(lw_sharing_endpoints.first, lw_endpoint, sharing_link);
+    lw_mpi_on_comm(error,
+                   MPI_Iprobe(e->address, lw_endpoint_tag(e, LW_SILENT_TAG), e->wire.comm,
+                              &(int){0}, MPI_STATUS_IGNORE),
+                   "MPI_Iprobe");
 }
 
 lw_unreceived lw_endpoint_clear(lw_endpoint *endpoint)

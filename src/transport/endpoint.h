@@ -16,7 +16,7 @@ typedef struct lw_endpoint {
     int last_channel;  /* that is an MPI tag */
     lw_context root;   /* the context of the family's root, once that is agreed */
     MPI_Comm comm;     /* the family's */
-    size_t probes;     /* that are looking for a message */
+    size_t listeners;  /* probes and waiting sends, for whose sake all that arrives is read */
     bool awaits_detour;
     bool listening;
     lw_list_link open_link, sharing_link, listening_link;
@@ -44,8 +44,14 @@ void lw_endpoint_use_node(lw_endpoint *endpoint, lw_node *node);
 /* That of the family that travels on comm and has a node, or NULL. */
 lw_endpoint *lw_endpoint_of(MPI_Comm comm);
 
-/* For the next two, the caller holds the lock. */
+/* For the next three, the caller holds the lock. */
 void lw_endpoint_set_listening(lw_endpoint *endpoint, bool listening);
+
+/* Let MPI advance its own operations once, if any family has a node. */
+void lw_enter_mpi(lw_error *error);
+
+/* A wait does so in each poll, once this many in a row have found nothing. */
+enum { LW_POLLS_BEFORE_SERVING = 8 };
 
 /* Returns what was never received. */
 lw_unreceived lw_endpoint_clear(lw_endpoint *endpoint);

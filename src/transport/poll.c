@@ -66,7 +66,7 @@ static lw_endpoint *next_listening(void)
 
 static bool awaits_anyone(const lw_endpoint *e)
 {
-    return e->matcher.by_route[LW_FROM_ANYWHERE] > 0 || e->probes > 0;
+    return e->matcher.by_route[LW_FROM_ANYWHERE] > 0 || e->listeners > 0;
 }
 
 static bool awaits_wire(const lw_endpoint *e)
@@ -120,25 +120,12 @@ static bool read_blocked_node(lw_error *error)
     return blocked && lw_read_node(error, blocked);
 }
 
-/* A probe that finds a message need not advance any other, so this one never finds any. MPICH
- * advances nothing on a communicator of one process, which has no node. */
-static void enter_mpi(lw_error *error)
-{
-    if (!lw_sharing_endpoints.first)
-        return;
-    const lw_endpoint *e = LW_CONTAINER(lw_sharing_endpoints.first, lw_endpoint, sharing_link);
-    lw_mpi_on_comm(error,
-                   MPI_Iprobe(e->address, lw_endpoint_tag(e, LW_SILENT_TAG), e->wire.comm,
-                              &(int){0}, MPI_STATUS_IGNORE),
-                   "MPI_Iprobe");
-}
-
 void lw_give_mpi_a_turn(void)
 {
     lw_error ignored;
     lw_clear_error(&ignored);
     lw_lock(&lw_transport_mutex);
-    enter_mpi(&ignored);
+    lw_enter_mpi(&ignored);
     lw_unlock(&lw_transport_mutex);
 }
 
@@ -165,7 +152,7 @@ bool lw_transport_poll(lw_error *error, lw_event *awaited, lw_effort effort)
     if (!moved && effort & LW_SERVE_OTHERS) {
         moved = read_blocked_node(error);
         if (outcome == LW_NONE_TESTED)
-            enter_mpi(error);
+            lw_enter_mpi(error);
     }
     lw_unlock(&lw_transport_mutex);
     return moved;

@@ -45,7 +45,8 @@ void lw_cancel_receive(lw_transfer *receive)
 }
 
 /* Data of the wrong length must still be received. */
-static bool receive_from_mpi(lw_error *error, lw_transfer *receive, const lw_arrival *arrival)
+static bool receive_from_mpi(lw_error *error, lw_transfer *receive, const lw_arrival *arrival,
+                             lw_unexpected *kept)
 {
     const size_t length = arrival->about.length;
     const bool is_staged = length > 0 && (!lw_is_plain(&receive->payload) ||
@@ -56,7 +57,8 @@ static bool receive_from_mpi(lw_error *error, lw_transfer *receive, const lw_arr
     const int address = receive->address;
     receive->address = arrival->address;
     lw_mpi_describe(receive, receive->endpoint->wire.comm, staging, length);
-    if (lw_mpi_start(error, receive, (int)arrival->about.number, false))
+    if (kept && !LW_UNDER_SIMGRID ? lw_mpi_start_matched(error, receive, &kept->arrival.in_mpi)
+                                  : lw_mpi_start(error, receive, (int)arrival->about.number, false))
         return true;
     receive->address = address;
     return false;
@@ -95,7 +97,7 @@ static void take_stream(lw_transfer *receive, const lw_arrival *arrival, lw_unex
 static inline bool deliver(lw_error *error, lw_transfer *receive, const lw_arrival *arrival,
                            lw_unexpected *kept)
 {
-    if (arrival->kind == LW_IN_MPI && !receive_from_mpi(error, receive, arrival))
+    if (arrival->kind == LW_IN_MPI && !receive_from_mpi(error, receive, arrival, kept))
         return false;
     if (!kept)
         leave_matcher(receive);
@@ -152,6 +154,10 @@ __attribute__((noinline)) static bool keep(lw_error *error, lw_endpoint *e,
     } else if (arrival->kind == LW_START) {
         message->inflow = (lw_inflow){.room = &message->room, .about = arrival->about};
         lw_expect_pieces(arrival->pipe, &message->inflow);
+    } else if (arrival->kind == LW_IN_MPI && !LW_UNDER_SIMGRID) {
+        /* mpi/wire.h says why this does not wait. SimGrid has no matched probes. */
+        MPI_Mprobe(arrival->address, (int)arrival->about.number, e->wire.comm,
+                   &message->arrival.in_mpi, MPI_STATUS_IGNORE);
     } else if (arrival->send) {
         arrival->send->self_offer = message;
     }

@@ -2,14 +2,15 @@
  * can pull it, or MPI has it. Only a poster that waits may leave pieces to write later.
  *
  *     To           Size      Way                    If that does not hand it over
- *     the node     short     WHOLE                  a detour
- *                  medium    START and pieces       as a long one
+ *     the node     short     WHOLE                  WHOLE by a detour
+ *                  medium    START and pieces       IN_MPI up to a cell, and else as a long one
  *                  long      OFFER                  IN_MPI
  *     elsewhere    short     WHOLE over the wire
  *                  long      IN_MPI
  *
- * A synchronous send counts as long. So does a medium one while its receiver, which holds too many
- * unexpected messages, asks the caller to hold back.
+ * So what finds no room here waits only where MPI's own send would. A synchronous send counts as
+ * long. There is no room either while the receiver, which holds too many unexpected messages, asks
+ * the caller to hold back.
  */
 #include "transport/send.h"
 
@@ -21,180 +22,190 @@
 #include "transport/shared/outflow.h"
 #include "util/clock.h"
 
-static bool write_record(lw_error *error, const lw_transfer *send, const lw_record_parts *record)
+typedef enum {
+    TO_SELF,
+    WHOLE_IN_RING,
+    STARTED_STREAM,
+    OFFERED_STREAM,
+    PULLABLE_STREAM,
+    WHOLE_OVER_WIRE,
+    MARKER,
+    IN_MPI
+} way;
+
+static bool is_of_collective(const lw_transfer *send)
 {
-    return send->event.pipe ? lw_pipe_write(error, send->event.pipe, record, send->channel)
-                            : lw_wire_write(error, &send->endpoint->wire, send->address, record, 0);
+    return send->envelope.tag == LW_COLLECTIVE_TAG;
 }
 
-/* Take a tag for a send's data, and write the IN_MPI record that names it. */
-static bool announce(lw_error *error, const lw_transfer *send, lw_queued *holder,
-                     lw_destination *to)
+static bool poster_waits(const lw_transfer *send)
 {
-    const lw_wire *wire = &send->endpoint->wire;
-    *to = (lw_destination){wire->comm, send->address, 0};
-    if (!lw_take_data_tag(error, wire->data_tags, send->address, holder, &to->tag))
-        return false;
-    const lw_announcement about = {.length = send->payload.bytes, .number = (uint64_t)to->tag};
-    const lw_record_parts record = lw_record_about(LW_IN_MPI, send->envelope, &about);
-    if (write_record(error, send, &record))
-        return true;
-    lw_give_data_tag(holder);
-    return false;
+    return send->attention != LW_LEAVES;
 }
 
-/* If data that has been announced cannot follow, an empty message lets its receive fail. */
-static bool report_failure(lw_destination to)
+/* The program's messages have no markers, since MPI's own have no such limit. */
+static way short_way_through_mpi(const lw_transfer *send)
 {
-    lw_error ignored;
-    lw_clear_error(&ignored);
-    lw_letter *nothing = lw_new_letter(&ignored, 0);
-    if (nothing)
-        lw_outbox_send(&ignored, nothing, to, false);
-    return false;
+    return is_of_collective(send) && lw_marker_is_due(send->payload.bytes) ? MARKER
+                                                                           : WHOLE_OVER_WIRE;
 }
 
-static bool send_in_mpi(lw_error *error, lw_transfer *send)
-{
-    lw_destination to;
-    if (!announce(error, send, &send->entry, &to))
-        return false;
-    lw_mpi_describe(send, to.comm, NULL, send->payload.bytes);
-    send->mpi.holds_tag = true;
-    send->stage = LW_WITH_MPI;
-    if (!lw_mpi_start(error, send, to.tag, true))
-        return report_failure(to);
-    /* In a long run of such sends MPI would never advance, and some libraries then take quadratic
-     * time. */
-    if (send->attention == LW_LEAVES && !LW_UNDER_SIMGRID)
-        lw_mpi_test(&send->mpi.request, false);
-    return true;
-}
-
-static bool send_marker(lw_error *error, const lw_transfer *send)
-{
-    lw_destination to;
-    lw_letter *letter = lw_new_letter(error, send->payload.bytes);
-    if (!letter)
-        return false;
-    letter->holds_tag = announce(error, send, &letter->tag_holder, &to);
-    if (letter->holds_tag)
-        return lw_send_marker(error, letter, send, to) || report_failure(to);
-    lw_discard_letter(letter);
-    return false;
-}
-
-/* The program's messages between nodes have no markers, since MPI's own have no such limit. */
-static bool send_short_through_mpi(lw_error *error, lw_transfer *send)
+/* Beside a small ring, even a short send needs a cell. */
+static bool has_room(const lw_transfer *send, size_t bytes)
 {
     lw_pipe *pipe = send->event.pipe;
-    const lw_wire *wire = &send->endpoint->wire;
-    const lw_record_parts record = lw_whole_record(send);
-    bool sent = false;
-    if ((pipe || send->envelope.tag == LW_COLLECTIVE_TAG) && lw_marker_is_due(record.bytes))
-        sent = send_marker(error, send);
-    else if (pipe)
-        sent = lw_pipe_detour(error, pipe, &record);
-    else if (lw_is_eager(send))
-        sent = lw_wire_write(error, wire, send->address, &record, 0);
-    else
-        return lw_wire_send_whole(error, wire, send);
-    if (sent)
-        lw_complete_or_pause(send);
-    return sent;
-}
-
-/* A send that is not short needs room only for the record that opens it. Beside a small ring,
- * even an eager one needs a cell. */
-static bool has_room_for(lw_pipe *pipe, const lw_transfer *send, bool is_short)
-{
-    const size_t bytes = is_short ? send->payload.bytes : sizeof(lw_announcement);
     return lw_fits_in_ring(pipe, bytes) ? lw_pipe_has_room(pipe, bytes) : lw_stream_fits(send);
 }
 
-/* A detour is slow, so a full ring gets a moment while its reader is at work. That member may be in
- * this same loop, or may wait for the caller's detours. An error here is met again by a later poll.
- */
-static bool wait_for_room(lw_pipe *pipe, const lw_transfer *send, bool is_short)
+/* The other ways are slow, so a full pipe gets a moment while its reader is at work. That member
+ * may be in this same loop, or may wait for the caller's detours. An error here is met again by a
+ * later poll. `bytes` are those of the send, or only those of the record that opens it. */
+static bool gets_room(const lw_transfer *send, size_t bytes)
 {
     static const double longest = 1e-3;
+    lw_pipe *pipe = send->event.pipe;
     double began = 0;
-    for (unsigned idle = 0; !has_room_for(pipe, send, is_short);) {
+    for (unsigned idle = 0; !has_room(send, bytes);) {
         if (lw_reader_has_stopped(pipe) || lw_has_lasted(&began, longest))
             return false;
         lw_error ignored;
         lw_clear_error(&ignored);
-        if (lw_outbox_length() > 0)
-            lw_outbox_test_oldest();
         if (lw_read_all_ways(&ignored, send->endpoint))
             idle = 0;
-        else if (++idle % lw_patience() == 0)
-            lw_yield();
+        else
+            lw_count_idle_poll(&idle);
+        if (idle > 0 && idle % LW_POLLS_BEFORE_SERVING == 0)
+            lw_enter_mpi(&ignored);
     }
+    pipe->full_since = 0;
     return true;
 }
 
-static void write_short(lw_pipe *pipe, lw_transfer *send)
+static bool is_held_back(const lw_transfer *send)
 {
-    const lw_record_parts record = lw_whole_record(send);
-    if (!send->multicast && lw_fits_in_ring(pipe, record.bytes)) {
-        lw_pipe_try_ring(pipe, &record, send->channel);
-        lw_transfer_complete(send);
-    } else {
-        lw_stream_start(send);
-    }
+    lw_ring_end *ring = &send->event.pipe->out;
+    if (ring->hold_back)
+        lw_ring_refresh(ring);
+    return ring->hold_back && !lw_is_eager_size(&send->envelope, send->payload.bytes);
 }
 
-static bool is_short_for(const lw_pipe *pipe, const lw_transfer *send)
+static bool is_short(const lw_transfer *send)
 {
     const size_t bytes = send->payload.bytes;
-    return !send->synchronous && (bytes <= LW_EAGER_BYTES || lw_fits_in_ring(pipe, bytes));
+    return !send->synchronous &&
+           (bytes <= LW_EAGER_BYTES || lw_fits_in_ring(send->event.pipe, bytes));
 }
 
 /* A short send never waits for cells, so it may have to go on its own. */
-static bool can_share_cells(lw_pipe *pipe, const lw_transfer *send)
+static bool can_share_cells(const lw_transfer *send)
 {
+    const lw_pipe *pipe = send->event.pipe;
     return pipe->node->pool.count > 0 &&
-           (!is_short_for(pipe, send) || (!pipe->out.hold_back && lw_stream_fits(send)));
+           (!is_short(send) || (!pipe->out.hold_back && lw_stream_fits(send)));
 }
 
-static bool send_through_pipe(lw_error *error, lw_pipe *pipe, lw_transfer *send)
+static way way_of_short(const lw_transfer *send)
 {
     const size_t bytes = send->payload.bytes;
-    const bool waits = send->attention != LW_LEAVES;
-    if (send->multicast && !can_share_cells(pipe, send))
-        send->multicast = NULL;
-    const bool is_short = is_short_for(pipe, send);
-    const bool is_medium = bytes <= lw_limit(LW_SHARED_EAGER);
-    const bool has_room = (is_short && send->multicast) || wait_for_room(pipe, send, is_short);
-    if (pipe->out.hold_back)
-        lw_ring_refresh(&pipe->out);
-    const bool goes_unasked =
-        has_room && !send->synchronous && (!pipe->out.hold_back || lw_is_eager(send));
-    if (is_short && !goes_unasked)
-        return send_short_through_mpi(error, send);
-    if (is_short) {
-        write_short(pipe, send);
-        return true;
+    if (!(send->multicast || gets_room(send, bytes)) || is_held_back(send))
+        return short_way_through_mpi(send);
+    return !send->multicast && lw_fits_in_ring(send->event.pipe, bytes) ? WHOLE_IN_RING
+                                                                        : STARTED_STREAM;
+}
+
+static way way_of_long(const lw_transfer *send)
+{
+    const bool is_pullable = !send->payload.rows && lw_can_be_pulled_from(send->event.pipe);
+    if (!poster_waits(send))
+        return is_pullable ? PULLABLE_STREAM : IN_MPI;
+    return is_pullable && send->payload.bytes > lw_limit(LW_SHARED_EAGER) ? PULLABLE_STREAM
+                                                                          : OFFERED_STREAM;
+}
+
+/* Programs rely on MPI to buffer messages of up to about a cell. */
+static way way_of_medium(const lw_transfer *send)
+{
+    if (send->payload.bytes <= LW_CELL_BYTES && !is_of_collective(send) && !send->payload.rows) {
+        const bool fits =
+            poster_waits(send) ? gets_room(send, send->payload.bytes) : lw_stream_fits(send);
+        return fits && !is_held_back(send) ? STARTED_STREAM : IN_MPI;
     }
-    if (is_medium && goes_unasked && (waits ? lw_stream_may_start(send) : lw_stream_fits(send))) {
-        lw_stream_start(send);
-        return true;
-    }
-    if (waits)
-        return lw_stream_offer(error, send,
-                               !is_medium && !send->payload.rows && lw_can_be_pulled_from(pipe));
-    return lw_can_be_pulled_from(pipe) ? lw_stream_offer(error, send, true)
-                                       : send_in_mpi(error, send);
+    const bool may_start = gets_room(send, sizeof(lw_announcement)) && !is_held_back(send) &&
+                           (poster_waits(send) ? lw_stream_may_start(send) : lw_stream_fits(send));
+    return may_start ? STARTED_STREAM : way_of_long(send);
+}
+
+static way choose_way(const lw_transfer *send)
+{
+    if (send->address == send->endpoint->address)
+        return TO_SELF;
+    if (!send->event.pipe)
+        return send->synchronous || send->payload.bytes > LW_LONGEST_ON_WIRE
+                   ? IN_MPI
+                   : short_way_through_mpi(send);
+    if (is_short(send))
+        return way_of_short(send);
+    if (!send->synchronous && send->payload.bytes <= lw_limit(LW_SHARED_EAGER))
+        return way_of_medium(send);
+    gets_room(send, sizeof(lw_announcement));
+    return way_of_long(send);
+}
+
+/* In a long run of sends MPI would never advance, and some libraries then take quadratic time. And
+ * MPI may hold a record until its receiver reads the wire, though it would have buffered the data
+ * without the header. That member may be in this same send, so the caller then reads too. */
+static void test_or_listen(lw_transfer *send, way chosen)
+{
+    if (!LW_UNDER_SIMGRID)
+        lw_mpi_test(&send->mpi.request, false);
+    if (chosen != WHOLE_OVER_WIRE || lw_transfer_done(send) || is_of_collective(send))
+        return;
+    send->mpi.listeners = &send->endpoint->listeners;
+    send->endpoint->listeners++;
+    lw_endpoint_set_listening(send->endpoint, true);
+}
+
+static bool send_through_mpi(lw_error *error, lw_transfer *send, way chosen)
+{
+    const lw_wire *wire = &send->endpoint->wire;
+    lw_pipe *pipe = send->event.pipe;
+    const uint32_t stamp = lw_stamp_of(pipe);
+    bool sent = false;
+    if (chosen == MARKER)
+        sent = lw_wire_send_marker(error, wire, send, stamp);
+    else if (chosen == WHOLE_OVER_WIRE)
+        sent = lw_wire_send_whole(error, wire, send, stamp);
+    else
+        sent = lw_wire_send_apart(error, wire, send, stamp,
+                                  send->synchronous || is_of_collective(send));
+    if (sent && pipe)
+        lw_count_detour(pipe);
+    if (sent && chosen != MARKER)
+        test_or_listen(send, chosen);
+    return sent;
 }
 
 bool lw_post_send(lw_error *error, lw_transfer *send)
 {
-    if (send->event.pipe)
-        return send_through_pipe(error, send->event.pipe, send);
-    if (send->address == send->endpoint->address)
+    if (send->multicast && !can_share_cells(send))
+        send->multicast = NULL;
+    const way chosen = choose_way(send);
+    switch (chosen) {
+    case TO_SELF:
         return lw_send_to_self(error, send);
-    if (send->synchronous || send->payload.bytes > LW_LONGEST_ON_WIRE)
-        return send_in_mpi(error, send);
-    return send_short_through_mpi(error, send);
+    case WHOLE_IN_RING: {
+        const lw_record_parts record = lw_whole_record(send);
+        lw_pipe_try_ring(send->event.pipe, &record, send->channel);
+        lw_transfer_complete(send);
+        return true;
+    }
+    case STARTED_STREAM:
+        lw_stream_start(send);
+        return true;
+    case OFFERED_STREAM:
+    case PULLABLE_STREAM:
+        return lw_stream_offer(error, send, chosen == PULLABLE_STREAM);
+    default:
+        return send_through_mpi(error, send, chosen);
+    }
 }

@@ -37,7 +37,8 @@ static bool finishes_over_wire(lw_transfer *receive)
         return false;
     uint32_t stamp = 0;
     const lw_record_parts record = lw_wire_record(&e->wire, &stamp);
-    if (record.kind != LW_WHOLE || !lw_fits_pattern(&record.envelope, &receive->envelope) ||
+    if (record.kind != LW_WHOLE || stamp != 0 ||
+        !lw_fits_pattern(&record.envelope, &receive->envelope) ||
         !lw_room_takes(&receive->payload, record.bytes))
         return false;
     receive->envelope = record.envelope;
@@ -157,7 +158,7 @@ void lw_transfer_withdraw(lw_transfer *transfer, int result)
 void lw_count_probes(lw_endpoint *endpoint, int change)
 {
     lw_lock(&lw_transport_mutex);
-    endpoint->probes += (size_t)change;
+    endpoint->listeners += (size_t)change;
     lw_endpoint_set_listening(endpoint, true);
     lw_unlock(&lw_transport_mutex);
 }

@@ -11,8 +11,8 @@
 #include "transport/shared/multicast.h"
 
 /* Only the attempt to send at once, for one of the program's messages. It needs no transfer. */
-static inline bool lw_try_send(lw_pipe *pipe, const lw_envelope *envelope, const void *data,
-                               size_t bytes)
+__attribute__((always_inline)) static inline bool
+lw_try_send(lw_pipe *pipe, const lw_envelope *envelope, const void *data, size_t bytes)
 {
     lw_lock(&lw_transport_mutex);
     const bool sent = lw_send_in_envelope(pipe, envelope, data, bytes);

@@ -99,6 +99,7 @@ endforeach()
 foreach(file buffered progress real_objects requests)
   layer_suite(${file} 3 ${everywhere} few+thread)
 endforeach()
+layer_suite(turns 2 ${everywhere})
 layer_suite(topologies 3 ${everywhere} few+lwgrp)
 layer_suite(errors 3 ${everywhere} off)
 target_compile_definitions(layer-errors PRIVATE

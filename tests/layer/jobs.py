@@ -34,6 +34,7 @@ VARIANTS = {
     "lwgrp": Variant(options=("--collectives=lwgrp",)),
     "mpi": Variant(settings=("LWGRP_TUNE=shared=0",)),
     "tiny": Variant(settings=("LWGRP_TUNE=shared=6K,shared.eager=1K",)),
+    "pull": Variant(settings=("LWGRP_TUNE=shared.eager=1K,shared.pull=on",)),
     "nodes": Variant(nodes="ab"),
     "checked": Variant(settings=("LWGRP_CHECK=1",), nodes="aab"),
     "thread": Variant(options=("--progress=thread",)),

@@ -4,6 +4,7 @@
  *     late        a receive was cancelled, and the group is freed only after MPI_Finalize
  *     unreceived  two messages are never received
  *     freed       a long send and a receive are freed, and still pending in MPI_Finalize
+ *     cancelled   a synchronous send is cancelled and freed, and never received
  *     callback    they are sent from a callback of MPI_Finalize that runs after the library's
  *     inside      so is the library's first call, and the group is never freed
  *     session     there is no MPI_Finalize, and so no callback
@@ -92,6 +93,11 @@ static void run_before_finalize(void)
     lwgrp_comm_create(MPI_COMM_WORLD, &group);
     if (is("freed")) {
         free_requests();
+    } else if (is("cancelled")) {
+        lwgrp_request request;
+        lwgrp_comm_issend(NULL, 0, MPI_INT, 1 - group.ring.group_rank, TAG, &group, &request);
+        lwgrp_cancel(&request);
+        lwgrp_request_free(&request);
     } else if (is("unreceived")) {
         pass_messages(1, 2);
         MPI_Barrier(MPI_COMM_WORLD);

@@ -12,7 +12,7 @@
 #include "layers.h"
 #include "ledger.h"
 
-enum { SECONDS_TO_A_HANG = 200 };
+static unsigned seconds_to_a_hang;
 
 int job_rank, job_size;
 
@@ -27,7 +27,7 @@ void trying(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(attempt + used, sizeof attempt - (size_t)used, format, arguments);
     va_end(arguments);
-    alarm(SECONDS_TO_A_HANG);
+    alarm(seconds_to_a_hang);
 }
 
 static void print_attempt(void)
@@ -205,6 +205,8 @@ int run_suite(int argc, char **argv, int threading, const TTest *const tests[])
         return EXIT_FAILURE;
     }
     wanted_size = (int)strtol(argv[1], NULL, 10);
+
+    seconds_to_a_hang = (unsigned)number_from_environment("LWGRP_TEST_SECONDS", 200);
 
     int provided = 0;
     MPI_Init_thread(&argc, &argv, threading, &provided);

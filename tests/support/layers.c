@@ -39,6 +39,11 @@ void choose_layer(void)
     seed = mix((uint64_t)number_from_environment("LWGRP_TEST_SEED", 1), job_rank);
 }
 
+bool mpi_buffers(void)
+{
+    return !synchronous;
+}
+
 static int chance(int limit)
 {
     static _Thread_local int64_t draws;
@@ -115,6 +120,48 @@ int MPI_Irecv(void *buf, int count, MPI_Datatype type, int from, int tag, MPI_Co
     int error = admit(tag);
     if (error == MPI_SUCCESS)
         error = PMPI_Irecv(buf, count, type, from, tag, comm, request);
+    ledger.requests += error == MPI_SUCCESS;
+    return error;
+}
+
+enum { MOST_MATCHED = 64 };
+static MPI_Message matched[MOST_MATCHED];
+static int matched_count;
+
+int MPI_Mprobe(int from, int tag, MPI_Comm comm, MPI_Message *message, MPI_Status *status)
+{
+    const int error = PMPI_Mprobe(from, tag, comm, message, status);
+    if (give_up) {
+        expect(matched_count < MOST_MATCHED, "too many messages are matched");
+        matched[matched_count++] = *message;
+    }
+    return error;
+}
+
+static MPI_Message *unlist(MPI_Message *message)
+{
+    for (int i = 0; i < matched_count; i++)
+        if (matched[i] == *message)
+            matched[i] = matched[--matched_count];
+    return message;
+}
+
+void throw_out_matched(void *bin, int bytes)
+{
+    while (matched_count > 0)
+        OK(PMPI_Mrecv(bin, bytes, MPI_PACKED, &matched[--matched_count], MPI_STATUS_IGNORE));
+}
+
+int MPI_Mrecv(void *buf, int count, MPI_Datatype type, MPI_Message *message, MPI_Status *status)
+{
+    return PMPI_Mrecv(buf, count, type, unlist(message), status);
+}
+
+int MPI_Imrecv(void *buf, int count, MPI_Datatype type, MPI_Message *message, MPI_Request *request)
+{
+    int error = admit(0);
+    if (error == MPI_SUCCESS)
+        error = PMPI_Imrecv(buf, count, type, unlist(message), request);
     ledger.requests += error == MPI_SUCCESS;
     return error;
 }

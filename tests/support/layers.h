@@ -12,6 +12,9 @@
 
 void choose_layer(void);
 
+/* Whether MPI buffers short messages. If not, the library's short sends may wait too. */
+bool mpi_buffers(void);
+
 /* Unless 0, this is MPI_TAG_UB. Each test starts from LWGRP_TEST_TAG_UB. */
 extern int tag_limit;
 
@@ -27,5 +30,8 @@ extern atomic_long post_fuse;
  * not be ended, so it gives a copy of MPI_COMM_SELF.
  */
 extern bool (*give_up)(void);
+
+/* Receive the messages that the library has matched meanwhile, and has then left. */
+void throw_out_matched(void *bin, int bytes);
 
 #endif

@@ -21,7 +21,7 @@ typedef struct {
 static inline void receive(lw_task *task, const allgather *s, int n, const lw_piece pieces[])
 {
     for (const lw_piece *p = pieces; p < pieces + n && task->view->rank != s->holder; p++)
-        lw_recv_blocks(task, p->side, p->level + s->line.shift, &s->buffer,
+        lw_recv_blocks(task, p->side, p->scale + s->line.shift, &s->buffer,
                        (int64_t)s->line.own + p->first, p->count);
 }
 
@@ -42,7 +42,7 @@ static void post_round(lw_task *task, const allgather *s, int round)
         receive(task, s, n, pieces);
     for (const lw_piece *p = pieces; p < pieces + n; p++)
         if (lw_wrap((int64_t)view->rank - p->hop, view->size) != s->holder)
-            lw_send_blocks(task, lw_opposite(p->side), p->level + s->line.shift, &source,
+            lw_send_blocks(task, lw_opposite(p->side), p->scale + s->line.shift, &source,
                            own + p->first - p->hop, p->count);
     if (n == 1)
         receive(task, s, n, pieces);

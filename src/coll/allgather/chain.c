@@ -12,30 +12,30 @@ typedef struct {
     size_t bytes;
 } allgather;
 
-/* The blocks of the member at rank and of those next to it on one side, up to 2^level in all. */
-static lw_data run_from(const lw_view *view, const allgather *s, int rank, lw_side side, int level)
+/* The blocks of the member at rank and of those next to it on one side, up to 2^scale in all. */
+static lw_data run_from(const lw_view *view, const allgather *s, int rank, lw_side side, int scale)
 {
     const int available = side == LW_LEFT ? rank + 1 : view->size - rank;
-    const int count = available >> level > 0 ? 1 << level : available;
+    const int count = available >> scale > 0 ? 1 << scale : available;
     const int first = side == LW_LEFT ? rank + 1 - count : rank;
     return lw_packed(lw_displace(s->all, (MPI_Aint)((size_t)first * s->bytes)),
                      (size_t)count * s->bytes);
 }
 
-static lw_next step(lw_task *task, void *state, int level)
+static lw_next step(lw_task *task, void *state, int scale)
 {
     const lw_view *view = task->view;
-    lw_link_round(task, level);
+    lw_link_round(task, scale);
     for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++) {
-        if (lw_within(view, side, level)) {
+        if (lw_within(view, side, scale)) {
             const lw_data in =
-                run_from(view, state, lw_rank_at(view->rank, view->size, side, level), side, level);
-            const lw_data out = run_from(view, state, view->rank, lw_opposite(side), level);
-            lw_recv_from(task, side, level, in.buf, lw_bytes(&in));
-            lw_send_to(task, side, level, out.buf, lw_bytes(&out));
+                run_from(view, state, lw_rank_at(view->rank, view->size, side, scale), side, scale);
+            const lw_data out = run_from(view, state, view->rank, lw_opposite(side), scale);
+            lw_recv_from(task, side, scale, in.buf, lw_bytes(&in));
+            lw_send_to(task, side, scale, out.buf, lw_bytes(&out));
         }
     }
-    return level + 1 < lw_levels(view->size) ? LW_MORE : LW_DONE;
+    return scale + 1 < lw_scales(view->size) ? LW_MORE : LW_DONE;
 }
 
 lw_phase *lw_allgather_chain(lw_task *task, void *all, size_t bytes)

@@ -57,11 +57,11 @@ static lw_next step(lw_task *task, void *state, int round)
     for (int i = 0; i < n; i++) {
         starts[i + 1] =
             starts[i] + copy_message(view, s, round, &pieces[i], s->outgoing + starts[i], false);
-        lw_recv_from(task, lw_opposite(pieces[i].side), pieces[i].level, s->arrivals + starts[i],
+        lw_recv_from(task, lw_opposite(pieces[i].side), pieces[i].scale, s->arrivals + starts[i],
                      starts[i + 1] - starts[i]);
     }
     for (int i = 0; i < n; i++)
-        lw_send_to(task, pieces[i].side, pieces[i].level, s->outgoing + starts[i],
+        lw_send_to(task, pieces[i].side, pieces[i].scale, s->outgoing + starts[i],
                    starts[i + 1] - starts[i]);
     return LW_MORE;
 }

@@ -16,8 +16,8 @@ static lw_next step(lw_task *task, void *state, int round)
     lw_piece pieces[LW_MOST_PIECES];
     const int n = lw_pieces(task->view->size, s->radix, round, pieces);
     for (int i = 0; i < n; i++) {
-        lw_send_to(task, lw_opposite(pieces[i].side), pieces[i].level, NULL, 0);
-        lw_recv_from(task, pieces[i].side, pieces[i].level, NULL, 0);
+        lw_send_to(task, lw_opposite(pieces[i].side), pieces[i].scale, NULL, 0);
+        lw_recv_from(task, pieces[i].side, pieces[i].scale, NULL, 0);
     }
     return round + 1 < lw_rounds(task->view->size, s->radix) ? LW_MORE : LW_DONE;
 }

@@ -16,9 +16,9 @@ typedef struct {
 static void write_once(lw_task *task, const bcast *s)
 {
     const lw_tree *tree = s->tree;
-    lw_peer children[2 * LW_MOST_LEVELS];
+    lw_peer children[2 * LW_MOST_SCALES];
     for (int i = 0; i < tree->children; i++)
-        children[i] = lw_neighbour(task->view, tree->child[i].side, tree->child[i].level);
+        children[i] = lw_neighbour(task->view, tree->child[i].side, tree->child[i].scale);
     lw_send_to_many(task, children, tree->children, s->packed, s->bytes);
 }
 
@@ -27,7 +27,7 @@ static lw_next step(lw_task *task, void *state, int turn)
     bcast *s = state;
     const lw_tree *tree = s->tree;
     if (turn == 0 && !tree->is_root) {
-        lw_recv_from(task, tree->parent.side, tree->parent.level, s->packed, s->bytes);
+        lw_recv_from(task, tree->parent.side, tree->parent.scale, s->packed, s->bytes);
         return tree->children > 0 ? LW_MORE : LW_DONE;
     }
     if (lw_prefers_multicast(task->view, s->bytes)) {
@@ -36,7 +36,7 @@ static lw_next step(lw_task *task, void *state, int turn)
     }
     while (s->served < tree->children) {
         const lw_branch *child = &tree->child[s->served++];
-        lw_send_to(task, child->side, child->level, s->packed, s->bytes);
+        lw_send_to(task, child->side, child->scale, s->packed, s->bytes);
         if (lw_send_alone(task->view, s->bytes))
             return LW_MORE;
     }

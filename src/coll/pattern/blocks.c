@@ -11,22 +11,22 @@ int lw_spans(const lw_blocks *blocks, bool cut, int64_t first, int count, lw_spa
     return n + (spans[n].bytes > 0);
 }
 
-void lw_send_blocks(lw_task *task, lw_side side, int level, const lw_block_buffer *buffer,
+void lw_send_blocks(lw_task *task, lw_side side, int scale, const lw_block_buffer *buffer,
                     int64_t first, int count)
 {
     lw_span spans[2];
     const int n = lw_spans(&buffer->blocks, buffer->cut, first, count, spans);
     for (int i = 0; i < n; i++)
-        lw_send_to(task, side, level, lw_block_at(buffer, spans[i].first), spans[i].bytes);
+        lw_send_to(task, side, scale, lw_block_at(buffer, spans[i].first), spans[i].bytes);
 }
 
-void lw_recv_blocks(lw_task *task, lw_side side, int level, const lw_block_buffer *buffer,
+void lw_recv_blocks(lw_task *task, lw_side side, int scale, const lw_block_buffer *buffer,
                     int64_t first, int count)
 {
     lw_span spans[2];
     const int n = lw_spans(&buffer->blocks, buffer->cut, first, count, spans);
     for (int i = 0; i < n; i++)
-        lw_recv_from(task, side, level, lw_block_at(buffer, spans[i].first), spans[i].bytes);
+        lw_recv_from(task, side, scale, lw_block_at(buffer, spans[i].first), spans[i].bytes);
 }
 
 void lw_copy_blocks(const lw_block_buffer *to, const lw_block_buffer *from, int64_t first,

@@ -106,9 +106,9 @@ typedef struct {
 /* The non-empty spans, at most two, of `count` blocks from `first`. Returns how many. */
 int lw_spans(const lw_blocks *blocks, bool cut, int64_t first, int count, lw_span spans[2]);
 
-void lw_send_blocks(lw_task *task, lw_side side, int level, const lw_block_buffer *buffer,
+void lw_send_blocks(lw_task *task, lw_side side, int scale, const lw_block_buffer *buffer,
                     int64_t first, int count);
-void lw_recv_blocks(lw_task *task, lw_side side, int level, const lw_block_buffer *buffer,
+void lw_recv_blocks(lw_task *task, lw_side side, int scale, const lw_block_buffer *buffer,
                     int64_t first, int count);
 void lw_copy_blocks(const lw_block_buffer *to, const lw_block_buffer *from, int64_t first,
                     int count);

@@ -8,14 +8,14 @@ typedef struct {
 /* Take the farthest child on a side out of a node's subtree, and give the child's. */
 static lw_branch take_child(subtree *node, lw_side side, lw_tree_shape shape, subtree *child)
 {
-    const int level = lw_floor_log2(node->side[side]);
-    const int hop = 1 << level;
+    const int scale = lw_floor_log2(node->side[side]);
+    const int hop = 1 << scale;
     const int back = shape == LW_WIDE_TREE ? hop / 3 : 0;
     const int far = node->side[side];
     child->side[side] = far - hop;
     child->side[lw_opposite(side)] = back;
     node->side[side] = hop - back - 1;
-    return (lw_branch){side, level, side == LW_RIGHT ? hop - back : -far, far - hop + back + 1};
+    return (lw_branch){side, scale, side == LW_RIGHT ? hop - back : -far, far - hop + back + 1};
 }
 
 static subtree whole_tree(const lw_view *view, int root, lw_tree_shape shape, bool ordered)
@@ -38,7 +38,7 @@ const lw_tree *lw_plan_tree(lw_task *task, int root, lw_tree_shape shape, bool o
 {
     const lw_view *view = task->view;
     lw_tree *tree =
-        lw_alloc(task, sizeof *tree + 2 * (size_t)lw_levels(view->size) * sizeof(lw_branch));
+        lw_alloc(task, sizeof *tree + 2 * (size_t)lw_scales(view->size) * sizeof(lw_branch));
     if (!tree)
         return NULL;
 
@@ -51,10 +51,10 @@ const lw_tree *lw_plan_tree(lw_task *task, int root, lw_tree_shape shape, bool o
         const lw_side side = offset < 0 ? LW_LEFT : LW_RIGHT;
         const lw_branch branch = take_child(&node, side, shape, &child);
         if (offset >= branch.first && offset < branch.first + branch.count) {
-            offset -= side == LW_LEFT ? -(1 << branch.level) : 1 << branch.level;
+            offset -= side == LW_LEFT ? -(1 << branch.scale) : 1 << branch.scale;
             node = child;
             tree->parent.side = lw_opposite(side);
-            tree->parent.level = branch.level;
+            tree->parent.scale = branch.scale;
         }
     }
 
@@ -76,13 +76,13 @@ typedef struct {
 
 static void send_branch(lw_task *task, const mover *s, const lw_branch *b)
 {
-    lw_send_blocks(task, b->side, b->level, &s->buffer, (int64_t)task->view->rank + b->first,
+    lw_send_blocks(task, b->side, b->scale, &s->buffer, (int64_t)task->view->rank + b->first,
                    b->count);
 }
 
 static void recv_branch(lw_task *task, const mover *s, const lw_branch *b)
 {
-    lw_recv_blocks(task, b->side, b->level, &s->buffer, (int64_t)task->view->rank + b->first,
+    lw_recv_blocks(task, b->side, b->scale, &s->buffer, (int64_t)task->view->rank + b->first,
                    b->count);
 }
 

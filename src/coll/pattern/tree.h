@@ -16,7 +16,7 @@
 /* A link to a neighbour, and the subtree below that link, as offsets from the caller. */
 typedef struct {
     lw_side side;
-    int level;
+    int scale;
     int first, count;
 } lw_branch;
 

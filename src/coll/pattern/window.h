@@ -11,13 +11,13 @@
 
 #include "group/view.h"
 
-/* The values are the levels that a round climbs. */
+/* The values are the scales that a round climbs. */
 typedef enum { LW_RADIX_2 = 1, LW_RADIX_4 = 2 } lw_radix;
 
 /* What a round adds to the window from one neighbour. Offsets are from the member itself. */
 typedef struct {
     lw_side side;
-    int level;
+    int scale;
     int hop; /* the neighbour's offset */
     int first, count;
 } lw_piece;
@@ -26,7 +26,7 @@ enum { LW_MOST_PIECES = 3 };
 
 static inline int lw_rounds(int n, lw_radix radix)
 {
-    return (lw_levels(n) + (int)radix - 1) >> (radix - 1);
+    return (lw_scales(n) + (int)radix - 1) >> (radix - 1);
 }
 
 /* The window before a round: its length, and how far it reaches to the left. */
@@ -43,21 +43,21 @@ static inline int lw_window_reach(lw_radix radix, int round)
 /* Returns how many pieces the round has. */
 static inline int lw_pieces(int n, lw_radix radix, int round, lw_piece pieces[LW_MOST_PIECES])
 {
-    const int level = (int)radix * round;
-    const int length = 1 << level;
+    const int scale = (int)radix * round;
+    const int length = 1 << scale;
     const int reach = lw_window_reach(radix, round);
     int missing = n - length;
     pieces[0] =
-        (lw_piece){LW_RIGHT, level, length, length - reach, missing < length ? missing : length};
+        (lw_piece){LW_RIGHT, scale, length, length - reach, missing < length ? missing : length};
     missing -= length;
     if (radix == LW_RADIX_2 || missing <= 0)
         return 1;
     const int left = missing < length ? missing : length;
-    pieces[1] = (lw_piece){LW_LEFT, level, -length, -reach - left, left};
+    pieces[1] = (lw_piece){LW_LEFT, scale, -length, -reach - left, left};
     missing -= length;
     if (missing <= 0)
         return 2;
-    pieces[2] = (lw_piece){LW_RIGHT, level + 1, 2 * length, 2 * length - reach,
+    pieces[2] = (lw_piece){LW_RIGHT, scale + 1, 2 * length, 2 * length - reach,
                            missing < length ? missing : length};
     return 3;
 }

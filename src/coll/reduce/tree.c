@@ -34,7 +34,7 @@ static lw_next step(lw_task *task, void *state, int turn)
         for (int i = heard; i < heard + s->batch; i++) {
             const lw_branch *child = &tree->child[tree->children - 1 - i];
             lw_recv_fold(
-                task, lw_neighbour(task->view, child->side, child->level),
+                task, lw_neighbour(task->view, child->side, child->scale),
                 &(lw_folding){s->vector.fold, child->side, s->partial, s->value, landing(s, i)},
                 s->vector.bytes);
             s->value = s->partial;
@@ -42,7 +42,7 @@ static lw_next step(lw_task *task, void *state, int turn)
         return tree->is_root && heard + s->batch == tree->children ? LW_DONE : LW_MORE;
     }
     if (!tree->is_root)
-        lw_send_to(task, tree->parent.side, tree->parent.level, s->value, s->vector.bytes);
+        lw_send_to(task, tree->parent.side, tree->parent.scale, s->value, s->vector.bytes);
     return LW_DONE;
 }
 

@@ -22,10 +22,10 @@ typedef struct {
     char *arrivals;
 } butterfly;
 
-/* Whether that member's block has two partial results before round `level`. */
-static bool has_high(int size, int rank, int64_t block, int level)
+/* Whether that member's block has two partial results before round `scale`. */
+static bool has_high(int size, int rank, int64_t block, int scale)
 {
-    return (int64_t)1 << level > rank + 1 && size - block > rank + 1;
+    return (int64_t)1 << scale > rank + 1 && size - block > rank + 1;
 }
 
 static size_t block_bytes(const butterfly *s, int rank, int64_t block)
@@ -43,34 +43,34 @@ typedef struct {
     size_t low, high;
 } load;
 
-static load load_of(const butterfly *s, int rank, int level)
+static load load_of(const butterfly *s, int rank, int scale)
 {
     const int size = s->args.blocks.count;
     load sum = {0, 0};
-    for (int64_t block = (int64_t)1 << level; block < size; block += (int64_t)2 << level) {
+    for (int64_t block = (int64_t)1 << scale; block < size; block += (int64_t)2 << scale) {
         sum.low += block_bytes(s, rank, block);
-        if (has_high(size, rank, block, level))
+        if (has_high(size, rank, block, scale))
             sum.high = sum.low;
     }
     return sum;
 }
 
-static void absorb(lw_task *task, const butterfly *s, int level)
+static void absorb(lw_task *task, const butterfly *s, int scale)
 {
     const int size = task->view->size;
     const int rank = task->view->rank;
-    const int sender = lw_rank_at(rank, size, LW_LEFT, level);
-    const int64_t hop = (int64_t)1 << level;
-    const size_t to_high = load_of(s, sender, level).low;
+    const int sender = lw_rank_at(rank, size, LW_LEFT, scale);
+    const int64_t hop = (int64_t)1 << scale;
+    const size_t to_high = load_of(s, sender, scale).low;
     const char *arrived = s->arrivals;
     for (int64_t block = 0; block + hop < size; block += 2 * hop) {
         const size_t bytes = block_bytes(s, rank, block);
         if (sender < rank) {
             char *low = s->low + s->at[block];
             lw_combine(task, s->args.fold, low, arrived, low, bytes);
-            if (has_high(size, sender, block + hop, level))
+            if (has_high(size, sender, block + hop, scale))
                 lw_copy_bytes(high_of(s, block), arrived + to_high, bytes);
-        } else if (has_high(size, rank, block, level)) {
+        } else if (has_high(size, rank, block, scale)) {
             lw_combine(task, s->args.fold, high_of(s, block), arrived, high_of(s, block), bytes);
         } else {
             lw_copy_bytes(high_of(s, block), arrived, bytes);
@@ -79,34 +79,34 @@ static void absorb(lw_task *task, const butterfly *s, int level)
     }
 }
 
-static void post_round(lw_task *task, const butterfly *s, int level)
+static void post_round(lw_task *task, const butterfly *s, int scale)
 {
     const int rank = task->view->rank;
-    const load in = load_of(s, lw_rank_at(rank, task->view->size, LW_LEFT, level), level);
-    const load out = load_of(s, rank, level);
+    const load in = load_of(s, lw_rank_at(rank, task->view->size, LW_LEFT, scale), scale);
+    const load out = load_of(s, rank, scale);
     if (in.low > 0)
-        lw_recv_from(task, LW_LEFT, level, s->arrivals, in.low);
+        lw_recv_from(task, LW_LEFT, scale, s->arrivals, in.low);
     if (in.high > 0)
-        lw_recv_from(task, LW_LEFT, level, s->arrivals + in.low, in.high);
+        lw_recv_from(task, LW_LEFT, scale, s->arrivals + in.low, in.high);
     if (out.low > 0)
-        lw_send_to(task, LW_RIGHT, level, s->low + s->at[1 << level], out.low);
+        lw_send_to(task, LW_RIGHT, scale, s->low + s->at[1 << scale], out.low);
     if (out.high > 0)
-        lw_send_to(task, LW_RIGHT, level, high_of(s, 1 << level), out.high);
+        lw_send_to(task, LW_RIGHT, scale, high_of(s, 1 << scale), out.high);
 }
 
-static lw_next step(lw_task *task, void *state, int level)
+static lw_next step(lw_task *task, void *state, int scale)
 {
     const butterfly *s = state;
     const int size = task->view->size;
     const int rank = task->view->rank;
-    if (level > 0)
-        absorb(task, s, level - 1);
-    if (level < lw_levels(size)) {
-        post_round(task, s, level);
+    if (scale > 0)
+        absorb(task, s, scale - 1);
+    if (scale < lw_scales(size)) {
+        post_round(task, s, scale);
         return LW_MORE;
     }
     const char *low = s->low + s->at[0];
-    if (has_high(size, rank, 0, level))
+    if (has_high(size, rank, 0, scale))
         lw_combine(task, s->args.fold, s->args.result, low, high_of(s, 0), block_bytes(s, rank, 0));
     else
         lw_copy_bytes(s->args.result, low, block_bytes(s, rank, 0));
@@ -134,12 +134,12 @@ lw_phase *lw_reduce_scatter_butterfly(lw_task *task, const lw_reduce_scatter_arg
 
     size_t offset = 0;
     size_t most = 0;
-    for (int level = 0; level < lw_levels(size); level++) {
-        for (int64_t block = (int64_t)1 << level; block < size; block += (int64_t)2 << level)
+    for (int scale = 0; scale < lw_scales(size); scale++) {
+        for (int64_t block = (int64_t)1 << scale; block < size; block += (int64_t)2 << scale)
             offset = store(s, rank, block, offset);
-        if (!has_high(size, rank, 0, level))
+        if (!has_high(size, rank, 0, scale))
             s->high_from = offset;
-        const load in = load_of(s, lw_rank_at(rank, size, LW_LEFT, level), level);
+        const load in = load_of(s, lw_rank_at(rank, size, LW_LEFT, scale), scale);
         most = in.low + in.high > most ? in.low + in.high : most;
     }
     s->high = lw_alloc(task, store(s, rank, 0, offset) - s->high_from);

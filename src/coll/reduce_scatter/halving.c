@@ -46,7 +46,7 @@ static size_t visit(lw_task *task, const halving *s, int round, action act)
         for (const lw_span *span = spans; span < spans + parts; span++) {
             char *partial = lw_block_at(&s->partial, span->first);
             if (act == RECEIVE)
-                lw_recv_from(task, lw_opposite(p->side), p->level + s->line.shift,
+                lw_recv_from(task, lw_opposite(p->side), p->scale + s->line.shift,
                              in_place ? partial : s->arrivals + used, span->bytes);
             else if (act == FOLD)
                 lw_combine(task, s->fold, partial,
@@ -65,7 +65,7 @@ static void post_round(lw_task *task, const halving *s, int round, bool first)
     const int n = lw_pieces(s->in.blocks.count, s->line.radix, round, pieces);
     visit(task, s, round, RECEIVE);
     for (const lw_piece *p = pieces; p < pieces + n; p++)
-        lw_send_blocks(task, p->side, p->level + s->line.shift, first ? &s->in : &s->partial,
+        lw_send_blocks(task, p->side, p->scale + s->line.shift, first ? &s->in : &s->partial,
                        own + p->first, p->count);
     /* What the first piece does not cover starts from the caller's own operands. */
     if (first)

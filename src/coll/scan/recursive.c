@@ -18,62 +18,62 @@ typedef struct {
 } scan;
 
 /* The first vector can arrive where the result will be. */
-static char *landing(const scan *s, int level)
+static char *landing(const scan *s, int scale)
 {
-    return level == 0 && s->vector.out != s->vector.in ? s->vector.out : s->arrivals;
+    return scale == 0 && s->vector.out != s->vector.in ? s->vector.out : s->arrivals;
 }
 
 /* In an exclusive scan, what has arrived goes into both folds. */
-static void absorb(lw_task *task, scan *s, int level)
+static void absorb(lw_task *task, scan *s, int scale)
 {
     const lw_reduce_args *vector = &s->vector;
-    const char *arrived = landing(s, level);
-    if (lw_within(task->view, lw_opposite(vector->from), level + 1)) {
+    const char *arrived = landing(s, scale);
+    if (lw_within(task->view, lw_opposite(vector->from), scale + 1)) {
         lw_combine(task, vector->fold, s->partial, arrived, s->outgoing, vector->bytes);
         s->outgoing = s->partial;
     }
-    if (level == 0)
+    if (scale == 0)
         lw_copy_bytes(vector->out, arrived, vector->bytes);
     else
         lw_combine(task, vector->fold, vector->out, arrived, vector->out, vector->bytes);
 }
 
-static void receive(lw_task *task, scan *s, int level)
+static void receive(lw_task *task, scan *s, int scale)
 {
     const lw_reduce_args *vector = &s->vector;
-    const lw_peer from = lw_neighbour(task->view, vector->from, level);
+    const lw_peer from = lw_neighbour(task->view, vector->from, scale);
     if (!vector->inclusive) {
-        lw_recv(task, from, landing(s, level), vector->bytes);
+        lw_recv(task, from, landing(s, scale), vector->bytes);
         return;
     }
     lw_recv_fold(task, from,
-                 &(lw_folding){vector->fold, LW_LEFT, vector->out, s->outgoing, landing(s, level)},
+                 &(lw_folding){vector->fold, LW_LEFT, vector->out, s->outgoing, landing(s, scale)},
                  vector->bytes);
     s->outgoing = vector->out;
 }
 
-static lw_next step(lw_task *task, void *state, int level)
+static lw_next step(lw_task *task, void *state, int scale)
 {
     scan *s = state;
     const lw_view *view = task->view;
     const lw_reduce_args *vector = &s->vector;
     const lw_side onward = lw_opposite(vector->from);
-    const int levels = lw_levels(view->size);
-    if (!vector->inclusive && level > 0 && lw_within(view, vector->from, level - 1))
-        absorb(task, s, level - 1);
-    if (level == levels)
+    const int scales = lw_scales(view->size);
+    if (!vector->inclusive && scale > 0 && lw_within(view, vector->from, scale - 1))
+        absorb(task, s, scale - 1);
+    if (scale == scales)
         return LW_DONE;
 
     if (view->place)
-        lw_link_round(task, level);
-    if (lw_within(view, onward, level))
-        lw_send_to(task, onward, level, s->outgoing, vector->bytes);
-    const bool receives = lw_within(view, vector->from, level);
+        lw_link_round(task, scale);
+    if (lw_within(view, onward, scale))
+        lw_send_to(task, onward, scale, s->outgoing, vector->bytes);
+    const bool receives = lw_within(view, vector->from, scale);
     if (receives)
-        receive(task, s, level);
-    else if (level == 0 && vector->inclusive)
+        receive(task, s, scale);
+    else if (scale == 0 && vector->inclusive)
         lw_copy_bytes(vector->out, vector->in, vector->bytes);
-    return level + 1 < levels || (receives && !vector->inclusive) ? LW_MORE : LW_DONE;
+    return scale + 1 < scales || (receives && !vector->inclusive) ? LW_MORE : LW_DONE;
 }
 
 lw_phase *lw_scan_recursive(lw_task *task, const lw_reduce_args *vector)

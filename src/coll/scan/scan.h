@@ -22,7 +22,7 @@ static inline lw_algorithm lw_choose_scan(const lw_view *view, const lw_fold *fo
     const size_t load = lw_load(view, bytes);
     const double segment = (double)lw_scan_segment(view->size, load);
     const double pipeline = (view->size - 2 + (double)load / segment) * (latency + segment);
-    return pipeline < lw_levels(view->size) * (latency + (double)load) ? LW_LINEAR : LW_RECURSIVE;
+    return pipeline < lw_scales(view->size) * (latency + (double)load) ? LW_LINEAR : LW_RECURSIVE;
 }
 
 static inline lw_phase *lw_scan_gathered(lw_task *task, const lw_reduce_args *vector)

@@ -26,21 +26,21 @@ static lw_next step(lw_task *task, void *state, int turn)
         lw_combine(task, vector->fold, vector->out, s->arrived, s->value, vector->bytes);
         s->value = vector->out;
     }
-    const int levels = lw_floor_log2(view->size);
-    if (turn == 2 * levels) {
+    const int scales = lw_floor_log2(view->size);
+    if (turn == 2 * scales) {
         lw_copy_bytes(vector->out, s->value, vector->bytes);
         return LW_DONE;
     }
 
-    const bool up = turn < levels;
-    const int level = up ? turn : 2 * levels - 1 - turn;
+    const bool up = turn < scales;
+    const int scale = up ? turn : 2 * scales - 1 - turn;
     /* The longest aligned run that ends with this rank has 2^height ranks. */
     const int height = __builtin_ctz((unsigned)view->rank + 1);
-    s->expecting = (up ? height > level : height == level) && lw_within(view, LW_LEFT, level);
+    s->expecting = (up ? height > scale : height == scale) && lw_within(view, LW_LEFT, scale);
     if (s->expecting)
-        lw_recv_from(task, LW_LEFT, level, s->arrived, vector->bytes);
-    if ((up ? height == level : height > level) && lw_within(view, LW_RIGHT, level))
-        lw_send_to(task, LW_RIGHT, level, s->value, vector->bytes);
+        lw_recv_from(task, LW_LEFT, scale, s->arrived, vector->bytes);
+    if ((up ? height == scale : height > scale) && lw_within(view, LW_RIGHT, scale))
+        lw_send_to(task, LW_RIGHT, scale, s->value, vector->bytes);
     return LW_MORE;
 }
 

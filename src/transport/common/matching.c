@@ -6,6 +6,7 @@
  */
 #include "transport/common/matching.h"
 
+#include "base/communicator.h"
 #include "base/pool.h"
 
 enum { ANY_SOURCE_FORM = 1, ANY_TAG_FORM = 2 };
@@ -127,6 +128,8 @@ lw_unreceived lw_matcher_clear(lw_matcher *matcher)
         if (arrival->envelope.tag != LW_COLLECTIVE_TAG)
             unreceived =
                 (lw_unreceived){unreceived.count + 1, arrival->envelope, arrival->about.length};
+        if (arrival->kind == LW_IN_MPI && !LW_UNDER_SIMGRID && lw_mpi_running())
+            lw_drop_if_short(&message->arrival.in_mpi, arrival->about.length);
         lw_free_unexpected(message);
     }
     return unreceived;

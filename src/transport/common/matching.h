@@ -29,6 +29,7 @@ typedef struct {
     const char *data;     /* of a whole one */
     int address;          /* of its sender */
     struct lw_pipe *pipe; /* to its sender, or NULL */
+    MPI_Message in_mpi;   /* the data of an IN_MPI that is unexpected */
     lw_transfer *send;    /* of an offer from the caller itself, unless that has been given up */
 } lw_arrival;
 

@@ -4,7 +4,7 @@
  *
  *     Opens with   Its data
  *     WHOLE        is in the record
- *     IN_MPI       has been handed to MPI, on the tag that the record names
+ *     IN_MPI       was handed to MPI before the record, on the tag that this names
  *     START        follows through shared memory, in pieces             (shared/stream.h)
  *     OFFER        stays with its sender until the receive is posted    (shared/stream.h)
  */

@@ -49,6 +49,33 @@ typedef struct {
     bool may_pull, is_counted_as_taken, has_ended;
 } lw_inflow;
 
+/* Its sending end. */
+typedef struct {
+    size_t streamed, piece;
+    uint32_t number;
+    bool offered;
+    _Atomic uint64_t ticket; /* not 0 while the receiver may pull */
+} lw_outflow;
+
+/* Data as a message of MPI's; see mpi/data.h. */
+typedef struct {
+    /* The poster of a direct transfer fills in these three. */
+    MPI_Comm comm;
+    MPI_Datatype type;
+    MPI_Count count;
+    lw_mpi_request request;
+    char *staging; /* a pooled block of `count` bytes that stands in for the payload, or NULL */
+    MPI_Request following;          /* to wait for after `request`, or MPI_REQUEST_NULL */
+    size_t *listeners;              /* a count that it has raised until its end, or NULL */
+    struct lw_transfer *next_probe; /* the receive that starts to probe after this one */
+} lw_mpi_transfer;
+
+/* See mpi/guard.h. */
+typedef struct {
+    uint64_t receiver;
+    double since;
+} lw_pause_for_marker;
+
 enum { LW_NO_CHANNEL = -1 };
 
 typedef struct lw_transfer {
@@ -70,29 +97,16 @@ typedef struct lw_transfer {
     size_t length; /* of the message that a receive has met, which may not be payload.bytes */
 
     lw_stage stage;
+    uint64_t post;     /* a receive's place in the order of the matcher */
     lw_queued entry;   /* in one table at a time */
     lw_list_link link; /* in one list at a time */
     union {
-        uint64_t post; /* LW_MATCHING: its place in the order of receives */
-        lw_inflow inflow;
-        struct {
-            size_t streamed, piece;
-            uint32_t number;
-            bool offered;
-            _Atomic uint64_t ticket; /* not 0 while the receiver may pull */
-        } outflow;
-        struct lw_unexpected *self_offer;
+        lw_inflow inflow;                 /* LW_RECEIVING */
+        lw_outflow outflow;               /* LW_OFFERED and LW_STREAMING */
+        lw_mpi_transfer mpi;              /* LW_WITH_MPI and LW_PROBING */
+        lw_pause_for_marker pause;        /* LW_PAUSED */
+        struct lw_unexpected *self_offer; /* LW_SELF_OFFERED */
     };
-    struct {
-        /* The poster of a direct transfer fills in these three. */
-        MPI_Comm comm;
-        MPI_Datatype type;
-        MPI_Count count;
-        lw_mpi_request request;
-        char *staging; /* a pooled block of `count` bytes that stands in for the payload, or NULL */
-        bool holds_tag;                 /* through its `entry` */
-        struct lw_transfer *next_probe; /* the receive that starts to probe after this one */
-    } mpi;
 } lw_transfer;
 
 static inline bool lw_transfer_done(const lw_transfer *transfer)
@@ -109,12 +123,6 @@ static inline void lw_transfer_complete(lw_transfer *transfer)
 static inline lw_transfer *lw_first_transfer(const lw_list *list)
 {
     return LW_CONTAINER(list->first, lw_transfer, link);
-}
-
-/* Whether a send must finish with no help from its receiver. */
-static inline bool lw_is_eager(const lw_transfer *send)
-{
-    return !send->synchronous && lw_is_eager_size(&send->envelope, send->payload.bytes);
 }
 
 static inline lw_record_parts lw_whole_record(const lw_transfer *send)

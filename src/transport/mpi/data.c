@@ -3,7 +3,6 @@
 #include "base/pool.h"
 #include "data/narrow.h"
 #include "transport/common/counters.h"
-#include "transport/mpi/data_tags.h"
 
 size_t lw_length_of(const MPI_Status *status)
 {
@@ -17,8 +16,10 @@ static inline void release(lw_transfer *t)
 {
     if (t->mpi.staging)
         lw_pool_give(t->mpi.staging, (size_t)t->mpi.count);
-    if (t->mpi.holds_tag)
-        lw_give_data_tag(&t->entry);
+    if (t->mpi.listeners)
+        --*t->mpi.listeners;
+    t->mpi.staging = NULL;
+    t->mpi.listeners = NULL;
 }
 
 static inline void finish_receive(lw_transfer *t, const MPI_Status *status)
@@ -38,13 +39,25 @@ static inline void end(lw_mpi_request *request, int result, const MPI_Status *st
     if (t->receives && result == MPI_SUCCESS)
         finish_receive(t, status);
     release(t);
-    lw_event_complete(&t->event, result);
+    if (t->mpi.following == MPI_REQUEST_NULL) {
+        lw_event_complete(&t->event, result);
+        return;
+    }
+    if (t->event.result == MPI_SUCCESS)
+        t->event.result = result;
+    request->handle = t->mpi.following;
+    t->mpi.following = MPI_REQUEST_NULL;
+    if (t->event.owner)
+        lw_mpi_watch(&lw_watched_requests, request);
 }
 
-static inline int start(lw_transfer *t, lw_narrow n, int tag, bool synchronous)
+static inline int call_mpi(lw_transfer *t, lw_narrow n, int tag, bool synchronous,
+                           MPI_Message *matched)
 {
     void *buf = t->mpi.staging ? t->mpi.staging : t->payload.buf;
     MPI_Request *handle = &t->mpi.request.handle;
+    if (matched)
+        return MPI_Imrecv(buf, n.count, n.type, matched, handle);
     if (t->receives)
         return MPI_Irecv(buf, n.count, n.type, t->address, tag, t->mpi.comm, handle);
     if (synchronous)
@@ -52,11 +65,12 @@ static inline int start(lw_transfer *t, lw_narrow n, int tag, bool synchronous)
     return MPI_Isend(buf, n.count, n.type, t->address, tag, t->mpi.comm, handle);
 }
 
-bool lw_mpi_start(lw_error *error, lw_transfer *transfer, int tag, bool synchronous)
+static inline bool start(lw_error *error, lw_transfer *transfer, int tag, bool synchronous,
+                         MPI_Message *matched)
 {
     lw_narrow n = lw_narrow_count(error, transfer->mpi.count, transfer->mpi.type);
     const bool started = n.type != MPI_DATATYPE_NULL &&
-                         lw_mpi_on_comm(error, start(transfer, n, tag, synchronous),
+                         lw_mpi_on_comm(error, call_mpi(transfer, n, tag, synchronous, matched),
                                         transfer->receives ? "MPI_Irecv" : "MPI_Isend");
     lw_narrow_release(&n);
     if (!started) {
@@ -74,6 +88,16 @@ bool lw_mpi_start(lw_error *error, lw_transfer *transfer, int tag, bool synchron
     if (transfer->event.owner)
         lw_mpi_watch(&lw_watched_requests, request);
     return true;
+}
+
+bool lw_mpi_start(lw_error *error, lw_transfer *transfer, int tag, bool synchronous)
+{
+    return start(error, transfer, tag, synchronous, NULL);
+}
+
+bool lw_mpi_start_matched(lw_error *error, lw_transfer *receive, MPI_Message *message)
+{
+    return start(error, receive, 0, false, message);
 }
 
 void lw_mpi_run(lw_transfer *transfer, int tag)

@@ -5,10 +5,13 @@
 
 #include "transport/mpi/request.h"
 
-/* Hand MPI the data that transfer->mpi describes, with the transfer's address. For a transfer with
- * no owner and no tag, this needs no lock. On false it has recorded an error, and has freed the
- * staging block and the tag. */
+/* Hand MPI the data that transfer->mpi describes, with the transfer's address. For a direct
+ * transfer with no owner, this needs no lock. On false it has recorded an error, and has freed the
+ * staging block. */
 bool lw_mpi_start(lw_error *error, lw_transfer *transfer, int tag, bool synchronous);
+
+/* The same for a receive of a message that MPI_Mprobe has found. */
+bool lw_mpi_start_matched(lw_error *error, lw_transfer *receive, MPI_Message *message);
 
 /* Send or receive such data, which is short and has no staging block, by MPI's blocking call. */
 void lw_mpi_run(lw_transfer *transfer, int tag);
@@ -22,7 +25,8 @@ static inline void lw_mpi_describe(lw_transfer *transfer, MPI_Comm comm, char *s
     transfer->mpi.type = MPI_PACKED;
     transfer->mpi.count = (MPI_Count)bytes;
     transfer->mpi.staging = staging;
-    transfer->mpi.holds_tag = false;
+    transfer->mpi.following = MPI_REQUEST_NULL;
+    transfer->mpi.listeners = NULL;
 }
 
 /* Complete a receive that MPI has, whether or not it has met a message. */

@@ -105,10 +105,9 @@ __attribute__((noinline)) static bool send_as_marker(lw_error *error, lw_transfe
 {
     const lw_destination to = {send->mpi.comm, send->address, send->channel};
     lw_lock(&lw_transport_mutex);
-    lw_letter *letter = lw_new_letter(error, send->payload.bytes);
-    const bool sent = letter && lw_send_marker(error, letter, send, to);
+    const bool sent = lw_send_marker(error, send, to);
     if (sent)
-        lw_complete_or_pause(send);
+        lw_complete_or_pause(send, to);
     lw_unlock(&lw_transport_mutex);
     return sent;
 }
@@ -133,7 +132,8 @@ bool lw_post_direct(lw_error *error, lw_poster *poster, lw_transfer *transfer)
     transfer->stage = LW_WITH_MPI;
     transfer->length = transfer->payload.bytes;
     transfer->mpi.staging = NULL;
-    transfer->mpi.holds_tag = false;
+    transfer->mpi.following = MPI_REQUEST_NULL;
+    transfer->mpi.listeners = NULL;
     bool may_hold = poster->may_block && transfer->payload.bytes <= LW_LONGEST_SHORT_DIRECT;
     if (transfer->receives) {
         may_hold &= !poster->has_received;

@@ -2,21 +2,14 @@
 
 #include "util/clock.h"
 
-enum { MEAN_GAP = 256 << 10, FEWEST_LETTERS = 32, MORE_LETTERS = 128 };
-
-/* In seconds. */
-static const double patience_with_marker = 0.1, patience_with_mpi = 0.05;
+enum { MEAN_GAP = 256 << 10 };
 
 atomic_size_t lw_bytes_until_marker = MEAN_GAP;
 
 lw_list lw_paused;
 
-typedef struct {
-    lw_letter *letter; /* NULL once it has been received, or is too old to matter */
-    double sent;
-} marker;
-
-static marker latest, previous;
+/* Those that have not been received, by their receivers. */
+static lw_queues markers;
 
 /* The gaps vary, so that no pattern of calls can keep one receiver from ever getting a marker. */
 void lw_draw_next_marker(void)
@@ -26,61 +19,46 @@ void lw_draw_next_marker(void)
     lw_bytes_until_marker = MEAN_GAP / 2 + draw % MEAN_GAP;
 }
 
-static void keep(marker *place, marker value)
+static uint64_t key_of(lw_destination to)
 {
-    if (place->letter)
-        place->letter->keeper = NULL;
-    *place = value;
-    if (place->letter)
-        place->letter->keeper = &place->letter;
+    return (uint64_t)(uintptr_t)to.comm << 32 ^ (uint32_t)to.address;
 }
 
-bool lw_send_marker(lw_error *error, lw_letter *letter, const lw_transfer *send, lw_destination to)
+bool lw_send_marker(lw_error *error, const lw_transfer *send, lw_destination to)
 {
+    lw_letter *letter = lw_new_letter(error, send->payload.bytes);
+    if (!letter)
+        return false;
     lw_copy_bytes(letter->data, send->payload.buf, letter->bytes);
-    const marker older = latest;
-    keep(&latest, (marker){letter, lw_seconds()});
-    keep(&previous, older);
+    letter->table = &markers;
+    lw_enqueue(&markers, lw_queue_of(&markers, key_of(to)), key_of(to), &letter->entry);
     return lw_outbox_send(error, letter, to, true);
 }
 
-static bool receiver_is_behind(void)
+/* The oldest marker to a receiver, if there is a newer one too. */
+static lw_letter *earlier_marker(uint64_t receiver)
 {
-    if (previous.letter)
-        lw_outbox_test(previous.letter);
-    if (previous.letter && lw_seconds() - previous.sent > patience_with_marker) {
-        keep(&previous, (marker){0});
-        latest.sent = lw_seconds(); /* or the time of this pause would count for the next too */
-    }
-    return previous.letter;
+    lw_queued *first = *lw_queue_of(&markers, receiver);
+    return first && first->next ? LW_CONTAINER(first, lw_letter, entry) : NULL;
 }
 
-/* MPI may be waiting for receives to be posted. So each time that nothing has moved for a while,
- * more letters are allowed. */
-static bool mpi_is_behind(void)
+static bool must_pause(lw_pause_for_marker *pause)
 {
-    static size_t allowed = FEWEST_LETTERS;
-    static double stuck_since;
-    const size_t before = lw_outbox_length();
-    if (before < FEWEST_LETTERS)
-        allowed = FEWEST_LETTERS;
-    if (before > allowed)
-        lw_outbox_test_oldest();
-    if (before <= allowed || lw_outbox_length() < before)
-        stuck_since = 0;
-    else if (lw_has_lasted(&stuck_since, patience_with_mpi))
-        allowed = before + MORE_LETTERS;
-    return lw_outbox_length() > allowed;
+    static const double longest = 0.1;
+    lw_letter *marker = earlier_marker(pause->receiver);
+    if (!marker)
+        return false;
+    if (lw_has_lasted(&pause->since, longest))
+        lw_unlist_letter(marker);
+    else
+        lw_outbox_test(marker);
+    return earlier_marker(pause->receiver);
 }
 
-static bool must_pause(void)
+void lw_complete_or_pause(lw_transfer *send, lw_destination to)
 {
-    return receiver_is_behind() || mpi_is_behind();
-}
-
-void lw_complete_or_pause(lw_transfer *send)
-{
-    if (!lw_paused.first && !must_pause()) {
+    send->pause = (lw_pause_for_marker){key_of(to), 0};
+    if (!must_pause(&send->pause)) {
         lw_transfer_complete(send);
         return;
     }
@@ -90,12 +68,10 @@ void lw_complete_or_pause(lw_transfer *send)
 
 bool lw_end_pause(void)
 {
-    if (must_pause())
+    lw_transfer *send = LW_CONTAINER(lw_list_rotate(&lw_paused), lw_transfer, link);
+    if (must_pause(&send->pause))
         return false;
-    while (lw_paused.first) {
-        lw_transfer *send = lw_first_transfer(&lw_paused);
-        lw_list_remove(&lw_paused, &send->link);
-        lw_transfer_complete(send);
-    }
+    lw_list_remove(&lw_paused, &send->link);
+    lw_transfer_complete(send);
     return true;
 }

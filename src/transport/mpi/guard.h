@@ -1,12 +1,9 @@
-/* The guard against floods. It slows a sender that is far ahead, and never stops it.
+/* The guard against floods of collectives. It slows a sender that is far ahead, and never stops it.
  *
  * MPI stores short messages for a receiver that is busy elsewhere, without a limit. So about one
- * message in each 256 KiB is a *marker*: a letter that is sent synchronously. If the marker before
- * it has not been received yet, its send is *paused* until that happens, or until that marker is
- * 0.1 s old. A sender therefore gains at most about 2.5 MB a second on its receivers.
- *
- * A send is paused too while MPI has many letters that it cannot pass on, since some MPI libraries
- * take quadratic time over those.
+ * message in each 256 KiB is a *marker*: a letter that is sent synchronously. If an earlier marker
+ * to the same member has not been received yet, the send of the new one is *paused* until that
+ * happens, or for 0.1 s. A sender therefore gains at most about 2.5 MB a second on each receiver.
  */
 #ifndef LW_TRANSPORT_MPI_GUARD_H
 #define LW_TRANSPORT_MPI_GUARD_H
@@ -32,15 +29,15 @@ static inline bool lw_marker_is_due(size_t bytes)
     return false;
 }
 
-/* As lw_outbox_send(), with the data of `send` in a letter of just that size. */
-bool lw_send_marker(lw_error *error, lw_letter *letter, const lw_transfer *send, lw_destination to);
+/* Send a copy of the data of `send` as a marker. */
+bool lw_send_marker(lw_error *error, const lw_transfer *send, lw_destination to);
 
-/* For a send whose data is in a letter: complete it, now or after a pause. */
-void lw_complete_or_pause(lw_transfer *send);
+/* Complete the send of a marker, now or after a pause. */
+void lw_complete_or_pause(lw_transfer *send, lw_destination to);
 
 extern lw_list lw_paused;
 
-/* Complete the paused sends, of which there are some, if their pause is over. Returns whether. */
+/* Look at the next paused send, of which there are some. Returns whether that has ended. */
 bool lw_end_pause(void);
 
 #endif

@@ -1,7 +1,7 @@
 #include "transport/mpi/wire.h"
 
 #include "base/pool.h"
-#include "transport/mpi/outbox.h"
+#include "transport/mpi/guard.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -15,6 +15,7 @@ typedef struct lw_encoded_record {
 
 enum {
     HEADER_BYTES = offsetof(wire_record, body),
+    ANNOUNCEMENT_BYTES = HEADER_BYTES + sizeof(lw_announcement),
     INBOX_BYTES = HEADER_BYTES + LW_LONGEST_ON_WIRE
 };
 
@@ -41,16 +42,71 @@ bool lw_wire_write(lw_error *error, const lw_wire *wire, int address, const lw_r
                           false);
 }
 
-bool lw_wire_send_whole(lw_error *error, const lw_wire *wire, lw_transfer *send)
+/* `encoded` is a pooled block of `bytes`. */
+static bool start_record(lw_error *error, const lw_wire *wire, lw_transfer *send, char *encoded,
+                         size_t bytes)
 {
-    const lw_record_parts record = lw_whole_record(send);
-    char *staging = lw_pool_take(error, HEADER_BYTES + record.bytes);
-    if (!staging)
-        return false;
-    encode(staging, &record, 0);
-    lw_mpi_describe(send, wire->comm, staging, HEADER_BYTES + record.bytes);
+    lw_mpi_describe(send, wire->comm, encoded, bytes);
     send->stage = LW_WITH_MPI;
     return lw_mpi_start(error, send, wire->record_tag, false);
+}
+
+bool lw_wire_send_whole(lw_error *error, const lw_wire *wire, lw_transfer *send, uint32_t stamp)
+{
+    const lw_record_parts record = lw_whole_record(send);
+    char *encoded = lw_pool_take(error, HEADER_BYTES + record.bytes);
+    if (encoded)
+        encode(encoded, &record, stamp);
+    return encoded && start_record(error, wire, send, encoded, HEADER_BYTES + record.bytes);
+}
+
+/* Take a tag for a send's data, and give the record that names it. */
+static int announce(const lw_wire *wire, const lw_transfer *send, uint32_t stamp, void *encoded)
+{
+    static unsigned counter;
+    const int tag = wire->data_tags.first + (int)(counter++ % (unsigned)wire->data_tags.count);
+    const lw_announcement about = {.length = send->payload.bytes, .number = (uint64_t)tag};
+    const lw_record_parts record = lw_record_about(LW_IN_MPI, send->envelope, &about);
+    encode(encoded, &record, stamp);
+    return tag;
+}
+
+bool lw_wire_send_apart(lw_error *error, const lw_wire *wire, lw_transfer *send, uint32_t stamp,
+                        bool synchronous)
+{
+    char *encoded = lw_pool_take(error, ANNOUNCEMENT_BYTES);
+    if (!encoded)
+        return false;
+    lw_mpi_describe(send, wire->comm, NULL, send->payload.bytes);
+    if (!lw_mpi_start(error, send, announce(wire, send, stamp, encoded), synchronous)) {
+        lw_pool_give(encoded, ANNOUNCEMENT_BYTES);
+        return false;
+    }
+    MPI_Request data = send->mpi.request.handle;
+    if (!start_record(error, wire, send, encoded, ANNOUNCEMENT_BYTES)) {
+        MPI_Request_free(&data);
+        return false;
+    }
+    send->mpi.following = data;
+    return true;
+}
+
+bool lw_wire_send_marker(lw_error *error, const lw_wire *wire, lw_transfer *send, uint32_t stamp)
+{
+    lw_letter *record = lw_new_letter(error, ANNOUNCEMENT_BYTES);
+    if (!record)
+        return false;
+    const lw_destination to = {wire->comm, send->address,
+                               announce(wire, send, stamp, record->data)};
+    if (!lw_send_marker(error, send, to)) {
+        lw_pool_give(record, sizeof *record + record->bytes);
+        return false;
+    }
+    if (!lw_outbox_send(error, record, (lw_destination){to.comm, to.address, wire->record_tag},
+                        false))
+        return false;
+    lw_complete_or_pause(send, to);
+    return true;
 }
 
 static void fill(lw_mpi_request *request, int result, const MPI_Status *status)
@@ -85,6 +141,8 @@ void lw_wire_stop_listening(lw_wire *wire)
 
 bool lw_wire_wait(lw_wire *wire, int address)
 {
+    if (wire->state == LW_INBOX_POSTED)
+        return lw_mpi_test(&wire->request, true) && wire->result == MPI_SUCCESS;
     if (!wire->inbox || wire->state != LW_INBOX_EMPTY)
         return false;
     MPI_Status status;

@@ -2,12 +2,16 @@
  *
  * All go to one tag, so MPI keeps those of a sender in order. They are received one at a time, into
  * the *inbox*, and stay there until the reader has finished with them.
+ *
+ * Longer data is a message of its own, on a tag from a counter, and is sent before its record. So
+ * MPI has it by the time that the record is read. The reader then receives it, or takes it out of
+ * MPI's queue by a matched probe. So a tag is free again long before the counter comes back to it,
+ * and no later receive has to search past the data.
  */
 #ifndef LW_TRANSPORT_MPI_WIRE_H
 #define LW_TRANSPORT_MPI_WIRE_H
 
 #include "transport/mpi/data.h"
-#include "transport/mpi/data_tags.h"
 
 /* Up to this much data travels in its record. */
 enum { LW_LONGEST_ON_WIRE = 8 << 10 };
@@ -16,7 +20,9 @@ enum { LW_LONGEST_ON_WIRE = 8 << 10 };
 typedef struct lw_wire {
     MPI_Comm comm;
     int record_tag;
-    lw_tag_range data_tags;
+    struct {
+        int first, count;
+    } data_tags; /* for the data of IN_MPI records */
 
     enum { LW_INBOX_EMPTY, LW_INBOX_POSTED, LW_INBOX_FULL } state;
     struct lw_encoded_record *inbox;
@@ -28,15 +34,22 @@ typedef struct lw_wire {
 bool lw_wire_write(lw_error *error, const lw_wire *wire, int address, const lw_record_parts *record,
                    uint32_t stamp);
 
-/* Start a send as a WHOLE record. It is done when MPI has finished with that. */
-bool lw_wire_send_whole(lw_error *error, const lw_wire *wire, lw_transfer *send);
+/* Start a send as a WHOLE record, or as data and then an IN_MPI record. As a send of MPI's own, it
+ * is done when MPI has finished with all that. The stamp is as above. */
+bool lw_wire_send_whole(lw_error *error, const lw_wire *wire, lw_transfer *send, uint32_t stamp);
+bool lw_wire_send_apart(lw_error *error, const lw_wire *wire, lw_transfer *send, uint32_t stamp,
+                        bool synchronous);
+
+/* The same as a marker, for a short send of a collective. */
+bool lw_wire_send_marker(lw_error *error, const lw_wire *wire, lw_transfer *send, uint32_t stamp);
 
 /* Have lw_mpi_poll() look out for the next record, or stop that. */
 void lw_wire_listen(lw_error *error, lw_wire *wire);
 void lw_wire_stop_listening(lw_wire *wire);
 
-/* Block until a record from an address, which may be MPI_ANY_SOURCE, has filled the inbox. False if
- * that has failed, or if the inbox is in use or has never been. */
+/* Block until a record from an address, which may be MPI_ANY_SOURCE, has filled the inbox. Any
+ * address will do if the inbox's receive is posted. False if that has failed, or if the inbox is
+ * full or has never been used. */
 bool lw_wire_wait(lw_wire *wire, int address);
 
 /* The record in a full inbox, unless its receive has failed. */

@@ -1,5 +1,10 @@
-/* An inflow is in its node's table until it ends. It is in its pipe's `answers` while it has one to
- * write, and in `pullable` while it waits for pieces that it could pull instead. */
+/* An inflow is in its node's table until it ends, and in at most one list of its pipe's:
+ *
+ *     List       While                                Then
+ *     answers    it has an ACCEPT or TAKEN to write   it ends after a TAKEN
+ *     pullable   it waits for pieces, and may pull    it pulls if they stop, and then answers
+ *     none       it waits for pieces                  it ends, or answers if it might have pulled
+ */
 #include "transport/shared/inflow.h"
 
 #include "transport/shared/pull.h"

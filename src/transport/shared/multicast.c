@@ -17,7 +17,7 @@ bool lw_multicast_piece(lw_cell_pool *pool, lw_multicast *multicast, size_t stre
     const size_t bytes = left < LW_CELL_BYTES ? left : LW_CELL_BYTES;
     uint8_t *cell = &multicast->cells[piece % LW_CELLS_OF_A_USER];
     if (piece == multicast->written) {
-        if (!lw_take_cell(pool, &multicast->user, LW_ASKED_FOR))
+        if (!lw_take_cell(pool, &multicast->user, multicast->demand))
             return false;
         *cell = multicast->user.cell;
         pool->named[*cell] += multicast->sends;

@@ -19,14 +19,19 @@ typedef struct lw_multicast {
     size_t written;                    /* pieces, each of which fills a cell */
     uint8_t cells[LW_CELLS_OF_A_USER]; /* of the latest pieces */
     bool may_bypass;
+    lw_demand demand; /* LW_UNASKED if its readers may be late by any time, and others go on */
     double stalled_since;
 } lw_multicast;
 
 static inline lw_multicast lw_multicast_of(const void *data, size_t bytes, unsigned sends,
-                                           bool may_bypass)
+                                           bool may_bypass, lw_demand demand)
 {
-    return (lw_multicast){
-        .data = data, .bytes = bytes, .sends = sends, .absent = sends, .may_bypass = may_bypass};
+    return (lw_multicast){.data = data,
+                          .bytes = bytes,
+                          .sends = sends,
+                          .absent = sends,
+                          .may_bypass = may_bypass,
+                          .demand = demand};
 }
 
 static inline size_t lw_cells_for(size_t bytes)

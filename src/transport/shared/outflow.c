@@ -1,14 +1,19 @@
-/* A send is LW_OFFERED while it waits for an answer, and LW_STREAMING while it has pieces to write.
+/*     Stage         On              Goes to
+ *     (posted)      OFFER written   LW_OFFERED
+ *                   START written   LW_STREAMING
+ *     LW_OFFERED    ACCEPT          LW_STREAMING
+ *     LW_STREAMING  its last piece  LW_OFFERED if it may be pulled, and otherwise its end
+ *     either        TAKEN           its end
  */
 #include "transport/shared/outflow.h"
 
 #include "transport/shared/multicast.h"
 #include "util/clock.h"
 
-/* After this many seconds, a stream stops waiting for other members' readers. It then leaves its
- * multicast, or goes through its small ring without a cell. Both are slow, so it waits for longer
- * than a crowded core keeps a process away. */
-static const double patience_with_others = 0.25;
+/* After so many seconds, a stream stops waiting for other members' readers. It then leaves its
+ * multicast, which cannot be undone, so that waits for longer than a crowded core keeps a process
+ * away. Or it goes through its small ring, until there are cells again. */
+static const double patience_in_multicast = 0.25, patience_for_cells = 1e-3;
 
 /* The latest piece of a send whose data is rows. It stays until there is room for it. */
 static struct {
@@ -171,10 +176,10 @@ static bool write_piece(lw_transfer *send)
         return true;
     lw_multicast *multicast = send->multicast;
     if (!multicast)
-        return pipe->user.held == 0 && lw_has_lasted(&pool->dry_since, patience_with_others) &&
+        return pipe->user.held == 0 && lw_has_lasted(&pool->dry_since, patience_for_cells) &&
                write_to_ring(send, label);
     if (lw_has_lasted(multicast->user.held > 0 ? &multicast->stalled_since : &pool->dry_since,
-                      patience_with_others))
+                      patience_in_multicast))
         leave_multicast(send);
     return false;
 }

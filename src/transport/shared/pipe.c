@@ -55,16 +55,18 @@ bool lw_pipe_try_ring(lw_pipe *pipe, const lw_record_parts *record, int channel)
     return lw_pipe_put(pipe, lw_label_of(record, channel), record->body, record->bytes);
 }
 
-bool lw_pipe_detour(lw_error *error, lw_pipe *pipe, const lw_record_parts *record)
+void lw_count_detour(lw_pipe *pipe)
 {
-    if (!lw_wire_write(error, pipe->node->wire, pipe->address, record, lw_stamp_of(pipe)))
-        return false;
     atomic_store_explicit(&pipe->out.notes->detours, ++pipe->detours, memory_order_release);
     lw_press(pipe->button);
-    return true;
 }
 
 bool lw_pipe_write(lw_error *error, lw_pipe *pipe, const lw_record_parts *record, int channel)
 {
-    return lw_pipe_try_ring(pipe, record, channel) || lw_pipe_detour(error, pipe, record);
+    if (lw_pipe_try_ring(pipe, record, channel))
+        return true;
+    if (!lw_wire_write(error, pipe->node->wire, pipe->address, record, lw_stamp_of(pipe)))
+        return false;
+    lw_count_detour(pipe);
+    return true;
 }

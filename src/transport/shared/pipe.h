@@ -180,10 +180,12 @@ bool lw_reader_has_stopped(lw_pipe *pipe);
 /* Put the count of detours in the ring, if there are new ones. The ring has room for it. */
 void lw_mark_detours(lw_pipe *pipe);
 
-/* Write a record through the ring, or by a detour, or by the first if it has room and else by the
- * second. The channel may be LW_NO_CHANNEL. */
+/* Call this after each record that has gone over the wire, with the pipe's stamp. */
+void lw_count_detour(lw_pipe *pipe);
+
+/* Write a record through the ring if that has room. Otherwise the second takes a detour. The
+ * channel may be LW_NO_CHANNEL. */
 bool lw_pipe_try_ring(lw_pipe *pipe, const lw_record_parts *record, int channel);
-bool lw_pipe_detour(lw_error *error, lw_pipe *pipe, const lw_record_parts *record);
 bool lw_pipe_write(lw_error *error, lw_pipe *pipe, const lw_record_parts *record, int channel);
 
 /* The header of the next record in the ring, or 0 if none has come or a detour comes first. */

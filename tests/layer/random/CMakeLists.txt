@@ -19,7 +19,7 @@ endfunction()
 random_program(random-reference IS_REFERENCE)
 random_program(random ${mpi_4_calls})
 
-random_job(random random 2 1 300 1 IN ${on_a_node} light+mpi SLOW_IN few+lwgrp)
+random_job(random random 2 1 300 1 IN ${on_a_node} light+mpi light+pull SLOW_IN few+lwgrp)
 random_job(random random 5 2 100 1 IN light few+checked SLOW_IN default lwgrp+nodes)
 random_job(random.threads random 3 3 40 3 ${everywhere} LABELS threads)
 add_dependencies(tests-threads layer-random layer-random-reference)

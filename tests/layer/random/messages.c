@@ -121,6 +121,32 @@ static void persistent_send(Player *p)
     note_shift(p, &s);
 }
 
+/* The sender learns from an answer that its buffer is free. MPI libraries differ in which sends
+ * they can cancel, so only a light send that has been received is cancelled. */
+static void unfinished_send(Player *p)
+{
+    Shift s = new_shift(p);
+    const bool is_cancelled = pick(p, 2), is_freed = pick(p, 3);
+    MPI_Request requests[2];
+    (pick(p, 2) ? SIZED(MPI_Isend) : SIZED(MPI_Issend))(SEND(p, s), &requests[1]);
+    if (is_freed && !is_cancelled)
+        MPI_Request_free(&requests[1]);
+    SIZED(MPI_Irecv)(RECEIVE(p, s), &requests[0]);
+    interlude(p);
+    MPI_Wait(&requests[0], &s.status);
+    if (pick(p, 2))
+        MPI_Barrier(p->comm);
+    else
+        MPI_Sendrecv(NULL, 0, MPI_INT, s.from, s.tag + 1, NULL, 0, MPI_INT, s.to, s.tag + 1,
+                     p->comm, MPI_STATUS_IGNORE);
+    if (is_cancelled && is_light(p->comm))
+        MPI_Cancel(&requests[1]);
+    if (is_freed && is_cancelled)
+        MPI_Request_free(&requests[1]);
+    MPI_Wait(&requests[1], MPI_STATUS_IGNORE);
+    note_shift(p, &s);
+}
+
 static void sendrecv(Player *p)
 {
     Shift s = new_shift(p);
@@ -234,7 +260,6 @@ static void wildcards(Player *p)
         note_and_free(p, &out[k]);
 }
 
-const Step message_steps[] = {STEP(blocking_send),   STEP(nonblocking_send),
-                              STEP(persistent_send), STEP(sendrecv),
-                              STEP(isendrecv),       STEP(probe),
-                              STEP(wildcards),       {0}};
+const Step message_steps[] = {STEP(blocking_send), STEP(nonblocking_send), STEP(persistent_send),
+                              STEP(sendrecv),      STEP(isendrecv),        STEP(probe),
+                              STEP(wildcards),     STEP(unfinished_send),  {0}};

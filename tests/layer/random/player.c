@@ -1,6 +1,7 @@
 #include "player.h"
 
 #include <stdarg.h>
+#include <unistd.h>
 
 #include "random.h"
 
@@ -36,6 +37,9 @@ static void take_one_of(Player *p, const Step steps[])
     note(p, "step %s", step->name);
     /* After a crash or a hang, the last line names the step. */
     fflush(p->transcript->file);
+    /* One process is always late, so it seldom waits. */
+    if (!IS_REFERENCE && rank == 1)
+        usleep(100);
     p->depth++;
     step->take(p);
     p->depth--;

@@ -1,6 +1,7 @@
 /* What MPI_Finalize finds: callbacks of MPI_COMM_SELF, and communicators that nobody has freed. */
 #include <stdlib.h>
 
+#include "kinds.h"
 #include "suite.h"
 
 enum { CALLBACKS = 3 };
@@ -46,5 +47,17 @@ static void communicators_need_not_be_freed(MPI_Comm comm)
     expect_working(ring);
 }
 
+static void a_send_that_is_cancelled_and_freed_needs_no_receiver(MPI_Comm parent)
+{
+    MPI_Comm comm = dup_of(parent);
+    MPI_Request request;
+    if (skips_if_real(comm, "an MPI library may wait for a send that it cannot cancel"))
+        return;
+    MPI_Issend(NULL, 0, MPI_INT, right, 0, comm, &request);
+    MPI_Cancel(&request);
+    MPI_Request_free(&request);
+}
+
 SUITE(MPI_THREAD_SINGLE, TEST(a_callback_of_self_may_use_make_and_free_communicators),
-      TEST(communicators_need_not_be_freed))
+      TEST(communicators_need_not_be_freed),
+      TEST(a_send_that_is_cancelled_and_freed_needs_no_receiver))
