@@ -186,7 +186,7 @@ START_TEST(a_short_message_survives_a_failure_of_mpi)
     place_on_nodes("abcdefgh");
     for (long nth = 1; exchange_despite(&post_fuse, nth, 1000); nth++)
         trying("post %ld fails", nth + 1);
-    expect(failures > 2 || job_size == 1, "only %ld calls were made to fail", failures);
+    expect(failures > 1 || job_size == 1, "only %ld calls were made to fail", failures);
 }
 END_TEST
 

@@ -10,6 +10,8 @@ foreach(program lwgrp-layer-bench lwgrp-layer-growth)
   target_compile_definitions(${program} PRIVATE _GNU_SOURCE)
   target_link_libraries(${program} PRIVATE MPI::MPI_C ${CMAKE_DL_LIBS})
 endforeach()
+# GCC takes MPICH's MPI_STATUSES_IGNORE for an array that is too short.
+target_compile_options(lwgrp-layer-growth PRIVATE $<$<C_COMPILER_ID:GNU>:-Wno-stringop-overflow>)
 
 add_executable(demo-unchanged demo.c)
 target_link_libraries(demo-unchanged PRIVATE MPI::MPI_C)

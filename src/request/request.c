@@ -43,21 +43,34 @@ void lw_learn_empty_status(void)
     MPI_Status_set_elements(&empty_status, MPI_BYTE, 0);
 }
 
+/* MPI takes long to set a length, and a program's messages often repeat theirs. */
+static MPI_Status latest_status;
+static size_t latest_bytes;
+
+__attribute__((noinline)) static void set_length(MPI_Status *status, size_t bytes)
+{
+    if (bytes <= INT_MAX)
+        MPI_Status_set_elements(status, MPI_BYTE, (int)bytes);
+    else
+        MPI_Status_set_elements_x(status, MPI_BYTE, (MPI_Count)bytes);
+    if (lw_threaded)
+        return;
+    latest_status = *status;
+    latest_bytes = bytes;
+}
+
 void lw_fill_status(MPI_Status *status, int source, int tag, size_t bytes)
 {
     if (status == MPI_STATUS_IGNORE)
         return;
     const int error = status->MPI_ERROR;
-    *status = empty_status;
+    const bool is_known = bytes == 0 || bytes == latest_bytes;
+    *status = is_known && bytes > 0 ? latest_status : empty_status;
     status->MPI_ERROR = error;
     status->MPI_SOURCE = source;
     status->MPI_TAG = tag;
-    if (bytes == 0)
-        return;
-    if (bytes <= INT_MAX)
-        MPI_Status_set_elements(status, MPI_BYTE, (int)bytes);
-    else
-        MPI_Status_set_elements_x(status, MPI_BYTE, (MPI_Count)bytes);
+    if (!is_known)
+        set_length(status, bytes);
 }
 
 static void describe(const lw_request *request, MPI_Status *status)

@@ -77,7 +77,8 @@ static inline void lw_take_whole(lw_pipe *pipe, const lw_whole *whole, size_t fr
 }
 
 /* These take the next record if it is just the message for this receive. */
-static inline bool lw_receive_on_channel(lw_pipe *pipe, int channel, lw_payload *room)
+__attribute__((always_inline)) static inline bool lw_receive_on_channel(lw_pipe *pipe, int channel,
+                                                                        lw_payload *room)
 {
     lw_whole whole;
     if (!lw_peek_whole(pipe, LW_WHOLE, channel, 0, room, &whole) || pipe->collective_messages > 0)

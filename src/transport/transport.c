@@ -107,6 +107,9 @@ bool lw_transfer_post_claimed(lw_error *error, lw_transfer *receive, lw_unexpect
 
 static void cancel(lw_transfer *t, int result)
 {
+    /* MPI has the whole message, so the failure of a receive that is only a help is not its own. */
+    if (t->stage == LW_WITH_MPI && t->mpi.listeners)
+        return;
     if (t->event.result == MPI_SUCCESS)
         t->event.result = result;
     switch (t->stage) {
