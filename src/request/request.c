@@ -73,26 +73,6 @@ void lw_fill_status(MPI_Status *status, int source, int tag, size_t bytes)
         set_length(status, bytes);
 }
 
-static void describe(const lw_request *request, MPI_Status *status)
-{
-    if (request->kind->describe)
-        request->kind->describe(request, status);
-    else
-        lw_fill_status(status, MPI_ANY_SOURCE, MPI_ANY_TAG, 0);
-}
-
-void lw_report(const lw_request *request, MPI_Status *status)
-{
-    if (status != MPI_STATUS_IGNORE)
-        describe(request, status);
-    if (request->status != MPI_STATUS_IGNORE) {
-        describe(request, request->status);
-        request->status->MPI_ERROR = request->error;
-    }
-    if (request->hooks && request->hooks->report)
-        request->hooks->report(request->data, request->error);
-}
-
 void lw_raise_for(const lw_request *request, const lw_error *error)
 {
     const lw_group *group = request->group;

@@ -163,9 +163,6 @@ void lw_drop_handle(lw_request *request);
  * program's callbacks. So the caller holds no lock. */
 void lw_release_request(lw_request *request);
 
-/* Give the outcome of one that has finished to its own status, to `status`, and to its hook. */
-void lw_report(const lw_request *request, MPI_Status *status);
-
 /* Raise an error in the request's name, through its group's handler. Without a group it is an
  * adopted one, whose handler MPI has called already. */
 void lw_raise_for(const lw_request *request, const lw_error *error);
@@ -190,5 +187,26 @@ void lw_learn_empty_status(void);
 
 /* The status may be MPI_STATUS_IGNORE. As in MPI, this leaves its MPI_ERROR as it is. */
 void lw_fill_status(MPI_Status *status, int source, int tag, size_t bytes);
+
+static inline void lw_describe_request(const lw_request *request, MPI_Status *status)
+{
+    if (request->kind->describe)
+        request->kind->describe(request, status);
+    else
+        lw_fill_status(status, MPI_ANY_SOURCE, MPI_ANY_TAG, 0);
+}
+
+/* Give the outcome of one that has finished to its own status, to `status`, and to its hook. */
+static inline void lw_report(const lw_request *request, MPI_Status *status)
+{
+    if (status != MPI_STATUS_IGNORE)
+        lw_describe_request(request, status);
+    if (request->status != MPI_STATUS_IGNORE) {
+        lw_describe_request(request, request->status);
+        request->status->MPI_ERROR = request->error;
+    }
+    if (request->hooks && request->hooks->report)
+        request->hooks->report(request->data, request->error);
+}
 
 #endif
