@@ -158,6 +158,28 @@ START_TEST(a_send_that_has_started_is_received_while_its_sender_is_in_mpi)
 }
 END_TEST
 
+/* Open MPI numbers the messages between two processes with 16 bits, and lets short ones overtake.
+ */
+START_TEST(a_long_run_of_long_sends_does_not_leave_mpi_behind)
+{
+    enum { SENDS = 50000, BYTES = 9000 };
+    static char data[BYTES];
+    Shape s = make_shape("create", 1);
+    lwgrp_request *requests = allocate(SENDS + 1, sizeof(lwgrp_request));
+    for (int i = 0; job_rank == 0 && i <= SENDS; i++)
+        OK(lwgrp_comm_isend(data, i < SENDS ? BYTES : 0, MPI_BYTE, last_rank(), i == SENDS, &s.comm,
+                            &requests[i]));
+    for (int i = 0; job_rank == last_rank() && i <= SENDS; i++) {
+        MPI_Status status;
+        OK(lwgrp_comm_recv(data, BYTES, MPI_BYTE, 0, i == 0, &s.comm, &status));
+        expect_status(&status, 0, i == 0, i == 0 ? 0 : BYTES);
+    }
+    OK(lwgrp_waitall(SENDS + 1, requests));
+    free(requests);
+    free_shape(&s);
+}
+END_TEST
+
 /* The receiver's answers find their ring full, and must not wait for the sender either. */
 START_TEST(a_send_finishes_while_its_receiver_is_in_mpi_after_the_receive)
 {
@@ -296,6 +318,7 @@ END_TEST
 SUITE(MPI_THREAD_SINGLE, short_sends_finish_and_keep_their_order_while_the_receiver_is_in_mpi,
       calls_that_end_at_once_let_short_sends_finish_and_advance_a_pending_receive,
       a_send_that_has_started_is_received_while_its_sender_is_in_mpi,
+      a_long_run_of_long_sends_does_not_leave_mpi_behind,
       a_send_finishes_while_its_receiver_is_in_mpi_after_the_receive,
       what_a_collective_has_posted_is_received_while_its_sender_is_in_mpi,
       a_root_that_is_far_ahead_is_slowed_but_not_stopped,

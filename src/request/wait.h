@@ -5,7 +5,7 @@
 
 #include "request/engine.h"
 
-enum { LW_CALLS_BETWEEN_TESTS = 4, LW_CALLS_BETWEEN_TURNS = 16 };
+enum { LW_CALLS_BETWEEN_TURNS = 16 };
 
 extern atomic_uint lw_calls;
 
@@ -15,11 +15,10 @@ static inline bool lw_count_call(void)
 {
     const unsigned calls = atomic_load_explicit(&lw_calls, memory_order_relaxed) + 1;
     atomic_store_explicit(&lw_calls, calls, memory_order_relaxed);
-    if (calls % LW_CALLS_BETWEEN_TURNS == 0)
+    const bool mpi_is_due = calls % LW_CALLS_BETWEEN_TURNS == 0;
+    if (mpi_is_due)
         lw_give_mpi_a_turn();
-    return lw_engine_busy() &&
-           lw_engine_poll((lw_subject){0},
-                          calls % LW_CALLS_BETWEEN_TESTS == 0 ? LW_TEST_OTHERS : 0);
+    return lw_engine_busy() && lw_engine_poll((lw_subject){0}, mpi_is_due ? LW_TEST_OTHERS : 0);
 }
 
 /* What a wait keeps from turn to turn. The caller fills in the first four, and the rest is zeros.

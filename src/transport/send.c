@@ -151,13 +151,30 @@ static way choose_way(const lw_transfer *send)
     return way_of_long(send);
 }
 
-/* In a long run of sends MPI would never advance, and some libraries then take quadratic time. And
- * MPI may hold a record until its receiver reads the wire, though it would have buffered the data
+/* In a long run of sends MPI would never advance. Only the test of an unfinished request makes it,
+ * so that of the data follows that of its record.
+ *
+ * A test costs Open MPI a step for each send that it has put off. So after a record that has not
+ * left, some sends are not tested. But it hangs once it has put off 65,536 messages, so well before
+ * that all are. */
+static void advance_mpi(lw_transfer *send)
+{
+    enum { STEPS_A_SEND = 32, MOST_PUT_OFF = 16 << 10 };
+    static size_t to_leave_out;
+    const size_t pending = lw_watched_requests.length;
+    if (LW_UNDER_SIMGRID || (to_leave_out > 0 && to_leave_out-- <= pending))
+        return;
+    const bool has_left = lw_mpi_test(&send->mpi.request, false);
+    if (has_left && !lw_transfer_done(send))
+        lw_mpi_test(&send->mpi.request, false);
+    to_leave_out = has_left || pending >= MOST_PUT_OFF ? 0 : pending / STEPS_A_SEND;
+}
+
+/* MPI may hold a record until its receiver reads the wire, though it would have buffered the data
  * without the header. That member may be in this same send, so the caller then reads too. */
 static void test_or_listen(lw_transfer *send, way chosen)
 {
-    if (!LW_UNDER_SIMGRID)
-        lw_mpi_test(&send->mpi.request, false);
+    advance_mpi(send);
     if (chosen != WHOLE_OVER_WIRE || lw_transfer_done(send) || is_of_collective(send))
         return;
     send->mpi.listeners = &send->endpoint->listeners;
