@@ -101,6 +101,7 @@ START_TEST(both_may_send_first_what_mpi_would_buffer)
         trying("%d sends of %d bytes", sends, out.length);
         for (int i = 0; i < sends; i++)
             OK(lwgrp_comm_send(out.bytes, out.length, MPI_BYTE, 1 - job_rank, i, &s.comm));
+        OK(MPI_Barrier(MPI_COMM_WORLD));
         for (int i = 0; i < sends; i++) {
             Letter in = blank_letter(out.length);
             OK(lwgrp_comm_recv(in.bytes, out.length, MPI_BYTE, 1 - job_rank, MPI_ANY_TAG, &s.comm,

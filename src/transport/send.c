@@ -43,11 +43,16 @@ static bool poster_waits(const lw_transfer *send)
     return send->attention != LW_LEAVES;
 }
 
-/* The program's messages have no markers, since MPI's own have no such limit. */
-static way short_way_through_mpi(const lw_transfer *send)
+/* The program's messages have no markers, since MPI's own have no such limit. And they go whole
+ * only where MPI surely buffers them with their header. Open MPI's limit is 4,040 bytes. */
+static way way_through_mpi(const lw_transfer *send)
 {
-    return is_of_collective(send) && lw_marker_is_due(send->payload.bytes) ? MARKER
-                                                                           : WHOLE_OVER_WIRE;
+    enum { SURELY_BUFFERED = 3840 };
+    const size_t bytes = send->payload.bytes;
+    if (send->synchronous ||
+        bytes > (is_of_collective(send) ? LW_LONGEST_ON_WIRE : SURELY_BUFFERED))
+        return IN_MPI;
+    return is_of_collective(send) && lw_marker_is_due(bytes) ? MARKER : WHOLE_OVER_WIRE;
 }
 
 /* Beside a small ring, even a short send needs a cell. */
@@ -108,7 +113,7 @@ static way way_of_short(const lw_transfer *send)
 {
     const size_t bytes = send->payload.bytes;
     if (!(send->multicast || gets_room(send, bytes)) || is_held_back(send))
-        return short_way_through_mpi(send);
+        return way_through_mpi(send);
     return !send->multicast && lw_fits_in_ring(send->event.pipe, bytes) ? WHOLE_IN_RING
                                                                         : STARTED_STREAM;
 }
@@ -140,9 +145,7 @@ static way choose_way(const lw_transfer *send)
     if (send->address == send->endpoint->address)
         return TO_SELF;
     if (!send->event.pipe)
-        return send->synchronous || send->payload.bytes > LW_LONGEST_ON_WIRE
-                   ? IN_MPI
-                   : short_way_through_mpi(send);
+        return way_through_mpi(send);
     if (is_short(send))
         return way_of_short(send);
     if (!send->synchronous && send->payload.bytes <= lw_limit(LW_SHARED_EAGER))
@@ -170,8 +173,8 @@ static void advance_mpi(lw_transfer *send)
     to_leave_out = has_left || pending >= MOST_PUT_OFF ? 0 : pending / STEPS_A_SEND;
 }
 
-/* MPI may hold a record until its receiver reads the wire, though it would have buffered the data
- * without the header. That member may be in this same send, so the caller then reads too. */
+/* An MPI that buffers less may hold a record until its receiver reads the wire. That member may be
+ * in this same send, so the caller then reads too. */
 static void test_or_listen(lw_transfer *send, way chosen)
 {
     advance_mpi(send);

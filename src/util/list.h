@@ -42,12 +42,6 @@ static inline void lw_list_append(lw_list *list, lw_list_link *link)
     list->length++;
 }
 
-static inline void lw_list_prepend(lw_list *list, lw_list_link *link)
-{
-    lw_list_append(list, link);
-    list->first = link;
-}
-
 static inline void lw_list_remove(lw_list *list, const lw_list_link *link)
 {
     lw_cycle_remove(&list->first, link);

@@ -13,7 +13,7 @@
 
 #include "transport/mpi/data.h"
 
-/* Up to this much data travels in its record. */
+/* At most this much data travels in its record. */
 enum { LW_LONGEST_ON_WIRE = 8 << 10 };
 
 /* The owner fills in the first three, and the rest starts as zeros. */

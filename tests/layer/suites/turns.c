@@ -86,6 +86,7 @@ static void both_may_send_first_what_mpi_would_buffer(MPI_Comm comm)
         const int sends = k ? 1 : 20000, bytes = k ? MOST_BYTES : 2000;
         for (int i = 0; i < sends; i++)
             MPI_Send(data, bytes, MPI_BYTE, right, i, comm);
+        MPI_Barrier(MPI_COMM_WORLD);
         for (int i = 0; i < sends; i++) {
             MPI_Status status;
             MPI_Recv(data, MOST_BYTES, MPI_BYTE, left, MPI_ANY_TAG, comm, &status);
