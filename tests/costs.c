@@ -105,6 +105,7 @@ END_TEST
 START_TEST(scratch_for_a_long_message_is_within_twice_the_callers_buffers)
 {
     enum { ITEMS = 70000, SLACK = 256 << 10 };
+    tune("scratch=0");
     Shape shape = make_shape("create shuffle", 1);
     for (int i = 0; i < 4 * COLLECTIVES; i++) {
         const Collective collective = (Collective)(i / 4);

@@ -84,6 +84,7 @@ END_TEST
 START_TEST(long_messages_in_opposite_orders_neither_block_each_other_nor_are_copied)
 {
     enum { COUNT = 16 << 20 };
+    tune("scratch=0");
     Shape shape = make_shape("create", 1);
     lwgrp_comm groups[2];
     lwgrp_request requests[2];

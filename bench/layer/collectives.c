@@ -141,6 +141,33 @@ static void alltoallw_of_subarrays(Side *s)
     s->mpi.Alltoallw(input, ones, zeros, s->types, output, ones, zeros, s->types, s->comm);
 }
 
+/* The transposes of a three-dimensional FFT of complex numbers, between slabs along the first axis
+ * and slabs along the second. A rank has 2 * `count` doubles, so 64^3 is a block of 1 MiB. */
+static void make_slab_types(Side *s)
+{
+    int sides[3] = {2, 2, 1};
+    for (int i = 2; sides[0] * sides[1] * sides[2] < 2 * s->count; i = (i + 1) % 3)
+        sides[i] *= 2;
+    for (int i = 0; i < TYPES; i++) {
+        const int cut = i / 2; /* the axis along which a slab is cut into blocks */
+        int slab[3] = {sides[0], sides[1], sides[2]}, starts[3] = {0};
+        const int block[3] = {sides[0] / 2, sides[1] / 2, sides[2]};
+        slab[1 - cut] /= 2;
+        starts[cut] = i % 2 * block[cut];
+        MPI_Type_create_subarray(3, slab, block, starts, MPI_ORDER_C, MPI_C_DOUBLE_COMPLEX,
+                                 &s->types[i]);
+        MPI_Type_commit(&s->types[i]);
+    }
+}
+
+static void transposes(Side *s)
+{
+    const int ones[] = {1, 1}, zeros[] = {0, 0};
+    double *back = output + 2 * (size_t)s->count;
+    s->mpi.Alltoallw(input, ones, zeros, s->types + 2, output, ones, zeros, s->types, s->comm);
+    s->mpi.Alltoallw(output, ones, zeros, s->types, back, ones, zeros, s->types + 2, s->comm);
+}
+
 const Work collectives[] = {
     {"barrier", barrier, 0, NULL},
     {"bcast", bcast, 1, NULL},
@@ -165,5 +192,6 @@ const Work collectives[] = {
     {"allgather of a vector type", allgather_of_vector, 4, make_vector_type},
     {"alltoall of a vector type", alltoall_of_vector, 4, make_vector_type},
     {"alltoallw on subarrays", alltoallw_of_subarrays, 2, make_subarrays},
+    {"transposes of an FFT", transposes, 4, make_slab_types},
     {0},
 };

@@ -12,8 +12,9 @@ void begin_case(Side *s, const Work *work, int count)
     for (int i = 0; i < 2; i++) {
         s->counts[i] = count;
         s->displs[i] = i * count;
-        s->types[i] = MPI_DATATYPE_NULL;
     }
+    for (int i = 0; i < TYPES; i++)
+        s->types[i] = MPI_DATATYPE_NULL;
     for (int i = 0; i < REQUESTS; i++)
         s->requests[i] = MPI_REQUEST_NULL;
     s->graph = MPI_COMM_NULL;
@@ -28,7 +29,7 @@ void end_case(Side *s)
     for (int i = 0; i < REQUESTS; i++)
         if (s->requests[i] != MPI_REQUEST_NULL)
             s->mpi.Request_free(&s->requests[i]);
-    for (int i = 0; i < 2; i++)
+    for (int i = 0; i < TYPES; i++)
         if (s->types[i] != MPI_DATATYPE_NULL)
             MPI_Type_free(&s->types[i]);
     if (s->graph != MPI_COMM_NULL)

@@ -4,7 +4,7 @@
 
 #include "calls.h"
 
-enum { FACES = 6, REQUESTS = 2 * FACES };
+enum { FACES = 6, REQUESTS = 2 * FACES, TYPES = 4 };
 
 /* One way to do the work, with or without the layer, and what one case needs. */
 typedef struct {
@@ -15,7 +15,7 @@ typedef struct {
     int counts[2], displs[2];
     /* These start null. end_case() frees those that the work has made. */
     MPI_Request requests[REQUESTS];
-    MPI_Datatype types[2];
+    MPI_Datatype types[TYPES];
     MPI_Comm graph;
     MPI_Group group;
     MPI_Win window;

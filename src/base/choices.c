@@ -43,6 +43,8 @@ const lw_threshold_entry lw_thresholds[LW_THRESHOLDS] = {
     [LW_SEGMENT] = {"segment", 8 * KIB, 1, LARGEST, NULL},
     /* Longer vectors are reduced in several passes, which bounds the scratch memory. */
     [LW_SLAB] = {"slab", 1024 * KIB, 1, LARGEST, NULL},
+    /* So much memory in large blocks is kept for later calls. */
+    [LW_SCRATCH] = {"scratch", 32 * KIB *KIB, 0, LARGEST, NULL},
     /* Whether collectives arrange their steps by node. */
     [LW_LEVELS] = {"levels", LW_LEVELS_WHERE_QUICKER, LW_LEVELS_WHERE_QUICKER, LW_ALWAYS_TWO_LEVELS,
                    levels},

@@ -74,6 +74,7 @@ typedef enum {
     LW_ROTATE,
     LW_SEGMENT,
     LW_SLAB,
+    LW_SCRATCH,
     LW_LEVELS,
     LW_LEVELS_LONG,
     LW_LANES_LONG,

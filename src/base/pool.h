@@ -1,4 +1,4 @@
-/* Small heap blocks that are kept for the next call, so that a steady loop allocates nothing. */
+/* Heap blocks that are kept for the next call, so that a steady loop allocates nothing. */
 #ifndef LW_BASE_POOL_H
 #define LW_BASE_POOL_H
 

@@ -2,6 +2,7 @@
 
 #include "base/lock.h"
 #include "data/narrow.h"
+#include "data/rows.h"
 
 #include <stdlib.h>
 
@@ -83,8 +84,8 @@ static void pack_or_unpack(lw_error *error, lw_loopback self, const lw_data *to,
 }
 
 /* A message to oneself costs more than a second pass over data that stays in the caches. */
-static bool copy_through_packed(lw_error *error, lw_loopback self, const lw_data *to,
-                                const lw_data *from)
+__attribute__((noinline)) static bool copy_through_packed(lw_error *error, lw_loopback self,
+                                                          const lw_data *to, const lw_data *from)
 {
     enum { ON_THE_STACK = 4 << 10, LONGEST = 32 << 10 };
     char room[ON_THE_STACK];
@@ -99,16 +100,28 @@ static bool copy_through_packed(lw_error *error, lw_loopback self, const lw_data
     return true;
 }
 
+__attribute__((noinline)) static bool copy_as_rows(lw_error *error, const lw_data *to,
+                                                   const lw_data *from)
+{
+    lw_rows to_rows;
+    lw_rows from_rows;
+    if (!lw_find_rows(error, to, &to_rows) || !lw_find_rows(error, from, &from_rows))
+        return error->code != LWGRP_SUCCESS;
+    lw_copy_rows(lw_first_row(to), &to_rows, lw_first_row(from), &from_rows, lw_bytes(from));
+    return true;
+}
+
 void lw_copy_data(lw_error *error, lw_loopback self, const lw_data *to, const lw_data *from)
 {
     const size_t bytes = lw_bytes(from);
-    if (bytes == 0 || error->code != LWGRP_SUCCESS)
+    const bool is_own_copy = to->buf == from->buf && to->type.handle == from->type.handle;
+    if (bytes == 0 || error->code != LWGRP_SUCCESS || is_own_copy ||
+        (bytes > LW_LONGEST_WITHOUT_ROWS && copy_as_rows(error, to, from)))
         return;
     /* MPI_Pack is several times quicker on short data, but counts in ints. */
     if (bytes <= INT_MAX && (to->type.dense || from->type.dense))
         pack_or_unpack(error, self, to, from);
-    else if ((to->buf != from->buf || to->type.handle != from->type.handle) &&
-             !copy_through_packed(error, self, to, from))
+    else if (!copy_through_packed(error, self, to, from))
         send_to_self(error, self, to, from);
 }
 

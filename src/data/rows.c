@@ -1,23 +1,25 @@
 #include "data/rows.h"
 
-#include "data/copy.h"
 #include "data/describe.h"
 
-enum { MOST_DIMENSIONS = 7, MOST_INTEGERS = 3 * MOST_DIMENSIONS + 2 };
+enum { MOST_INTEGERS = 3 * LW_MOST_ROW_DIMENSIONS + 2 };
 
 /* Whether `count` copies of the rows, `stride` apart, are rows again. */
 static bool repeat(lw_rows *rows, MPI_Count count, MPI_Aint stride)
 {
+    const int top = rows->dimensions - 1;
     if (count == 1)
         return true;
-    if (rows->count == 1 && stride == (MPI_Aint)rows->bytes)
+    if (top < 0 && stride == (MPI_Aint)rows->bytes) {
         rows->bytes *= (size_t)count;
-    else if (rows->count == 1 && stride > 0)
-        *rows = (lw_rows){rows->bytes, (size_t)count, stride};
-    else if (rows->count > 1 && stride == (MPI_Aint)rows->count * rows->stride)
-        rows->count *= (size_t)count;
-    else
+    } else if (top >= 0 && stride == (MPI_Aint)rows->of[top].count * rows->of[top].stride) {
+        rows->of[top].count *= (size_t)count;
+    } else if (stride > 0 && rows->dimensions < LW_MOST_ROW_DIMENSIONS) {
+        rows->of[rows->dimensions].count = (size_t)count;
+        rows->of[rows->dimensions++].stride = stride;
+    } else {
         return false;
+    }
     return true;
 }
 
@@ -57,7 +59,8 @@ static bool rows_of_element(lw_error *error, const lw_type *type, lw_rows *rows)
     MPI_Aint addresses[2];
     MPI_Datatype handle;
     lw_type part;
-    *rows = (lw_rows){type->size, 1, 0};
+    rows->bytes = type->size;
+    rows->dimensions = 0;
     if (type->dense)
         return true;
     if (!type->derived || !lw_open_envelope(error, type->handle, &e) || e.combiner == LW_OPAQUE ||
@@ -77,63 +80,14 @@ static bool rows_of_element(lw_error *error, const lw_type *type, lw_rows *rows)
 
 bool lw_find_rows(lw_error *error, const lw_data *data, lw_rows *rows)
 {
-    return rows_of_element(error, &data->type, rows) &&
-           repeat(rows, data->count, data->type.extent);
-}
-
-static inline void copy_each(char *to, MPI_Aint to_stride, const char *from, MPI_Aint from_stride,
-                             size_t count, size_t bytes)
-{
-    for (MPI_Aint i = 0; i < (MPI_Aint)count; i++) {
-        if (bytes <= LW_FEW_BYTES)
-            lw_copy_few_bytes(to + i * to_stride, from + i * from_stride, bytes);
-        else
-            memcpy(to + i * to_stride, from + i * from_stride, bytes);
+    if (lw_bytes(data) <= LW_LONGEST_WITHOUT_ROWS || !rows_of_element(error, &data->type, rows) ||
+        !repeat(rows, data->count,
+                data->type.dense ? (MPI_Aint)data->type.size : data->type.extent))
+        return false;
+    if (rows->dimensions == 0) {
+        rows->of[0].count = 1;
+        rows->of[0].stride = (MPI_Aint)rows->bytes;
+        rows->dimensions = 1;
     }
-}
-
-/* The sizes of single numbers get loops of their own. */
-static void copy_rows(char *to, MPI_Aint to_stride, const char *from, MPI_Aint from_stride,
-                      size_t count, size_t bytes)
-{
-    if (bytes == sizeof(double))
-        copy_each(to, to_stride, from, from_stride, count, sizeof(double));
-    else if (bytes == sizeof(float))
-        copy_each(to, to_stride, from, from_stride, count, sizeof(float));
-    else
-        copy_each(to, to_stride, from, from_stride, count, bytes);
-}
-
-/* A range is the rest of one row, whole rows, and the start of another. This gives the first such
- * part, and its offset from the first row. */
-static lw_rows first_part(const lw_rows *rows, size_t at, size_t bytes, MPI_Aint *offset)
-{
-    const size_t within = at % rows->bytes;
-    const size_t rest = rows->bytes - within;
-    *offset = (MPI_Aint)(at / rows->bytes) * rows->stride + (MPI_Aint)within;
-    if (within > 0 || bytes < rows->bytes)
-        return (lw_rows){bytes < rest ? bytes : rest, 1, 0};
-    return (lw_rows){rows->bytes, bytes / rows->bytes, rows->stride};
-}
-
-void lw_gather_rows(char *packed, const char *first, const lw_rows *rows, size_t at, size_t bytes)
-{
-    for (size_t done = 0; done < bytes;) {
-        MPI_Aint offset = 0;
-        const lw_rows part = first_part(rows, at + done, bytes - done, &offset);
-        copy_rows(packed + done, (MPI_Aint)part.bytes, first + offset, part.stride, part.count,
-                  part.bytes);
-        done += part.count * part.bytes;
-    }
-}
-
-void lw_scatter_rows(char *first, const lw_rows *rows, size_t at, const char *packed, size_t bytes)
-{
-    for (size_t done = 0; done < bytes;) {
-        MPI_Aint offset = 0;
-        const lw_rows part = first_part(rows, at + done, bytes - done, &offset);
-        copy_rows(first + offset, part.stride, packed + done, (MPI_Aint)part.bytes, part.count,
-                  part.bytes);
-        done += part.count * part.bytes;
-    }
+    return true;
 }

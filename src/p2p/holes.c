@@ -8,27 +8,24 @@ struct lw_holes {
     max_align_t packed[];
 };
 
-/* For short data, asking for the type's contents would take longer than the copy. */
-static bool can_use_rows(lw_error *error, const lw_data *data, const lw_transfer *t, lw_rows *rows)
-{
-    return t->payload.bytes > LW_LONGEST_WHOLE &&
-           (t->receives || (t->attention != LW_LEAVES && t->event.pipe)) &&
-           lw_find_rows(error, data, rows);
-}
-
 lw_holes *lw_prepare_holes(lw_error *error, const lw_message_args *args, lw_transfer *t)
 {
     const lw_data data = {args->buf, args->count, *args->type};
-    lw_rows rows = {0};
-    const bool has_rows = can_use_rows(error, &data, t, &rows);
+    lw_rows rows;
+    const bool has_rows = (t->receives || (t->attention != LW_LEAVES && t->event.pipe)) &&
+                          lw_find_rows(error, &data, &rows);
     /* The packed room of a receive ends with a spare element. */
     const size_t room = has_rows ? 0 : args->bytes + (t->receives ? data.type.size : 0);
     lw_holes *holes = lw_pool_take(error, sizeof *holes + room);
     if (!holes)
         return NULL;
-    *holes = (lw_holes){sizeof *holes + room, rows, data, MPI_DATATYPE_NULL};
+    holes->bytes = sizeof *holes + room;
+    holes->data = data;
+    holes->held_type = MPI_DATATYPE_NULL;
+    if (has_rows)
+        holes->rows = rows;
     const lw_data packed = lw_packed(holes->packed, args->bytes);
-    t->payload.buf = has_rows ? lw_displace(data.buf, data.type.true_lb) : packed.buf;
+    t->payload.buf = has_rows ? lw_first_row(&data) : packed.buf;
     t->payload.rows = has_rows ? &holes->rows : NULL;
     if (!has_rows && !t->receives)
         lw_copy_data(error, lw_endpoint_loopback(t->endpoint), &packed, &data);

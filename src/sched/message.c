@@ -13,7 +13,7 @@ static inline lw_message *new_message(lw_task *task)
         m = (lw_message *)task->arena_end;
         m->on_heap = false;
     } else {
-        m = lw_task_malloc(task, sizeof *m);
+        m = lw_pool_take(&task->error, sizeof *m);
         if (m)
             m->on_heap = true;
     }
@@ -23,7 +23,7 @@ static inline lw_message *new_message(lw_task *task)
 static inline void free_message(lw_task *task, lw_message *m)
 {
     if (m->on_heap) {
-        lw_task_free_block(task, m, sizeof *m);
+        lw_pool_give(m, sizeof *m);
     } else {
         m->newer = task->spare;
         task->spare = m;
@@ -258,14 +258,32 @@ void lw_recv_from_mailbox(lw_task *task, void *packed, size_t bytes)
          &(lw_payload){.buf = packed, .bytes = bytes}, NULL, NULL);
 }
 
-/* MPI takes the caller's datatype as it is. Shared memory and envelopes need a packed copy. */
+static_assert((int)LW_LONGEST_WITHOUT_ROWS >= (int)LW_LONGEST_WHOLE, "a send of rows must stream");
+
+/* Make the payload the data's rows, if it has such. */
+__attribute__((noinline)) static bool use_rows(lw_task *task, const lw_data *data,
+                                               lw_payload *payload)
+{
+    lw_rows rows;
+    if (!lw_find_rows(&task->error, data, &rows))
+        return false;
+    payload->buf = lw_first_row(data);
+    payload->rows = lw_keep(task, &rows, sizeof rows);
+    return true;
+}
+
+/* MPI takes the caller's datatype as it is, and shared memory takes rows. A non-blocking call needs
+ * a packed copy there, which its receiver can pull while the caller is away. */
 void lw_send_with_holes(lw_task *task, lw_peer to, lw_data data)
 {
-    const size_t bytes = lw_bytes(&data);
-    if (pipe_to(task, to.address) || !can_be_direct(task, to.channel))
-        lw_send(task, to, lw_packed_copy(task, &data), bytes);
+    lw_payload payload = {.buf = data.buf, .bytes = lw_bytes(&data)};
+    lw_pipe *pipe = pipe_to(task, to.address);
+    if (pipe && !task->queued && use_rows(task, &data, &payload))
+        post(task, false, pipe, to, &payload, NULL, NULL);
+    else if (pipe || !can_be_direct(task, to.channel))
+        lw_send(task, to, lw_packed_copy(task, &data), payload.bytes);
     else
-        post(task, false, NULL, to, &(lw_payload){.buf = data.buf, .bytes = bytes}, &data, NULL);
+        post(task, false, NULL, to, &payload, &data, NULL);
 }
 
 /* MPICH 4.0 cuts a packed message without regard to the values in it, and then takes it for too
@@ -284,6 +302,10 @@ void lw_recv_with_holes(lw_task *task, lw_peer from, lw_data data, bool takes_le
         post(task, true, NULL, source(task, from), &room, &data, NULL);
         return;
     }
+    if (pipe && use_rows(task, &data, &room)) {
+        post_receive(task, pipe, from, &room);
+        return;
+    }
     const lw_data *target = lw_keep(task, &data, sizeof data);
     room.buf = lw_alloc(task, room.bytes);
     lw_message *m = post_receive(task, pipe, from, &room);
@@ -297,8 +319,9 @@ static inline bool independent(const lw_task *task, const char *out, size_t byte
     for (const lw_message *m = task->oldest; m; m = m->newer) {
         const lw_transfer *t = &m->transfer;
         const uintptr_t sent = (uintptr_t)t->payload.buf;
-        if (t->receives || (sent < (uintptr_t)out + bytes &&
-                            (uintptr_t)out < sent + t->payload.bytes && !lw_transfer_done(t)))
+        if (t->receives || t->payload.rows ||
+            (sent < (uintptr_t)out + bytes && (uintptr_t)out < sent + t->payload.bytes &&
+             !lw_transfer_done(t)))
             return false;
     }
     return true;

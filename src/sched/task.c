@@ -11,7 +11,7 @@ void *lw_alloc_heap(lw_task *task, size_t bytes)
     if (lw_failed(task))
         return NULL;
     const size_t whole = bytes < PTRDIFF_MAX ? sizeof(lw_block) + bytes : bytes;
-    lw_block *block = lw_task_malloc(task, whole);
+    lw_block *block = lw_pool_take(&task->error, whole);
     if (!block)
         return NULL;
     block->next = task->scratch.heap;
@@ -25,7 +25,7 @@ void lw_rewind(lw_task *task, lw_scratch mark)
     while (task->scratch.heap != mark.heap) {
         lw_block *block = task->scratch.heap;
         task->scratch.heap = block->next;
-        lw_task_free_block(task, block, block->bytes);
+        lw_pool_give(block, block->bytes);
     }
     task->scratch = mark;
 }

@@ -100,21 +100,6 @@ static inline bool lw_failed(const lw_task *task)
     return task->error.code != LWGRP_SUCCESS;
 }
 
-/* Heap memory for a task's own use. Only non-blocking calls need the pool to allocate nothing,
- * since a blocking call has a large arena. */
-static inline void *lw_task_malloc(lw_task *task, size_t bytes)
-{
-    return task->queued ? lw_pool_take(&task->error, bytes) : lw_malloc(&task->error, bytes);
-}
-
-static inline void lw_task_free_block(const lw_task *task, void *block, size_t bytes)
-{
-    if (task->queued)
-        lw_pool_give(block, bytes);
-    else
-        free(block);
-}
-
 void *lw_alloc_heap(lw_task *task, size_t bytes);
 
 /* Scratch memory, aligned for any type. */
