@@ -114,6 +114,7 @@ static inline lw_message *post(lw_task *task, bool receives, lw_pipe *pipe, lw_p
         posted = lw_transfer_post(&task->error, t);
     } else {
         t->endpoint = NULL;
+        task->poster.of_comm = task->whole.endpoint ? task->whole.endpoint->handler : LW_NO_HANDLER;
         t->mpi.comm = task->whole.comm;
         t->mpi.type = typed ? typed->type.handle : MPI_PACKED;
         t->mpi.count = typed ? typed->count : (MPI_Count)payload->bytes;

@@ -7,6 +7,7 @@ void lw_endpoint_open(lw_endpoint *endpoint, MPI_Comm comm, MPI_Comm wire, int l
     MPI_Comm_rank(comm, &endpoint->address);
     MPI_Comm_size(comm, &endpoint->size);
     endpoint->comm = comm;
+    endpoint->handler = lw_handler_of(comm);
     endpoint->wire.comm = wire;
     if (lw_needs_own_wire(last_tag)) {
         endpoint->last_channel = LW_MOST_PUBLIC_TAG;

@@ -6,17 +6,19 @@
 #ifndef LW_TRANSPORT_ENDPOINT_H
 #define LW_TRANSPORT_ENDPOINT_H
 
+#include "base/handler.h"
 #include "transport/channel.h"
 #include "transport/common/matching.h"
 #include "transport/shared/node.h"
 
 typedef struct lw_endpoint {
-    lw_node *node;     /* NULL where all messages go through MPI */
-    int address, size; /* the caller's, and the family's */
-    int last_channel;  /* that is an MPI tag */
-    lw_context root;   /* the context of the family's root, once that is agreed */
-    MPI_Comm comm;     /* the family's */
-    size_t listeners;  /* probes and waiting sends, for whose sake all that arrives is read */
+    lw_node *node;           /* NULL where all messages go through MPI */
+    int address, size;       /* the caller's, and the family's */
+    int last_channel;        /* that is an MPI tag */
+    lw_context root;         /* the context of the family's root, once that is agreed */
+    MPI_Comm comm;           /* the family's */
+    lw_handler_kind handler; /* of that, which never changes */
+    size_t listeners;        /* probes and waiting sends, for whose sake all that arrives is read */
     bool awaits_detour;
     bool listening;
     lw_list_link open_link, sharing_link, listening_link;

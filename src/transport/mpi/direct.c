@@ -9,15 +9,23 @@
 
 #include <stdlib.h>
 
+/* Open MPI calls only the handler of the receive's communicator. */
+#ifdef OPEN_MPI
+enum { MAY_CALL_OTHER_HANDLERS = false };
+#else
+enum { MAY_CALL_OTHER_HANDLERS = true };
+#endif
+
 /* There is no harm if the job must stop anyway, or if all handlers return. */
 static bool must_probe(MPI_Comm comm, const lw_poster *poster)
 {
     const lw_handler_kind own =
         poster->handler && *poster->handler ? lw_kind_in(poster->handler) : LW_NO_HANDLER;
-    const lw_handler_kind kind = lw_handler_of(comm);
+    const lw_handler_kind kind =
+        poster->of_comm != LW_NO_HANDLER ? poster->of_comm : lw_handler_of(comm);
     if (kind == LW_USERS_OWN || (own != LW_NO_HANDLER && own != kind))
         return true;
-    return kind == LW_RETURNS &&
+    return MAY_CALL_OTHER_HANDLERS && kind == LW_RETURNS &&
            (!lw_world_running() || lw_handler_of(MPI_COMM_WORLD) != LW_RETURNS ||
             lw_handler_of(MPI_COMM_SELF) != LW_RETURNS);
 }

@@ -8,11 +8,13 @@
 /* Up to this size a message may be held back for the rest of its step, and may be a marker. */
 enum { LW_LONGEST_SHORT_DIRECT = 8 << 10 };
 
-/* What the direct transfers of one task have in common. It starts as zeros, but for the first two.
+/* What the direct transfers of one task have in common. It starts as zeros, but for the first
+ * three.
  */
 typedef struct {
     lw_handler *_Atomic const *handler; /* the place of the group's own, or NULL */
     bool may_block;                     /* in MPI, since it waits and has nothing else to advance */
+    lw_handler_kind of_comm;            /* LW_NO_HANDLER if MPI must be asked */
     bool has_received;                  /* in this round */
     enum { LW_NOT_ASKED, LW_RECEIVES_AT_ONCE, LW_PROBES } mode;
     lw_transfer *last_probe;
