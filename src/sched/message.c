@@ -2,6 +2,8 @@
 
 #include "base/settings.h"
 
+#include <stdio.h>
+
 /* Messages come from the far end of the arena, where no rewind reaches them. */
 static inline lw_message *new_message(lw_task *task)
 {
@@ -40,6 +42,16 @@ __attribute__((cold)) static void refuse_length(lw_task *task, const lw_transfer
               too_long ? "" : "its sender's call has failed, or ");
 }
 
+/* MPI does not say how long a message was that it has cut. */
+__attribute__((cold)) static void refuse_result(lw_task *task, const lw_transfer *t)
+{
+    char what[96] = "a send";
+    if (t->receives)
+        snprintf(what, sizeof what, "a receive of %zu bytes from address %d", t->payload.bytes,
+                 t->address);
+    lw_record_mpi(&task->error, t->event.result, what, true);
+}
+
 /* A direct receive keeps the size of its room, and any other shrinks to that of its message. */
 static inline bool has_right_length(const lw_transfer *t)
 {
@@ -53,8 +65,9 @@ void lw_retire_oldest(lw_task *task)
     const lw_folding *f = &m->folding;
 
     task->oldest = m->newer;
-    if (lw_mpi_on_comm(&task->error, t->event.result, t->receives ? "a receive" : "a send") &&
-        !lw_failed(task)) {
+    if (t->event.result != MPI_SUCCESS)
+        refuse_result(task, t);
+    if (!lw_failed(task)) {
         if (!has_right_length(t))
             refuse_length(task, t);
         else if (f->fold)
