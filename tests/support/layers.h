@@ -2,7 +2,7 @@
  *
  *     LWGRP_TEST_LAYER=synchronous   no send completes before its receive is posted
  *     LWGRP_TEST_LAYER=delayed       completions come late and out of order, by LWGRP_TEST_SEED
- *     LWGRP_TEST_LAYER=probing       synchronous, and under MPICH a handler makes the library probe
+ *     LWGRP_TEST_LAYER=probing       synchronous, and an error handler makes the library probe
  */
 #ifndef TESTS_LAYERS_H
 #define TESTS_LAYERS_H

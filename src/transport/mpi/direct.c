@@ -9,13 +9,6 @@
 
 #include <stdlib.h>
 
-/* Open MPI calls only the handler of the receive's communicator. */
-#ifdef OPEN_MPI
-enum { MAY_CALL_OTHER_HANDLERS = false };
-#else
-enum { MAY_CALL_OTHER_HANDLERS = true };
-#endif
-
 /* There is no harm if the job must stop anyway, or if all handlers return. */
 static bool must_probe(MPI_Comm comm, const lw_poster *poster)
 {
@@ -25,7 +18,7 @@ static bool must_probe(MPI_Comm comm, const lw_poster *poster)
         poster->of_comm != LW_NO_HANDLER ? poster->of_comm : lw_handler_of(comm);
     if (kind == LW_USERS_OWN || (own != LW_NO_HANDLER && own != kind))
         return true;
-    return MAY_CALL_OTHER_HANDLERS && kind == LW_RETURNS &&
+    return kind == LW_RETURNS &&
            (!lw_world_running() || lw_handler_of(MPI_COMM_WORLD) != LW_RETURNS ||
             lw_handler_of(MPI_COMM_SELF) != LW_RETURNS);
 }
