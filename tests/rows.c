@@ -184,7 +184,8 @@ START_TEST(a_collective_copies_between_any_two_layouts_and_packs_no_rows)
             OK(MPI_Unpack(packed, bytes, &(int){0}, right + ROOM / 4 + rank * ROOM / 2, 1, in.type,
                           MPI_COMM_WORLD));
         }
-        const long heap = ledger.peak_bytes = ledger.bytes;
+        const long heap = ledger.bytes;
+        ledger.peak_bytes = heap;
         transpose(&out, &in, sent[job_rank], got, i % 2, &s.comm);
         expect(memcmp(got, right, ROOM) == 0, "the receiver's memory is wrong");
         if (is_on_node && i % 2)
@@ -213,7 +214,8 @@ START_TEST(scratch_memory_is_used_again_and_kept_within_its_bound)
         OK(MPI_Type_vector(count, 1, -2, MPI_DOUBLE, &d.type));
         OK(MPI_Type_commit(&d.type));
         for (int again = 0; again < 2; again++) {
-            const long before = ledger.peak_bytes = ledger.bytes;
+            const long before = ledger.bytes;
+            ledger.peak_bytes = before;
             OK(lwgrp_comm_bcast(memory + ROOM / 2, 1, d.type, 0, &s.comm));
             expect(!again || ledger.peak_bytes - before < length_of(&d),
                    "the call has allocated again");

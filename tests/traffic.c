@@ -266,7 +266,7 @@ static void run_round(Round *r, uint64_t seed)
     r->seed = seed;
     r->own_seed = mix(seed, -1 - r->shape.rank);
     r->expected = r->count = 0;
-    r->is_late = mix(seed, -3) % (2U * (unsigned)r->shape.size) == (unsigned)r->shape.rank;
+    r->is_late = mix(seed, -3) % (2 * (uint64_t)r->shape.size) == (uint64_t)r->shape.rank;
     for (int i = 0; i < SENDS * r->shape.size; i++)
         r->expected += draw_send(r, i / SENDS, i % SENDS).dest == r->shape.rank;
     fill_randomly(r->own_seed, r->data, (2 * MOST_INTS + SENDS) * sizeof(int));

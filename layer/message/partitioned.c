@@ -132,7 +132,7 @@ static int check_partitions(const light_request *found, message_mode mode, int l
                             const int partitions[])
 {
     const partitioned *p = (const partitioned *)found->owner;
-    if (found->hooks != &hooks || p->whole.mode != mode)
+    if (!p || found->hooks != &hooks || p->whole.mode != mode)
         return REFUSE(MPI_ERR_REQUEST, "the request is not from %s",
                       mode == RECEIVE ? "MPI_Precv_init" : "MPI_Psend_init");
     if (length > 0 && !partitions)
@@ -147,7 +147,8 @@ static int check_partitions(const light_request *found, message_mode mode, int l
 static int mark_ready(const light_request *found, int count)
 {
     atomic_int *unready = &found->owner->unready_partitions;
-    if (*unready <= 0)
+    if (*unready <=
+        0) /* NOLINT(clang-analyzer-core.NullDereference): it is a partitioned request */
         return REFUSE(MPI_ERR_REQUEST, "the request is not started, or all partitions are ready");
     const int left = add_to(unready, -count);
     if (left == 0)

@@ -92,7 +92,8 @@ static int post_exchange(communicator *comm, const message *out, const message *
                          MPI_Request *handle)
 {
     static const lwgrp_request_hooks hooks = {.release = release_keeper};
-    int result = hand_over_compound(&hooks, new_keeper(comm, copy), handle);
+    keeper *k = new_keeper(comm, copy);
+    int result = k ? hand_over_compound(&hooks, k, handle) : refuse_for_memory();
     if (result != MPI_SUCCESS)
         return result;
     /* A receive that is taken back may have used up a message, so the send is checked first. */

@@ -60,8 +60,10 @@ static inline int open_set(request_set *set, const char *function, MPI_Request c
     set->real_result = MPI_SUCCESS;
     set->sets_errors = ALWAYS_SETS_ERRORS;
     set->first.error = MPI_SUCCESS;
-    if (!has_outputs || (!statuses && MPI_STATUSES_IGNORE != NULL))
-        return raise_on(NULL, function, refuse_null("an output"));
+    if (!has_outputs || (!statuses && MPI_STATUSES_IGNORE != NULL)) {
+        raise_on(NULL, function, refuse_null("an output"));
+        return MPI_ERR_ARG;
+    }
     int first_real = 0;
     while (first_real < count && !is_real(handles[first_real]))
         first_real++;
@@ -207,7 +209,7 @@ int test_all(const char *function, MPI_Request changed[], int count, const MPI_R
     if (result != MPI_SUCCESS)
         return result;
     count_call();
-    *flag = true;
+    *flag = true; /* NOLINT(clang-analyzer-core.NullDereference): open_set() has checked it */
     if (set.real)
         note_real_result(&set, REAL_TEST(&set, all, count, set.real, flag, statuses));
     return *flag || set.real_result != MPI_SUCCESS ? take_all(&set, statuses)
@@ -262,7 +264,7 @@ static inline bool try_any(request_set *set, int *index, MPI_Status *status)
     bool has_active = false;
     int flag = true;
     const int light = first_finished(set, &has_active);
-    *index = MPI_UNDEFINED;
+    *index = MPI_UNDEFINED; /* NOLINT(clang-analyzer-core.NullDereference): it has been checked */
     if (set->real)
         set->real_result = REAL_TEST(set, any, light, set->real, index, &flag, status);
     if (*index != MPI_UNDEFINED || set->real_result != MPI_SUCCESS)
@@ -330,9 +332,11 @@ int wait_for_some(const char *function, int count, MPI_Request handles[], int *o
     if (result != MPI_SUCCESS)
         return result;
     count_call();
+    int found = 0;
     for (unsigned turns = 0;
-         (*outcount = try_some(&set, indices, statuses)) == 0 && set.real_result == MPI_SUCCESS;)
+         (found = try_some(&set, indices, statuses)) == 0 && set.real_result == MPI_SUCCESS;)
         pause_for(&set, &turns);
+    *outcount = found; /* NOLINT(clang-analyzer-core.NullDereference): open_set() has checked it */
     return close_set(&set, true);
 }
 

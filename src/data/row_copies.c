@@ -17,9 +17,7 @@ typedef struct {
 
 static void place(cursor *c, const char *first, const lw_rows *rows, size_t at)
 {
-    c->rows = rows;
-    c->row = (char *)first;
-    c->within = at % rows->bytes;
+    *c = (cursor){.rows = rows, .row = (char *)first, .within = at % rows->bytes};
     at /= rows->bytes;
     for (int d = 0; d < rows->dimensions; at /= rows->of[d++].count) {
         c->index[d] = at % rows->of[d].count;

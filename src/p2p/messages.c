@@ -47,16 +47,18 @@ static bool check(lw_call *call, const lw_argument_names *names, given g, lw_mes
            lw_check_message_data(call, names, g.buf, g.count, g.type, args);
 }
 
-/* Returns the class of the error that it has raised. `request` is any pointer in a blocking call.
- */
-__attribute__((noinline)) static int check_all(const char *function, given g,
-                                               const lwgrp_comm *comm, const void *request,
-                                               lw_message_args *args)
+/* On false, `code` is that of the error, which it has raised. `request` is any pointer in a
+ * blocking call. */
+__attribute__((noinline)) static bool check_all(const char *function, given g,
+                                                const lwgrp_comm *comm, const void *request,
+                                                lw_message_args *args, int *code)
 {
     lw_call call;
-    if (lw_open_for_messages(&call, function, comm) && lw_given(&call, "request", request))
-        check(&call, g.action == LW_RECEIVES ? &of_receive : &of_send, g, args);
-    return lw_close(&call);
+    const bool passed = lw_open_for_messages(&call, function, comm) &&
+                        lw_given(&call, "request", request) &&
+                        check(&call, g.action == LW_RECEIVES ? &of_receive : &of_send, g, args);
+    *code = lw_close(&call);
+    return passed;
 }
 
 static inline int raise_if_failed(const lw_error *error, const char *function,
@@ -73,9 +75,8 @@ __attribute__((always_inline)) static inline int run(const char *function, given
 {
     lw_message_args args;
     lw_error error;
-    error.code =
-        is_ordinary(g, comm, &args) ? LWGRP_SUCCESS : check_all(function, g, comm, "", &args);
-    if (error.code != LWGRP_SUCCESS)
+    error.code = LWGRP_SUCCESS;
+    if (!is_ordinary(g, comm, &args) && !check_all(function, g, comm, "", &args, &error.code))
         return error.code;
     lw_run_operation(&error, &args, function, status);
     return raise_if_failed(&error, function, args.group);
@@ -89,10 +90,9 @@ __attribute__((always_inline)) static inline int submit(const char *function, gi
     lw_error error;
     if (request)
         *request = LWGRP_REQUEST_NULL;
-    error.code = request && is_ordinary(g, comm, &args)
-                     ? LWGRP_SUCCESS
-                     : check_all(function, g, comm, request, &args);
-    if (error.code != LWGRP_SUCCESS)
+    error.code = LWGRP_SUCCESS;
+    if (!(request && is_ordinary(g, comm, &args)) &&
+        !check_all(function, g, comm, request, &args, &error.code))
         return error.code;
     *request = lw_submit_operation(&error, &args, function, status);
     return raise_if_failed(&error, function, args.group);
@@ -128,8 +128,7 @@ static int init(const char *function, given g, const lwgrp_comm *comm, MPI_Statu
     lw_error error;
     if (request)
         *request = LWGRP_REQUEST_NULL;
-    error.code = check_all(function, g, comm, request, &args);
-    if (error.code != LWGRP_SUCCESS)
+    if (!check_all(function, g, comm, request, &args, &error.code))
         return error.code;
     persistent *p = lw_hold_type(&error, &args.derived.handle)
                         ? lw_new_compound(&error, sizeof *p, start, function, args.group)

@@ -60,8 +60,10 @@ static int open_array(const char *function, int n, const lwgrp_request requests[
 {
     if (n < 0)
         return lw_refuse(function, MPI_ERR_COUNT, "n is %d, but must not be negative", n);
-    if ((n > 0 && !requests) || !output)
-        return lw_refuse_handle(function, output ? "requests" : output_name, NULL);
+    if ((n > 0 && !requests) || !output) {
+        lw_refuse_handle(function, output ? "requests" : output_name, NULL);
+        return MPI_ERR_ARG;
+    }
     for (int i = 0; i < n; i++) {
         lw_request *request = lw_request_at(&requests[i]);
         if (!request && !lw_is_null_or_sent(&requests[i])) {
@@ -243,7 +245,7 @@ int lwgrp_testany(int n, lwgrp_request requests[], int *index, int *flag)
     int error = open_array(__func__, n, requests, index ? "flag" : "index", index ? flag : NULL);
     if (error)
         return error;
-    *index = MPI_UNDEFINED;
+    *index = MPI_UNDEFINED; /* NOLINT(clang-analyzer-core.NullDereference): it has been checked */
     if (lw_engine_busy())
         lw_test_many((size_t)n);
     error = complete_finished(n, requests, 1, &count, index);

@@ -9,14 +9,6 @@ static_assert(LWGRP_HANDLE_BITS == LW_SHORT_HANDLE_BITS, "the public header must
 lw_handles lw_requests;
 pthread_mutex_t lw_requests_mutex = PTHREAD_MUTEX_INITIALIZER;
 
-inline void lw_drop_handle(lw_request *request)
-{
-    lw_lock(&lw_requests_mutex);
-    lw_remove_handle(&lw_requests, request->handle);
-    lw_unlock(&lw_requests_mutex);
-    request->handle = 0;
-}
-
 void lw_release_request(lw_request *request)
 {
     lw_group *group = request->group;

@@ -157,7 +157,13 @@ static inline void *lw_new_request(lw_error *error, size_t bytes, const lw_reque
 }
 
 /* Make all copies of the request's handle stale. */
-void lw_drop_handle(lw_request *request);
+static inline void lw_drop_handle(lw_request *request)
+{
+    lw_lock(&lw_requests_mutex);
+    lw_remove_handle(&lw_requests, request->handle);
+    lw_unlock(&lw_requests_mutex);
+    request->handle = 0;
+}
 
 /* Free one that is not pending, and run its hook. A release may end a family, and so run the
  * program's callbacks. So the caller holds no lock. */
