@@ -147,8 +147,8 @@ static int check_partitions(const light_request *found, message_mode mode, int l
 static int mark_ready(const light_request *found, int count)
 {
     atomic_int *unready = &found->owner->unready_partitions;
-    if (*unready <=
-        0) /* NOLINT(clang-analyzer-core.NullDereference): it is a partitioned request */
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it is a partitioned request */
+    if (*unready <= 0)
         return REFUSE(MPI_ERR_REQUEST, "the request is not started, or all partitions are ready");
     const int left = add_to(unready, -count);
     if (left == 0)
