@@ -206,10 +206,10 @@ bool lw_run_operation(lw_error *error, const lw_message_args *args, const char *
     lw_operation operation;
     const bool posted = prepare(error, &operation, args, attention_of_last()) &&
                         post(error, &operation, args->claimed);
+    lw_count_call(); /* while the message is on its way, this costs no time */
     if (posted)
         finish(error, &operation, function, status);
     release(&operation.request);
-    lw_count_call();
     return posted;
 }
 
@@ -233,6 +233,7 @@ static void exchange(lw_error *error, lw_operation *send, lw_operation *receive,
     if (!post(error, to_self ? receive : send, NULL))
         return;
     const bool has_both = post_second_half(error, to_self ? send : receive);
+    lw_count_call();
     if (to_self && !has_both)
         lw_transfer_withdraw(&receive->transfer, MPI_SUCCESS);
     if (to_self || has_both)
@@ -254,5 +255,4 @@ void lw_run_sendrecv(lw_error *error, const lw_message_args *out, const lw_messa
         release(&receive.request);
     }
     release(&send.request);
-    lw_count_call();
 }

@@ -177,6 +177,22 @@ bool lw_engine_poll(lw_subject subject, lw_effort effort)
     return moved;
 }
 
+bool lw_engine_glance(lw_subject subject)
+{
+    lw_request *request = running(subject);
+    if (!request)
+        return false;
+    lw_event *awaited = request->awaited;
+    lw_error error;
+    lw_clear_error(&error);
+    const bool done = lw_event_done(awaited) || lw_transport_glance(&error, awaited);
+    if (error.code != LWGRP_SUCCESS)
+        request->kind->interrupt(request, &error);
+    if (lw_happened.first)
+        run_ready_and_unlock();
+    return done;
+}
+
 bool lw_engine_describe(lw_subject subject, const char **function, char partner[LW_PARTNER_TEXT])
 {
     lw_lock(&mutex);

@@ -40,6 +40,9 @@ typedef struct {
  * moved. It costs O(1), besides the work that it gets done. */
 bool lw_engine_poll(lw_subject subject, lw_effort effort);
 
+/* For a single thread: as lw_transport_glance(). */
+bool lw_engine_glance(lw_subject subject);
+
 /* Give the call and the partner of the subject. False if it has none that is pending. */
 bool lw_engine_describe(lw_subject subject, const char **function, char partner[LW_PARTNER_TEXT]);
 

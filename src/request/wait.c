@@ -51,6 +51,8 @@ void lw_wait_turn(lw_wait *wait)
 void lw_wait_for_event(lw_request *request, lw_event *event)
 {
     request->awaited = event;
+    if (!lw_threaded && lw_engine_glance((lw_subject){request, NULL}))
+        return;
     lw_wait wait = {.subject.request = request};
     while (!lw_event_done(event))
         lw_wait_turn(&wait);
@@ -59,6 +61,8 @@ void lw_wait_for_event(lw_request *request, lw_event *event)
 void lw_wait_for_request(lw_request *request)
 {
     lw_wait wait = {.subject.request = request};
+    if (!lw_threaded)
+        lw_engine_glance(wait.subject);
     while (lw_state_of(request) == LWGRP_ACTIVE)
         lw_wait_turn(&wait);
 }

@@ -5,7 +5,7 @@
 
 #include "request/engine.h"
 
-enum { LW_CALLS_BETWEEN_TURNS = 16 };
+enum { LW_CALLS_BETWEEN_POLLS = 4, LW_CALLS_BETWEEN_TURNS = 16 };
 
 extern atomic_uint lw_calls;
 
@@ -18,7 +18,8 @@ static inline bool lw_count_call(void)
     const bool mpi_is_due = calls % LW_CALLS_BETWEEN_TURNS == 0;
     if (mpi_is_due)
         lw_give_mpi_a_turn();
-    return lw_engine_busy() && lw_engine_poll((lw_subject){0}, mpi_is_due ? LW_TEST_OTHERS : 0);
+    return calls % LW_CALLS_BETWEEN_POLLS == 0 && lw_engine_busy() &&
+           lw_engine_poll((lw_subject){0}, mpi_is_due ? LW_TEST_OTHERS : 0);
 }
 
 /* What a wait keeps from turn to turn. The caller fills in the first four, and the rest is zeros.

@@ -1,5 +1,7 @@
 #include "transport/poll.h"
 
+#include "base/idle.h"
+#include "transport/at_once.h"
 #include "transport/mpi/guard.h"
 #include "transport/read.h"
 #include "transport/shared/inflow.h"
@@ -154,6 +156,24 @@ bool lw_transport_poll(lw_error *error, lw_event *awaited, lw_effort effort)
     }
     lw_unlock(&lw_transport_mutex);
     return moved;
+}
+
+static void glance_at_pipe(lw_error *error, const lw_transfer *receive)
+{
+    lw_pipe *pipe = receive->event.pipe;
+    const size_t front = receive->channel == LW_NO_CHANNEL ? sizeof receive->envelope : 0;
+    if (!pipe->answers.first && !pipe->outflows.first && !lw_detour_is_due(pipe) &&
+        lw_await_record(pipe, front + receive->payload.bytes, lw_patience()))
+        lw_read_pipe(error, pipe);
+    if (pipe->needs == 0)
+        lw_pipe_stop_polling(pipe);
+}
+
+bool lw_transport_glance(lw_error *error, lw_event *awaited)
+{
+    if (awaited->route == LW_BY_PIPE && lw_polled_pipes.length == 1)
+        glance_at_pipe(error, LW_CONTAINER(awaited, lw_transfer, event));
+    return lw_event_done(awaited);
 }
 
 size_t lw_transport_polls_for(size_t count)

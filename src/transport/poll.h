@@ -40,8 +40,10 @@ static inline bool lw_transport_is_idle(void)
             lw_paused.length) == 0;
 }
 
-/* The quickest wait for a single thread, where an event is all that is pending: it blocks in MPI.
- * Returns whether the event is done. */
+/* These two are the quickest waits for a single thread, where an event is all that is pending on
+ * its way. The first watches its pipe for a moment, and the second blocks in MPI. They return
+ * whether the event is done. */
+bool lw_transport_glance(lw_error *error, lw_event *awaited);
 
 static inline bool lw_wait_in_mpi(const lw_event *awaited)
 {
