@@ -143,10 +143,13 @@ bool lw_transport_poll(lw_error *error, lw_event *awaited, lw_effort effort)
         awaited = NULL;
         moved = true;
     }
+    /* SimGrid charges a long time for a test, and the wait's next turn can block instead. */
+    const bool saves_test = LW_UNDER_SIMGRID && moved && effort & LW_MAY_BLOCK;
     if (must_poll || moved || error->code != LWGRP_SUCCESS)
         effort &= ~(lw_effort)LW_MAY_BLOCK;
     lw_mpi_outcome outcome = LW_NONE_TESTED;
-    if ((awaited && awaited->request) || lw_watched_inboxes.first || lw_watched_requests.first)
+    if (!saves_test &&
+        ((awaited && awaited->request) || lw_watched_inboxes.first || lw_watched_requests.first))
         outcome = poll_mpi(error, awaited, effort);
     moved |= outcome == LW_SOME_ENDED;
     if (!moved && effort & LW_SERVE_OTHERS) {

@@ -165,7 +165,7 @@ static void advance_mpi(lw_transfer *send)
     enum { STEPS_A_SEND = 32, MOST_PUT_OFF = 16 << 10 };
     static size_t to_leave_out;
     const size_t pending = lw_watched_requests.length;
-    if (LW_UNDER_SIMGRID || (to_leave_out > 0 && to_leave_out-- <= pending))
+    if (to_leave_out > 0 && to_leave_out-- <= pending)
         return;
     const bool has_left = lw_mpi_test(&send->mpi.request, false);
     if (has_left && !lw_transfer_done(send))
@@ -173,11 +173,19 @@ static void advance_mpi(lw_transfer *send)
     to_leave_out = has_left || pending >= MOST_PUT_OFF ? 0 : pending / STEPS_A_SEND;
 }
 
+/* SimGrid charges a long time for each test. It buffers short messages, so a wait costs nothing. */
+static void wait_if_buffered(lw_transfer *send)
+{
+    while (!lw_transfer_done(send) && !is_of_collective(send) && !send->synchronous &&
+           send->payload.bytes <= LW_LONGEST_ON_WIRE)
+        lw_mpi_test(&send->mpi.request, true);
+}
+
 /* An MPI that buffers less may hold a record until its receiver reads the wire. That member may be
  * in this same send, so the caller then reads too. */
 static void test_or_listen(lw_transfer *send, way chosen)
 {
-    advance_mpi(send);
+    (LW_UNDER_SIMGRID ? wait_if_buffered : advance_mpi)(send);
     if (chosen != WHOLE_OVER_WIRE || lw_transfer_done(send) || is_of_collective(send))
         return;
     send->mpi.listeners = &send->endpoint->listeners;
