@@ -32,14 +32,17 @@ static void pass_long_data(const lwgrp_comm *comm, bool reduces, bool leaves)
     free(data);
 }
 
-/* Returns how many of a broadcast and a reduction go through MPI, as data and a record. */
+/* Without pulling, a broadcast and a reduction each send their data and its record through MPI. */
+enum { UNPULLED_MESSAGES = 4 };
+
+/* Returns the messages that both have sent through MPI for a broadcast and a reduction. */
 static long messages_for_long_data(const lwgrp_comm *comm, bool leaves)
 {
     ledger.messages = 0;
     pulls = 0;
     pass_long_data(comm, false, leaves);
     pass_long_data(comm, true, leaves);
-    return (messages_of_all() + 1) / 2;
+    return messages_of_all();
 }
 
 /* Where the system forbids pulling, the tests of that case are all that can run. */
@@ -62,7 +65,7 @@ START_TEST(the_setting_says_when_a_receiver_pulls)
         Shape s = make_shape("create", 1);
         const bool may_pull = allowed && i < 2;
         /* With `on` it pulls even from a sender that is there to help. */
-        expect_eq(messages_for_long_data(&s.comm, i != 1), may_pull ? 0 : 2);
+        expect_eq(messages_for_long_data(&s.comm, i != 1), may_pull ? 0 : UNPULLED_MESSAGES);
         expect_eq(pulls > 0, may_pull && job_rank == 1);
         free_shape(&s);
     }
@@ -83,7 +86,7 @@ START_TEST(where_one_member_cannot_pull_long_data_goes_through_mpi)
         pretend_pid = is_victim && i >= 2 ? pids[1] : 0;
         Shape s = make_shape("create", 1);
         pull_fault = pretend_pid = 0;
-        expect_eq(messages_for_long_data(&s.comm, true), 2);
+        expect_eq(messages_for_long_data(&s.comm, true), UNPULLED_MESSAGES);
         expect_eq(pulls, 0);
         free_shape(&s);
     }
@@ -104,7 +107,7 @@ START_TEST(a_pull_that_fails_or_copies_only_part_is_finished_by_the_sender)
         pass_long_data(&s.comm, reduces, false);
         expect_eq(pulls, job_rank == 1 ? 1 + 3 * reduces : 0);
         pull_fault = good_pulls = 0;
-        expect_eq(messages_for_long_data(&s.comm, true), 2);
+        expect_eq(messages_for_long_data(&s.comm, true), UNPULLED_MESSAGES);
         free_shape(&s);
     }
 }
