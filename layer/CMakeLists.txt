@@ -34,6 +34,10 @@ set_target_properties(lwgrp_mpi_core PROPERTIES OUTPUT_NAME lwgrp_mpi_core-${PRO
 target_compile_options(lwgrp_mpi_core PRIVATE
   $<$<BOOL:${lwgrp_has_stringop_strategy}>:-mstringop-strategy=libcall>)
 target_link_options(lwgrp_mpi_core PRIVATE "LINKER:-Bsymbolic-functions,-z,undefs")
+# Each function there sets a thread's flag, and would else save all its arguments to find that.
+check_c_compiler_flag(-mtls-dialect=gnu2 lwgrp_has_tls_descriptors)
+set_source_files_properties(${lwgrp_layer_generated}/real_mpi.c PROPERTIES
+    COMPILE_OPTIONS $<$<BOOL:${lwgrp_has_tls_descriptors}>:-mtls-dialect=gnu2>)
 # The wrappers have the parameters of mpi.h, with its names, whether the layer needs them or not.
 set_source_files_properties(${lwgrp_layer_generated}/wrappers.c ${lwgrp_layer_generated}/front.c
   PROPERTIES COMPILE_OPTIONS "-Wno-unused-parameter;-Wno-shadow")

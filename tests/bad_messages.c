@@ -87,6 +87,7 @@ END_TEST
 /* Many messages are in flight at once, so that they take every way there is. */
 START_TEST(a_message_that_is_too_long_is_used_up_and_the_next_is_whole)
 {
+    lwgrp_errors_are_fatal(false);
     enum { COPIES = 70 };
     static const int lengths[] = {1, 2000, 20000, 70000};
     Shape s = make_shape("create", 1);

@@ -357,7 +357,7 @@ START_TEST(a_pack_that_stops_early_is_completed_or_reported)
     MPI_Datatype late;
     MPI_Datatype spaced;
     OK(MPI_Type_create_hindexed(1, (const int[]){2}, (const MPI_Aint[]){8}, MPI_INT, &late));
-    OK(MPI_Type_vector(2, 1, 2, MPI_INT, &spaced));
+    OK(MPI_Type_create_indexed_block(2, 1, (const int[]){0, 2}, MPI_INT, &spaced));
     OK(MPI_Type_commit(&late));
     OK(MPI_Type_commit(&spaced));
     packs_short = true;

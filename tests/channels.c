@@ -115,14 +115,17 @@ START_TEST(with_the_fewest_tags_the_program_keeps_all_of_them)
 }
 END_TEST
 
-/* Only where a family has no tag to spare does it take a second communicator. */
+/* A family takes a second communicator where it has no tag to spare, and for aliases. */
 START_TEST(a_family_takes_as_few_communicators_as_it_can)
 {
     for (int spare = 0; spare < 2; spare++) {
         lwgrp_comm world;
         tag_limit = spare ? 65535 : 32767;
         OK(lwgrp_comm_create(MPI_COMM_WORLD, &world));
-        expect_eq(ledger.comms, 2 - spare);
+        int is_near = true;
+        for (int rank = 0; is_near && rank < job_size; rank++)
+            OK(lwgrp_comm_shares_memory(&world, rank, &is_near));
+        expect_eq(ledger.comms, spare && is_near ? 1 : 2);
         OK(lwgrp_comm_free(&world));
     }
 }

@@ -148,7 +148,7 @@ START_TEST(ranges_and_lists_hold_the_named_ranks_and_cost_no_message)
 }
 END_TEST
 
-START_TEST(a_family_has_one_communicator_which_its_last_group_frees)
+START_TEST(a_familys_last_group_frees_its_communicators)
 {
     MPI_Comm parent;
     lwgrp_comm groups[3];
@@ -156,10 +156,12 @@ START_TEST(a_family_has_one_communicator_which_its_last_group_frees)
     OK(MPI_Comm_dup(MPI_COMM_WORLD, &parent));
     OK(lwgrp_comm_create(parent, &groups[0]));
     OK(MPI_Comm_free(&parent));
+    const long made = ledger.comms;
+    expect(made == 1 || made == 2, "the family has %ld communicators", made);
     OK(lwgrp_comm_split(&groups[0], 0, 0, &groups[1]));
     OK(lwgrp_comm_range(&groups[0], 0, job_size - 1, 1, 0, &groups[2]));
     for (int i = 0; i < LENGTH(groups); i++) {
-        expect_eq(ledger.comms, tag_limit == 32767 ? 2 : 1);
+        expect_eq(ledger.comms, made);
         expect_and_free(&groups[i], &all);
     }
     expect_eq(ledger.comms, 0);
@@ -286,5 +288,4 @@ SUITE(MPI_THREAD_SINGLE, named_duplicates_meet_neither_each_other_nor_their_pare
       a_group_becomes_a_communicator_of_the_same_members,
       a_dup_outlives_its_parent_and_may_be_moved,
       ranges_and_lists_hold_the_named_ranks_and_cost_no_message,
-      a_family_has_one_communicator_which_its_last_group_frees,
-      what_is_made_from_the_null_group_is_null)
+      a_familys_last_group_frees_its_communicators, what_is_made_from_the_null_group_is_null)

@@ -79,6 +79,7 @@ static void expect_on_last(int error, int class, const char *words)
 
 START_TEST(too_much_data_calls_the_groups_handler_once_and_no_other)
 {
+    lwgrp_errors_are_fatal(false);
     set_handler(MPI_COMM_WORLD, count_others);
     set_handler(MPI_COMM_SELF, count_others);
     for (int i = 0; i < 2 * WAYS; i++) {

@@ -13,8 +13,9 @@ variants(FILES messages IN mpi synchronous tiny SIZES 2)
 variants(FILES messages IN few_tags_dealt SIZES 4)
 suite(messages AS messages.reuse SIZES 3 LABELS slow
   ENVIRONMENT CK_RUN_CASE=no_message_meets_a_later_group LWGRP_TEST_ROUNDS=100000)
+variants(FILES aliases IN mpi synchronous delayed probing SIZES 2)
 suite(traffic SIZES 2 4)
-variants(FILES traffic IN mpi tiny no_pull pull synchronous dealt SIZES 3)
+variants(FILES traffic IN mpi tiny no_pull pull synchronous dealt probing SIZES 3)
 suite(handover SIZES 2)
 variants(FILES handover IN mpi tiny no_pull few_tags SIZES 2)
 suite(handover AS handover.pause SIZES 3

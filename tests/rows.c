@@ -202,6 +202,56 @@ START_TEST(a_collective_copies_between_any_two_layouts_and_packs_no_rows)
 }
 END_TEST
 
+/* MPI gives the handle of each type to the next, whose rows differ. */
+START_TEST(a_type_that_is_used_again_is_not_taken_for_the_next_with_its_handle)
+{
+    enum { COUNT = 4, ROOM_FOR_ONE = 40 };
+    Shape s = make_shape("create", 1);
+    for (int stride = 2; stride < 10; stride++) {
+        MPI_Datatype type;
+        OK(MPI_Type_vector(COUNT, 1, stride, MPI_INT, &type));
+        OK(MPI_Type_commit(&type));
+        for (int use = 0; use < 4; use++) {
+            int data[ROOM_FOR_ONE];
+            for (int i = 0; i < ROOM_FOR_ONE; i++)
+                data[i] = job_rank == 0 ? i + use : -1;
+            OK(lwgrp_comm_bcast(data, 1, type, 0, &s.comm));
+            for (int i = 0; job_rank == 1 && i < ROOM_FOR_ONE; i++)
+                expect_eq(data[i], i % stride == 0 && i < COUNT * stride ? i + use : -1);
+        }
+        OK(MPI_Type_free(&type));
+    }
+    free_shape(&s);
+}
+END_TEST
+
+START_TEST(a_bcast_an_allgather_and_a_nonblocking_send_of_rows_take_no_packed_copy)
+{
+    enum { N = 6000 };
+    tune("scratch=0,shared=1M,shared.eager=64K");
+    Shape s = make_shape("create", 1);
+    char *memory = filled(job_rank);
+    Data d = {MPI_DATATYPE_NULL, 1, true};
+    OK(MPI_Type_vector(N, 1, 2, MPI_DOUBLE, &d.type));
+    OK(MPI_Type_commit(&d.type));
+    const long heap = ledger.bytes;
+    ledger.peak_bytes = heap;
+    OK(lwgrp_comm_bcast(memory, 1, d.type, 0, &s.comm));
+    OK(lwgrp_comm_allgather(memory, memory + ROOM / 2, 1, d.type, &s.comm));
+    lwgrp_request request = LWGRP_REQUEST_NULL;
+    if (job_rank == 1)
+        OK(lwgrp_comm_irecv(memory, 1, d.type, 0, 0, &s.comm, MPI_STATUS_IGNORE, &request));
+    OK(MPI_Barrier(MPI_COMM_WORLD));
+    if (job_rank == 0)
+        OK(lwgrp_comm_isend(memory, 1, d.type, 1, 0, &s.comm, &request));
+    OK(lwgrp_wait(&request));
+    expect(ledger.peak_bytes - heap < length_of(&d), "%ld bytes", ledger.peak_bytes - heap);
+    OK(MPI_Type_free(&d.type));
+    free(memory);
+    free_shape(&s);
+}
+END_TEST
+
 START_TEST(scratch_memory_is_used_again_and_kept_within_its_bound)
 {
     enum { BOUND = 1 << 20 };
@@ -249,5 +299,7 @@ END_TEST
 SUITE(MPI_THREAD_SINGLE, a_message_with_holes_writes_what_mpi_would_and_nothing_else,
       a_blocking_message_of_rows_on_a_node_takes_no_packed_copy,
       a_collective_copies_between_any_two_layouts_and_packs_no_rows,
+      a_type_that_is_used_again_is_not_taken_for_the_next_with_its_handle,
+      a_bcast_an_allgather_and_a_nonblocking_send_of_rows_take_no_packed_copy,
       scratch_memory_is_used_again_and_kept_within_its_bound,
       a_shorter_message_may_end_within_a_row)

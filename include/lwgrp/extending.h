@@ -95,6 +95,13 @@ LWGRP_API int lwgrp_has_pending(void);
  * that are due, as they do in the library's calls. */
 LWGRP_API void lwgrp_count_call(void);
 
+/** Say whether the caller ends the job after every error that the library returns to it.
+ *
+ * Between nodes, receives are then as quick as under MPI_ERRORS_ARE_FATAL, and a message that is
+ * too long may end the job inside MPI. It holds for the receives that are posted from now on.
+ */
+LWGRP_API void lwgrp_errors_are_fatal(int are_fatal);
+
 /** Say how the library keeps a derived datatype alive, before any operation is started.
  *
  * The defaults are MPI_Type_dup and MPI_Type_free. A caller that sees all of the program's frees

@@ -11,8 +11,6 @@
  * handler back from a real communicator. */
 static lw_map *callbacks;
 
-static atomic_bool has_set_milder_handler;
-
 static bool stops_the_job(MPI_Errhandler errhandler)
 {
 #ifdef MPI_ERRORS_ABORT
@@ -71,7 +69,7 @@ int light_set_errhandler(communicator *comm, MPI_Errhandler errhandler)
     if (result != MPI_SUCCESS)
         return result;
     if (!stops_the_job(errhandler))
-        has_set_milder_handler = true;
+        lwgrp_errors_are_fatal(false);
     lock(&communicator_mutex);
     MPI_Errhandler before = comm->errhandler;
     comm->errhandler = errhandler;
@@ -83,7 +81,7 @@ int light_set_errhandler(communicator *comm, MPI_Errhandler errhandler)
 int after_set_errhandler(int result, MPI_Errhandler errhandler)
 {
     if (result == MPI_SUCCESS && !stops_the_job(errhandler))
-        has_set_milder_handler = true;
+        lwgrp_errors_are_fatal(false);
     return result;
 }
 
@@ -94,16 +92,6 @@ int light_get_errhandler(communicator *comm, MPI_Errhandler *errhandler)
     const int result = hold_errhandler(*errhandler);
     unlock(&communicator_mutex);
     return result;
-}
-
-/* MPICH may raise the error of a message that is too long on MPI_COMM_WORLD. So unless that handler
- * returns, lwgrp probes before each receive between nodes. While every error is fatal anyway, this
- * care would only cost time. And while the layer starts, it prints lwgrp's errors itself. */
-int errhandler_shown_to_lwgrp(MPI_Comm comm, MPI_Errhandler *errhandler)
-{
-    const bool seems_to_return =
-        (comm == MPI_COMM_WORLD || comm == MPI_COMM_SELF) && !has_set_milder_handler;
-    return real_Comm_get_errhandler(seems_to_return ? lone_comm : comm, errhandler);
 }
 
 static void invoke_through_mpi(MPI_Errhandler errhandler, int code)
@@ -123,6 +111,11 @@ static bool has_fatal_handler(communicator *comm)
     const bool is_fatal = stops_the_job(errhandler);
     unshare_errhandler(errhandler);
     return is_fatal;
+}
+
+void start_errhandlers(void)
+{
+    lwgrp_errors_are_fatal(has_fatal_handler(world) && has_fatal_handler(self));
 }
 
 /* MPI 4 moved such errors from the world to MPI_COMM_SELF. Many programs still set only the

@@ -28,8 +28,9 @@ int light_set_errhandler(communicator *comm, MPI_Errhandler errhandler);
 int light_get_errhandler(communicator *comm, MPI_Errhandler *errhandler);
 int light_call_errhandler(communicator *comm, int code);
 
-/* The layer's copy of lwgrp calls this in place of MPI_Comm_get_errhandler. */
-int errhandler_shown_to_lwgrp(MPI_Comm comm, MPI_Errhandler *errhandler);
+/* Call this once the first records are there. lwgrp may then count on errors being fatal, until the
+ * program sets any milder handler. */
+void start_errhandlers(void);
 
 /* Raise the error whose cause has just been recorded, in the name of an MPI function. It returns
  * the code if the handler returns. comm is NULL for an error that belongs to no communicator. */

@@ -33,10 +33,6 @@ HEADERS = """base/lone base/references base/report collective/blocking collectiv
     topology/cartesian topology/common topology/distributed topology/graph real_mpi
     wrappers""".split()
 
-# The header that declares it says why.
-REPLACED_IN_LIBRARY = {"MPI_Comm_get_errhandler": "errhandler_shown_to_lwgrp"}
-
-
 # The body of a function by which lwgrp calls MPI. base/state.h says why it sets that flag.
 FROM_LWGRP = """#ifdef OPEN_MPI
 #define FROM_LWGRP(Result, call) \\
@@ -106,7 +102,6 @@ def real_source(wrapped: Routes) -> str:
 def renames(functions: List[Function], wrapped: Routes) -> str:
     targets = {f.name: f"library_{f.short_name}" if f in wrapped else f"P{f.name}"
                for f in functions}
-    targets.update(REPLACED_IN_LIBRARY)
     return "".join(f"{name} {target}\n" for name, target in targets.items())
 
 

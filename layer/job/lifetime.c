@@ -81,6 +81,7 @@ static void turn_on(void)
         give_up_job(rank_in(world) == 0, error_text());
     expect_success(result);
     expect_success(learn_shared_memory(all_processes));
+    start_errhandlers();
     start_credit(chosen.credit);
     use_rules(&chosen.collectives);
     start_intercommunicators();

@@ -3,6 +3,8 @@
  */
 #include "base/handler.h"
 
+#include "lwgrp/extending.h"
+
 #include "base/communicator.h"
 #include "base/lock.h"
 #include "util/list.h"
@@ -19,6 +21,13 @@ struct lw_handler {
     lw_handler_kind kind;
     size_t holders;
 };
+
+atomic_bool lw_caller_ends_job;
+
+void lwgrp_errors_are_fatal(int are_fatal)
+{
+    lw_caller_ends_job = are_fatal;
+}
 
 static lw_list handlers;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;

@@ -1,6 +1,7 @@
 #include "call/arguments.h"
 
 #include "data/accepted.h"
+#include "data/known.h"
 
 #include <lwgrp/settings.h>
 
@@ -37,7 +38,7 @@ static bool describe(lw_call *call, MPI_Datatype handle, lw_type *type)
 {
     if (handle == MPI_DATATYPE_NULL)
         return LW_REFUSE(call, MPI_ERR_TYPE, "type is MPI_DATATYPE_NULL");
-    return lw_describe(&call->task.error, handle, type) && lw_ok(call);
+    return lw_describe_given(&call->task.error, handle, type) && lw_ok(call);
 }
 
 bool lw_check_other_type(lw_call *call, MPI_Datatype handle, lw_type *type)

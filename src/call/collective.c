@@ -71,11 +71,12 @@ bool lw_run_task(lw_task *task)
     task->queued = false;
     if (lw_engine_busy())
         lw_wait_for_group(task->group);
+    lw_direct_message list[LW_MOST_IN_SHORT_ROUND];
     char *arena = take_blocking_arena(&task->error);
     lw_task_start(task, arena, arena ? BLOCKING_ARENA_BYTES : 0,
-                  lw_may_block_in_mpi() && !lw_engine_busy());
+                  lw_may_block_in_mpi() && !lw_engine_busy() ? list : NULL);
     for (lw_event *event; !lw_task_stopped(task) && (event = lw_task_advance(task));) {
-        if (task->poster.may_block && lw_wait_in_mpi(event))
+        if (task->list && lw_wait_in_mpi(event))
             continue;
         collective waiting;
         waiting.request.kind = &blocking;
@@ -83,6 +84,7 @@ bool lw_run_task(lw_task *task)
         waiting.task = task;
         lw_wait_for_event(&waiting.request, event);
     }
+    task->list = NULL;
     lw_task_end(task, true);
     give_blocking_arena(arena);
     lw_count_call();
@@ -94,7 +96,7 @@ static void take_turn(lw_request *request, bool at_once)
     queued_collective *c = (queued_collective *)request;
     c->started_at_once = at_once;
     c->arena = lw_pool_take(&c->task.error, QUEUED_ARENA_BYTES);
-    lw_task_start(&c->task, c->arena, c->arena ? QUEUED_ARENA_BYTES : 0, false);
+    lw_task_start(&c->task, c->arena, c->arena ? QUEUED_ARENA_BYTES : 0, NULL);
 }
 
 static lw_event *advance(lw_request *request)

@@ -1,5 +1,7 @@
 #include "call/runtime.h"
 
+#include "data/known.h"
+
 #include "base/leaks.h"
 #include "base/lock.h"
 #include "data/builtin.h"
@@ -97,6 +99,7 @@ int lwgrp_tune(const char *settings)
     if (!lw_change_settings(&error, settings))
         return lw_raise(&error, __func__, MPI_COMM_NULL);
     lw_mark_dense_builtins();
+    lw_forget_known_types();
     return LWGRP_SUCCESS;
 }
 

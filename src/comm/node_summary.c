@@ -16,6 +16,7 @@ lw_node_summary lw_summary_of_node(int members, const lw_node *node, int obstacl
 
 static lw_node_summary add(lw_node_summary a, lw_node_summary b)
 {
+    a.has_many_families = b.has_many_families = a.has_many_families || b.has_many_families;
     if (a.nodes == 0 || b.nodes == 0)
         return a.nodes == 0 ? b : a;
     /* A member that is alone has nothing to share, so any other obstacle says more. */
@@ -28,7 +29,8 @@ static lw_node_summary add(lw_node_summary a, lw_node_summary b)
                              a.domains + b.domains,
                              b_says_more ? b.obstacle : a.obstacle,
                              b_says_more ? b.address : a.address,
-                             a.most_bytes > b.most_bytes ? a.most_bytes : b.most_bytes};
+                             a.most_bytes > b.most_bytes ? a.most_bytes : b.most_bytes,
+                             a.has_many_families};
 }
 
 void lw_add_node_summaries(void *out, const void *left, const void *right, size_t bytes)

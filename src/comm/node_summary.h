@@ -10,10 +10,11 @@ enum { LW_SIMULATED = LW_TOO_MANY_FAMILIES - 4, LW_ALONE, LW_TURNED_OFF, LW_BUDG
 /* All zeros stands for no node. */
 typedef struct {
     int nodes, sharing;
-    int fewest, most;      /* members a node */
-    int domains;           /* on all nodes together */
-    int obstacle, address; /* on the first node that does not share, and the member that met it */
-    size_t most_bytes;     /* of shared memory that a process has reserved */
+    int fewest, most;       /* members a node */
+    int domains;            /* on all nodes together */
+    int obstacle, address;  /* on the first node that does not share, and the member that met it */
+    size_t most_bytes;      /* of shared memory that a process has reserved */
+    bool has_many_families; /* any process has; even a summary of no node tells this */
 } lw_node_summary;
 
 /* The summary of one node, which has either its memory or an obstacle. */

@@ -20,6 +20,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* Aliases cost a second communicator, and MPI has few. */
+enum { MOST_FAMILIES_WITH_ALIASES = 16 };
+
 /* What each member tells the others of its node. */
 typedef struct {
     int address;
@@ -164,6 +167,7 @@ static void decide(const lw_task *task, set_up *s)
                      ? (lw_node_summary){0}
                      : lw_summary_of_node(s->members.size, s->node, first ? first->obstacle : 0,
                                           first ? first->address : 0);
+    s->summary.has_many_families = lw_count_endpoints() > MOST_FAMILIES_WITH_ALIASES;
 }
 
 static lw_phase *summarise(lw_task *task, set_up *s)
@@ -241,6 +245,23 @@ static char *name_of_node(lw_error *error)
     return name;
 }
 
+/* All members have come by now, so a blocking call holds nothing up. Unlike a dup, it passes on no
+ * attributes and no hints. */
+static void set_up_aliases(lw_error *error, lw_family *family, const lw_node_summary *summary)
+{
+    if (LW_UNDER_SIMGRID || family->second_comm != MPI_COMM_NULL || summary->has_many_families ||
+        !lw_has_members_beyond_node(&family->endpoint))
+        return;
+    MPI_Group all = MPI_GROUP_NULL;
+    MPI_Comm made = MPI_COMM_NULL;
+    MPI_Comm_group(family->comm, &all);
+    if (lw_mpi_on_comm(error, MPI_Comm_create(family->comm, all, &made), "MPI_Comm_create")) {
+        family->second_comm = made;
+        lw_endpoint_use_aliases(&family->endpoint, made, family->last_tag);
+    }
+    MPI_Group_free(&all);
+}
+
 void lw_set_up_nodes(lw_call *call, bool verbose, lw_family *family, lw_tiers *tiers)
 {
     const lw_view *root = &call->task.whole;
@@ -254,6 +275,8 @@ void lw_set_up_nodes(lw_call *call, bool verbose, lw_family *family, lw_tiers *t
         .tiers = tiers};
     if (name && lw_launch(call, NULL, begin, &s, sizeof s) && verbose && root->rank == 0)
         lw_print_node_summary(&s.summary, root->size);
+    if (lw_ok(call))
+        set_up_aliases(&call->task.error, family, &s.summary);
     if (lw_ok(call))
         call->task.error = s.late;
     lw_segment_close(&s.segment);

@@ -1,8 +1,8 @@
 #include "data/copy.h"
 
 #include "base/lock.h"
+#include "data/known.h"
 #include "data/narrow.h"
-#include "data/rows.h"
 
 #include <stdlib.h>
 
@@ -105,9 +105,15 @@ __attribute__((noinline)) static bool copy_as_rows(lw_error *error, const lw_dat
 {
     lw_rows to_rows;
     lw_rows from_rows;
-    if (!lw_find_rows(error, to, &to_rows) || !lw_find_rows(error, from, &from_rows))
+    if ((!to->type.dense && !lw_find_rows(error, to, &to_rows)) ||
+        ((to->type.dense || !from->type.dense) && !lw_find_rows(error, from, &from_rows)))
         return error->code != LWGRP_SUCCESS;
-    lw_copy_rows(lw_first_row(to), &to_rows, lw_first_row(from), &from_rows, lw_bytes(from));
+    if (to->type.dense)
+        lw_gather_rows(to->buf, lw_first_row(from), &from_rows, 0, lw_bytes(from));
+    else if (from->type.dense)
+        lw_scatter_rows(lw_first_row(to), &to_rows, 0, from->buf, lw_bytes(from));
+    else
+        lw_copy_rows(lw_first_row(to), &to_rows, lw_first_row(from), &from_rows, lw_bytes(from));
     return true;
 }
 
@@ -115,8 +121,7 @@ void lw_copy_data(lw_error *error, lw_loopback self, const lw_data *to, const lw
 {
     const size_t bytes = lw_bytes(from);
     const bool is_own_copy = to->buf == from->buf && to->type.handle == from->type.handle;
-    if (bytes == 0 || error->code != LWGRP_SUCCESS || is_own_copy ||
-        (bytes > LW_LONGEST_WITHOUT_ROWS && copy_as_rows(error, to, from)))
+    if (bytes == 0 || error->code != LWGRP_SUCCESS || is_own_copy || copy_as_rows(error, to, from))
         return;
     /* MPI_Pack is several times quicker on short data, but counts in ints. */
     if (bytes <= INT_MAX && (to->type.dense || from->type.dense))

@@ -17,9 +17,13 @@ typedef struct {
 
 static void place(cursor *c, const char *first, const lw_rows *rows, size_t at)
 {
-    *c = (cursor){.rows = rows, .row = (char *)first, .within = at % rows->bytes};
-    at /= rows->bytes;
-    for (int d = 0; d < rows->dimensions; at /= rows->of[d++].count) {
+    c->rows = rows;
+    c->row = (char *)first;
+    c->within = at > 0 ? at % rows->bytes : 0;
+    for (int d = 0; d < rows->dimensions; d++)
+        c->index[d] = 0;
+    at = at > 0 ? at / rows->bytes : 0;
+    for (int d = 0; at > 0 && d < rows->dimensions; at /= rows->of[d++].count) {
         c->index[d] = at % rows->of[d].count;
         c->row += (MPI_Aint)c->index[d] * rows->of[d].stride;
     }

@@ -52,7 +52,7 @@ static bool repeat_as(int combiner, lw_rows *rows, const int integers[], const M
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the type is built */
-static bool rows_of_element(lw_error *error, const lw_type *type, lw_rows *rows)
+bool lw_rows_of_element(lw_error *error, const lw_type *type, lw_rows *rows)
 {
     lw_type_envelope e;
     int integers[MOST_INTEGERS];
@@ -71,17 +71,16 @@ static bool rows_of_element(lw_error *error, const lw_type *type, lw_rows *rows)
                 "MPI_Type_get_contents") ||
         !lw_describe(error, handle, &part))
         return false;
-    const bool found = rows_of_element(error, &part, rows) &&
+    const bool found = lw_rows_of_element(error, &part, rows) &&
                        repeat_as(e.combiner, rows, integers, addresses, part.extent);
     if (part.derived)
         MPI_Type_free(&handle);
     return found;
 }
 
-bool lw_find_rows(lw_error *error, const lw_data *data, lw_rows *rows)
+bool lw_repeat_element(const lw_data *data, lw_rows *rows)
 {
-    if (lw_bytes(data) <= LW_LONGEST_WITHOUT_ROWS || !rows_of_element(error, &data->type, rows) ||
-        !repeat(rows, data->count,
+    if (!repeat(rows, data->count,
                 data->type.dense ? (MPI_Aint)data->type.size : data->type.extent))
         return false;
     if (rows->dimensions == 0) {

@@ -11,9 +11,6 @@
 /* Fortran's arrays have at most 15 dimensions. Those with no holes between them count as one. */
 enum { LW_MOST_ROW_DIMENSIONS = 15 };
 
-/* For shorter data, asking for the type's contents would take longer than the copy. */
-enum { LW_LONGEST_WITHOUT_ROWS = 4096 };
-
 /* The first row starts at the datatype's true lower bound, since all strides are positive. */
 typedef struct {
     size_t bytes;
@@ -24,8 +21,12 @@ typedef struct {
     } of[LW_MOST_ROW_DIMENSIONS]; /* the innermost first */
 } lw_rows;
 
-/* Whether the data is long enough for this, and is such rows as far as its constructors show. */
-bool lw_find_rows(lw_error *error, const lw_data *data, lw_rows *rows);
+/* Whether one element of a type is such rows, as far as its constructors show. They may still have
+ * no dimension. */
+bool lw_rows_of_element(lw_error *error, const lw_type *type, lw_rows *rows);
+
+/* Make those of one element the rows of all the data, if that has such. */
+bool lw_repeat_element(const lw_data *data, lw_rows *rows);
 
 static inline char *lw_first_row(const lw_data *data)
 {

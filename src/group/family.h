@@ -12,8 +12,9 @@
 enum { LW_OWN_CHANNEL_WORDS = 4 };
 
 typedef struct {
-    MPI_Comm comm;          /* the family frees these two with its last holder */
-    MPI_Comm second_comm;   /* for envelopes where `comm` has no tag to spare, or else null */
+    MPI_Comm comm; /* the family frees these two with its last holder */
+    MPI_Comm
+        second_comm; /* for the wire, where `comm` has few tags or there are aliases; or null */
     lw_placement placement; /* of the root, whose ranks are the addresses */
     int node_id;            /* the first address on the caller's node */
     bool has_levels;        /* in either tier of the root */

@@ -71,6 +71,8 @@ void lw_group_destroy(lw_group *group)
     lw_handler_release(group->handler);
     if (group->kind == LW_CHILD && !group->broken)
         lw_channel_give(group->family, group->channel);
+    if (group->kind == LW_CHILD && group->family)
+        lw_endpoint_forget(&group->family->endpoint, group->context);
     lw_family_release(group->family);
     lw_index_release(&group->index);
     if (group->connections)

@@ -1,4 +1,5 @@
-/* A message whose data has holes. It goes as rows, or else through a packed copy. */
+/* A message whose data has holes. It goes as rows, or through MPI in the caller's own datatype, or
+ * else through a packed copy. */
 #ifndef LW_P2P_HOLES_H
 #define LW_P2P_HOLES_H
 

@@ -118,6 +118,12 @@ static const lw_request_kind kind = {.advance = advance,
                                      .raise = raise_error,
                                      .release = release};
 
+static inline bool may_use_alias(const lw_transfer *t, const lw_group *group)
+{
+    return lw_has_aliases(&t->endpoint->wire) &&
+           (!t->receives || lw_errors_end_job(t->endpoint->handler, &group->handler));
+}
+
 static inline bool prepare(lw_error *error, lw_operation *operation, const lw_message_args *args,
                            lw_attention attention)
 {
@@ -145,6 +151,9 @@ static inline bool prepare(lw_error *error, lw_operation *operation, const lw_me
     t->attention = attention;
     t->synchronous = args->action == LW_SENDS_SYNCHRONOUSLY;
     t->multicast = NULL;
+    t->typed = NULL;
+    t->uses_alias = !t->event.pipe && may_use_alias(t, args->group);
+    t->context_recurs = lw_is_made_locally(args->group);
     return args->type->dense || args->bytes == 0 ||
            (operation->holes = lw_prepare_holes(error, args, t));
 }
@@ -170,10 +179,14 @@ lwgrp_request lw_submit_transfer(lw_error *error, const lw_message_args *args, c
         return LWGRP_REQUEST_NULL;
     }
     request->status = status;
-    if (advance(request))
+    if (advance(request)) {
         lw_engine_submit(request);
-    else
+    } else if (args->action == LW_RECEIVES || request->error != LWGRP_SUCCESS) {
         lw_set_state(request, LWGRP_FINISHED);
+    } else {
+        lw_release_request(request);
+        return LWGRP_REQUEST_SENT;
+    }
     return lw_handle_of(request);
 }
 

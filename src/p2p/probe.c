@@ -74,6 +74,12 @@ static bool search(probe *p, bool blocks)
     lw_endpoint *endpoint = &p->args.group->family->endpoint;
     if (found(p))
         return true;
+    size_t length = 0;
+    if (blocks && !p->claim && !lw_engine_busy() &&
+        lw_probe_in_mpi(p->error, endpoint, &p->args.envelope, &length)) {
+        lw_fill_status(p->status, p->args.envelope.source, p->args.envelope.tag, length);
+        return true;
+    }
     lw_event any_message = {.route = LW_FROM_ANYWHERE};
     p->request.awaited = &any_message;
     lw_count_probes(endpoint, 1);

@@ -23,25 +23,26 @@ static inline void lw_step_phase(lw_task *task, lw_phase *phase)
     phase->done = phase->step(task, phase, phase->turn++) == LW_DONE;
 }
 
-/* After each round of steps. A wait in MPI must hold up nothing else that is under way. */
+/* After each round of steps. */
 static inline void lw_end_round(lw_task *task)
 {
-    task->poster.has_received = false;
-    if (task->poster.held)
-        lw_release_held(&task->error, &task->poster, task->lag == 0 && lw_transport_is_idle());
+    if (task->listed > 0 && !lw_run_short_round(task))
+        lw_post_listed(task);
 }
 
 /* Make the first phase and take its first step, which is all that many short calls need. The arena
- * is aligned for any type, and its size is a multiple of that. */
-static inline void lw_task_start(lw_task *task, char *arena, size_t bytes, bool may_block)
+ * is aligned for any type, and its size is a multiple of that. `list` becomes the task's. */
+static inline void lw_task_start(lw_task *task, char *arena, size_t bytes, lw_direct_message *list)
 {
     task->view = &task->whole;
     task->scratch = (lw_scratch){0};
     task->scratch.next = arena;
     task->arena_end = lw_displace(arena, (MPI_Aint)bytes);
     task->oldest = task->spare = NULL;
-    task->poster =
-        (lw_poster){.handler = task->group ? &task->group->handler : NULL, .may_block = may_block};
+    task->list = list;
+    task->listed = 0;
+    task->handler = LW_NO_HANDLER;
+    task->poster = (lw_poster){0};
     task->posted = task->lag = 0;
     task->lagging = task->all_stop = false;
     lw_phase *phase =

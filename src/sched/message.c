@@ -1,4 +1,6 @@
 #include "sched/message.h"
+#include "data/known.h"
+#include "transport/mpi/data.h"
 
 #include "base/settings.h"
 
@@ -32,26 +34,6 @@ static inline void free_message(lw_task *task, lw_message *m)
     }
 }
 
-__attribute__((cold)) static void refuse_length(lw_task *task, const lw_transfer *t)
-{
-    const bool too_long = t->length > t->payload.bytes;
-    lw_record(&task->error, too_long ? MPI_ERR_TRUNCATE : MPI_ERR_COUNT,
-              "a message of %zu bytes came from address %d, where %s%zu were expected; %sthe "
-              "members' counts or datatypes differ, and LWGRP_CHECK=1 says how",
-              t->length, t->address, too_long ? "only " : "", t->payload.bytes,
-              too_long ? "" : "its sender's call has failed, or ");
-}
-
-/* MPI does not say how long a message was that it has cut. */
-__attribute__((cold)) static void refuse_result(lw_task *task, const lw_transfer *t)
-{
-    char what[96] = "a send";
-    if (t->receives)
-        snprintf(what, sizeof what, "a receive of %zu bytes from address %d", t->payload.bytes,
-                 t->address);
-    lw_record_mpi(&task->error, t->event.result, what, true);
-}
-
 /* A direct receive keeps the size of its room, and any other shrinks to that of its message. */
 static inline bool has_right_length(const lw_transfer *t)
 {
@@ -62,19 +44,13 @@ void lw_retire_oldest(lw_task *task)
 {
     lw_message *m = task->oldest;
     const lw_transfer *t = &m->transfer;
-    const lw_folding *f = &m->folding;
-
     task->oldest = m->newer;
     if (t->event.result != MPI_SUCCESS)
-        refuse_result(task, t);
-    if (!lw_failed(task)) {
-        if (!has_right_length(t))
-            refuse_length(task, t);
-        else if (f->fold)
-            lw_combine_from(task, f->fold, f->side, f->out, f->operand, f->landing, t->length);
-        else if (m->unpack_to)
-            lw_unpack_into_room(task, m->unpack_to, t->payload.buf, t->length);
-    }
+        lw_refuse_result(task, t->event.result, t->receives, t->payload.bytes, t->address);
+    else if (!has_right_length(t))
+        lw_refuse_length(task, t->length, t->payload.bytes, t->address);
+    if (!lw_failed(task))
+        lw_do_follow_up(task, &m->then, t->payload.buf, t->length);
     lw_poster_forget(&task->poster, t);
     free_message(task, m);
 }
@@ -100,16 +76,14 @@ static void put_in_envelope(const lw_task *task, lw_transfer *t)
     t->envelope = lw_envelope_of_channel(scope ? *scope : e->root, t->channel,
                                          t->receives ? sender : e->address);
     t->attention = task->queued ? LW_LEAVES : LW_WAITS;
-    t->synchronous = false;
+    t->synchronous = t->uses_alias = false;
+    t->typed = NULL;
     if (scope)
         t->channel = LW_NO_CHANNEL;
 }
 
-/* In a direct transfer, `typed` may give the data in the caller's own datatype. Returns the
- * message, to which the caller may add what follows its arrival, or NULL after an error. */
-static inline lw_message *post(lw_task *task, bool receives, lw_pipe *pipe, lw_peer peer,
-                               const lw_payload *payload, const lw_data *typed,
-                               lw_multicast *multicast)
+static inline lw_message *describe(lw_task *task, bool receives, lw_pipe *pipe, lw_peer peer,
+                                   const lw_payload *payload)
 {
     lw_message *m = lw_failed(task) ? NULL : new_message(task);
     if (!m)
@@ -120,30 +94,113 @@ static inline lw_message *post(lw_task *task, bool receives, lw_pipe *pipe, lw_p
     t->address = peer.address;
     t->channel = peer.channel;
     t->receives = receives;
-    bool posted = false;
-    if (pipe || !can_be_direct(task, peer.channel)) {
-        put_in_envelope(task, t);
-        t->multicast = multicast;
-        posted = lw_transfer_post(&task->error, t);
-    } else {
-        t->endpoint = NULL;
-        task->poster.of_comm = task->whole.endpoint ? task->whole.endpoint->handler : LW_NO_HANDLER;
-        t->mpi.comm = task->whole.comm;
-        t->mpi.type = typed ? typed->type.handle : MPI_PACKED;
-        t->mpi.count = typed ? typed->count : (MPI_Count)payload->bytes;
-        posted = lw_post_direct(&task->error, &task->poster, t);
-    }
-    if (!posted) {
+    return m;
+}
+
+static inline lw_follow_up *put_in_flight(lw_task *task, lw_message *m, bool is_posted)
+{
+    if (!is_posted) {
         free_message(task, m);
         return NULL;
     }
     m->newer = NULL;
     m->number = task->posted++;
-    m->unpack_to = NULL;
-    m->folding.fold = NULL;
     *(task->oldest ? &task->newest->newer : &task->oldest) = m;
     task->newest = m;
-    return m;
+    return lw_no_follow_up(&m->then);
+}
+
+/* The handler of a family's communicator never changes. Any other is asked for once in a task. */
+static inline bool must_probe(lw_task *task)
+{
+    const lw_view *view = &task->whole;
+    if (task->handler == LW_NO_HANDLER)
+        task->handler = view->endpoint ? view->endpoint->handler : lw_handler_of(view->comm);
+    return !lw_errors_end_job(task->handler, task->group ? &task->group->handler : NULL);
+}
+
+__attribute__((noinline)) static lw_follow_up *post_as_transfer(lw_task *task,
+                                                                const lw_direct_message *d)
+{
+    lw_message *m =
+        describe(task, d->receives, NULL, d->peer,
+                 &(lw_payload){.buf = d->buf, .bytes = d->bytes, .takes_less = d->takes_less});
+    if (!m)
+        return NULL;
+    lw_transfer *t = &m->transfer;
+    t->endpoint = NULL;
+    lw_mpi_describe(t, task->whole.comm, NULL, d->bytes);
+    t->mpi.type = d->type;
+    t->mpi.count = d->count;
+    return put_in_flight(
+        task, m, lw_post_direct(&task->error, &task->poster, t, d->receives && must_probe(task)));
+}
+
+void lw_post_listed(lw_task *task)
+{
+    const lw_direct_message *end = task->list + task->listed;
+    uint64_t posted = task->posted;
+    task->listed = 0;
+    for (const lw_direct_message *d = task->list; d < end; d++) {
+        lw_follow_up *then = post_as_transfer(task, d);
+        if (then) {
+            *then = d->then;
+            task->newest->number = d->number;
+        }
+        posted -= !then;
+    }
+    task->posted = posted;
+}
+
+/* These two return what is to follow the message's arrival, to which the caller may add. That is
+ * NULL after an error. `typed` is NULL for packed data. */
+__attribute__((always_inline)) static inline lw_follow_up *post_direct(lw_task *task, bool receives,
+                                                                       lw_peer peer,
+                                                                       const lw_payload *payload,
+                                                                       const lw_data *typed)
+{
+    const bool is_listed = task->list && !task->oldest && task->listed < LW_MOST_IN_SHORT_ROUND &&
+                           payload->bytes <= LW_LONGEST_SHORT_DIRECT &&
+                           !(receives && must_probe(task));
+    lw_direct_message unlisted;
+    lw_direct_message *d = is_listed ? &task->list[task->listed++] : &unlisted;
+    d->buf = payload->buf;
+    d->bytes = payload->bytes;
+    d->count = typed ? typed->count : (MPI_Count)payload->bytes;
+    d->type = typed ? typed->type.handle : MPI_PACKED;
+    d->peer = peer;
+    d->receives = receives;
+    d->takes_less = payload->takes_less;
+    if (is_listed) {
+        d->number = task->posted++;
+        return lw_no_follow_up(&d->then);
+    }
+    if (task->listed > 0)
+        lw_post_listed(task);
+    return post_as_transfer(task, d);
+}
+
+__attribute__((noinline)) static lw_follow_up *post_in_envelope(lw_task *task, bool receives,
+                                                                lw_pipe *pipe, lw_peer peer,
+                                                                const lw_payload *payload,
+                                                                lw_multicast *multicast)
+{
+    if (task->listed > 0)
+        lw_post_listed(task);
+    lw_message *m = describe(task, receives, pipe, peer, payload);
+    if (!m)
+        return NULL;
+    put_in_envelope(task, &m->transfer);
+    m->transfer.multicast = multicast;
+    return put_in_flight(task, m, lw_transfer_post(&task->error, &m->transfer));
+}
+
+__attribute__((always_inline)) static inline lw_follow_up *
+post(lw_task *task, bool receives, lw_pipe *pipe, lw_peer peer, const lw_payload *payload)
+{
+    return pipe || !can_be_direct(task, peer.channel)
+               ? post_in_envelope(task, receives, pipe, peer, payload, NULL)
+               : post_direct(task, receives, peer, payload, NULL);
 }
 
 /* The sender's address, and the channel that the caller receives on. */
@@ -155,13 +212,13 @@ static inline lw_peer source(const lw_task *task, lw_peer from)
 static inline void post_send(lw_task *task, lw_pipe *pipe, lw_peer to, const void *packed,
                              size_t bytes)
 {
-    post(task, false, pipe, to, &(lw_payload){.buf = (char *)packed, .bytes = bytes}, NULL, NULL);
+    post(task, false, pipe, to, &(lw_payload){.buf = (char *)packed, .bytes = bytes});
 }
 
-__attribute__((noinline)) static lw_message *post_receive(lw_task *task, lw_pipe *pipe,
-                                                          lw_peer from, const lw_payload *room)
+__attribute__((noinline)) static lw_follow_up *post_receive(lw_task *task, lw_pipe *pipe,
+                                                            lw_peer from, const lw_payload *room)
 {
-    return post(task, true, pipe, source(task, from), room, NULL, NULL);
+    return post(task, true, pipe, source(task, from), room);
 }
 
 /* A post starts with the attempt to finish at once. Where that needs no lock and no envelope, it is
@@ -221,7 +278,7 @@ void lw_send_to_many(lw_task *task, const lw_peer to[], int count, const void *p
     for (int i = 0; i < count; i++) {
         lw_pipe *pipe = multicast ? pipe_to(task, to[i].address) : NULL;
         if (pipe)
-            post(task, false, pipe, to[i], &data, NULL, multicast);
+            post_in_envelope(task, false, pipe, to[i], &data, multicast);
         else
             lw_send(task, to[i], packed, bytes);
     }
@@ -269,7 +326,7 @@ void lw_send_to_mailbox(lw_task *task, int address, const void *packed, size_t b
 void lw_recv_from_mailbox(lw_task *task, void *packed, size_t bytes)
 {
     post(task, true, NULL, (lw_peer){MPI_ANY_SOURCE, LW_MAILBOX_CHANNEL},
-         &(lw_payload){.buf = packed, .bytes = bytes}, NULL, NULL);
+         &(lw_payload){.buf = packed, .bytes = bytes});
 }
 
 static_assert((int)LW_LONGEST_WITHOUT_ROWS >= (int)LW_LONGEST_WHOLE, "a send of rows must stream");
@@ -279,7 +336,7 @@ __attribute__((noinline)) static bool use_rows(lw_task *task, const lw_data *dat
                                                lw_payload *payload)
 {
     lw_rows rows;
-    if (!lw_find_rows(&task->error, data, &rows))
+    if (!lw_find_long_rows(&task->error, data, &rows))
         return false;
     payload->buf = lw_first_row(data);
     payload->rows = lw_keep(task, &rows, sizeof rows);
@@ -293,27 +350,19 @@ void lw_send_with_holes(lw_task *task, lw_peer to, lw_data data)
     lw_payload payload = {.buf = data.buf, .bytes = lw_bytes(&data)};
     lw_pipe *pipe = pipe_to(task, to.address);
     if (pipe && !task->queued && use_rows(task, &data, &payload))
-        post(task, false, pipe, to, &payload, NULL, NULL);
+        post_in_envelope(task, false, pipe, to, &payload, NULL);
     else if (pipe || !can_be_direct(task, to.channel))
         lw_send(task, to, lw_packed_copy(task, &data), payload.bytes);
     else
-        post(task, false, NULL, to, &payload, &data, NULL);
+        post_direct(task, false, to, &payload, &data);
 }
-
-/* MPICH 4.0 cuts a packed message without regard to the values in it, and then takes it for too
- * long if it is received as a struct. */
-#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 50000000
-enum { UNPACKS_ON_ARRIVAL = false };
-#else
-enum { UNPACKS_ON_ARRIVAL = true };
-#endif
 
 void lw_recv_with_holes(lw_task *task, lw_peer from, lw_data data, bool takes_less)
 {
     lw_payload room = {.buf = data.buf, .bytes = lw_bytes(&data), .takes_less = takes_less};
     lw_pipe *pipe = pipe_to(task, from.address);
-    if (UNPACKS_ON_ARRIVAL && !pipe && can_be_direct(task, task->view->self.channel)) {
-        post(task, true, NULL, source(task, from), &room, &data, NULL);
+    if (LW_MPI_UNPACKS && !pipe && can_be_direct(task, task->view->self.channel)) {
+        post_direct(task, true, source(task, from), &room, &data);
         return;
     }
     if (pipe && use_rows(task, &data, &room)) {
@@ -322,9 +371,9 @@ void lw_recv_with_holes(lw_task *task, lw_peer from, lw_data data, bool takes_le
     }
     const lw_data *target = lw_keep(task, &data, sizeof data);
     room.buf = lw_alloc(task, room.bytes);
-    lw_message *m = post_receive(task, pipe, from, &room);
-    if (m)
-        m->unpack_to = target;
+    lw_follow_up *then = post_receive(task, pipe, from, &room);
+    if (then)
+        then->unpack_to = target;
 }
 
 /* Whether a fold into `out` can begin before the messages in flight have finished. */
@@ -345,6 +394,8 @@ void lw_recv_fold(lw_task *task, lw_peer from, const lw_folding *folding, size_t
 {
     lw_pipe *pipe = pipe_to(task, from.address);
     const lw_fold *fold = folding->fold;
+    if (pipe && task->listed > 0)
+        lw_post_listed(task);
     if (pipe && fold->streams && independent(task, folding->out, bytes)) {
         receive(task, pipe, from,
                 &(lw_payload){.buf = folding->out,
@@ -354,8 +405,8 @@ void lw_recv_fold(lw_task *task, lw_peer from, const lw_folding *folding, size_t
                               .arrives_left = folding->side == LW_LEFT});
         return;
     }
-    lw_message *m =
+    lw_follow_up *then =
         post_receive(task, pipe, from, &(lw_payload){.buf = folding->landing, .bytes = bytes});
-    if (m)
-        m->folding = *folding;
+    if (then)
+        then->folding = *folding;
 }

@@ -6,12 +6,13 @@
  * early messages need not be stored.
  *
  * A message goes through a pipe if its peer is on the node. Otherwise it is a direct transfer if
- * its channel can be an MPI tag, and else it goes over the wire. Phases see no difference.
+ * its channel can be an MPI tag, or part of a short round, and else it goes over the wire. Phases
+ * see no difference.
  */
 #ifndef LW_SCHED_MESSAGE_H
 #define LW_SCHED_MESSAGE_H
 
-#include "sched/fold.h"
+#include "sched/short_round.h"
 
 void lw_send(lw_task *task, lw_peer to, const void *packed, size_t bytes);
 void lw_recv(lw_task *task, lw_peer from, void *packed, size_t bytes);
@@ -58,15 +59,6 @@ static inline void lw_recv_into_room(lw_task *task, lw_peer from, const lw_data 
         lw_recv_with_holes(task, from, *room, true);
 }
 
-/* out = arrived op operand, or operand op arrived if the message is from the right. */
-typedef struct {
-    const lw_fold *fold;
-    lw_side side;
-    char *out;
-    const char *operand; /* may be `out` */
-    char *landing;       /* room for the message; may be `out`, unless that is in use */
-} lw_folding;
-
 /* Receive and fold. The fold takes effect after all that the task has posted before, so `out` may
  * be the buffer of an earlier send or fold. Where it can, it reads straight from shared memory. */
 void lw_recv_fold(lw_task *task, lw_peer from, const lw_folding *folding, size_t bytes);
@@ -88,14 +80,15 @@ typedef struct lw_message {
     struct lw_message *newer;
     uint64_t number; /* among those that the task has posted */
     bool on_heap;
-    const lw_data *unpack_to; /* or NULL */
-    lw_folding folding;       /* unless its fold is NULL */
+    lw_follow_up then;
 } lw_message;
 
 /* How many messages the task has posted from the oldest in flight on. */
 static inline uint64_t lw_in_flight(const lw_task *task)
 {
-    return task->oldest ? task->posted - task->oldest->number : 0;
+    if (task->oldest)
+        return task->posted - task->oldest->number;
+    return task->listed > 0 ? task->posted - task->list->number : 0;
 }
 
 /* For a phase that keeps a window of messages in flight. If more than `most` are, this returns
@@ -107,6 +100,9 @@ static inline bool lw_window_is_full(lw_task *task, unsigned most)
     task->lag = most;
     return true;
 }
+
+/* Make transfers of the messages that have been listed for a short round. */
+void lw_post_listed(lw_task *task);
 
 /* For the driver: check and finish the oldest message, whose transfer is done. */
 void lw_retire_oldest(lw_task *task);

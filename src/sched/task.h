@@ -86,6 +86,9 @@ struct lw_task {
     char *arena_end;
     struct lw_message *oldest, *newest; /* of the messages in flight */
     struct lw_message *spare;
+    struct lw_direct_message *list; /* room for a short round; NULL if it may not block in MPI */
+    int listed;
+    lw_handler_kind handler; /* of the communicator; LW_NO_HANDLER until that is needed */
     lw_poster poster;
     uint64_t posted;
     unsigned lag;  /* how many of the newest messages may stay in flight at the next step */

@@ -1,5 +1,7 @@
 #include "transport/endpoint.h"
 
+#include "base/settings.h"
+
 lw_list lw_open_endpoints, lw_listening_endpoints, lw_sharing_endpoints;
 
 void lw_endpoint_open(lw_endpoint *endpoint, MPI_Comm comm, MPI_Comm wire, int last_tag)
@@ -8,18 +10,19 @@ void lw_endpoint_open(lw_endpoint *endpoint, MPI_Comm comm, MPI_Comm wire, int l
     MPI_Comm_size(comm, &endpoint->size);
     endpoint->comm = comm;
     endpoint->handler = lw_handler_of(comm);
-    endpoint->wire.comm = wire;
+    endpoint->wire.comm = endpoint->wire.record_comm = wire;
     if (lw_needs_own_wire(last_tag)) {
         endpoint->last_channel = LW_MOST_PUBLIC_TAG;
-        endpoint->wire.record_tag = LW_RECORD_TAG;
+        endpoint->first_tag = 0;
         endpoint->wire.data_tags.first = LW_ENDPOINT_TAGS;
     } else {
         /* The channels get one half of the private tags, and long data the other. */
         const int half = (last_tag - LW_MOST_PUBLIC_TAG) / 2;
         endpoint->last_channel = last_tag - half;
-        endpoint->wire.record_tag = LW_FIRST_ENDPOINT_TAG + LW_RECORD_TAG;
+        endpoint->first_tag = LW_FIRST_ENDPOINT_TAG;
         endpoint->wire.data_tags.first = last_tag - half + 1;
     }
+    endpoint->wire.record_tag = lw_endpoint_tag(endpoint, LW_RECORD_TAG);
     endpoint->wire.data_tags.count = last_tag - endpoint->wire.data_tags.first + 1;
     lw_lock(&lw_transport_mutex);
     lw_list_append(&lw_open_endpoints, &endpoint->open_link);
@@ -34,6 +37,31 @@ void lw_endpoint_use_node(lw_endpoint *endpoint, lw_node *node)
     node->wire = &endpoint->wire;
     lw_list_append(&lw_sharing_endpoints, &endpoint->sharing_link);
     lw_unlock(&lw_transport_mutex);
+}
+
+void lw_endpoint_use_aliases(lw_endpoint *endpoint, MPI_Comm comm, int last_tag)
+{
+    lw_lock(&lw_transport_mutex);
+    lw_wire_use_aliases(&endpoint->wire, comm, last_tag);
+    lw_unlock(&lw_transport_mutex);
+}
+
+/* LWGRP_CHECK needs them to name the messages that were never received. */
+void lw_endpoint_forget(lw_endpoint *endpoint, lw_context context)
+{
+    if (!lw_has_aliases(&endpoint->wire) || lw_checking)
+        return;
+    lw_lock(&lw_transport_mutex);
+    lw_forget_aliases(&endpoint->wire.aliases, context);
+    lw_unlock(&lw_transport_mutex);
+}
+
+size_t lw_count_endpoints(void)
+{
+    lw_lock(&lw_transport_mutex);
+    const size_t count = lw_open_endpoints.length;
+    lw_unlock(&lw_transport_mutex);
+    return count;
 }
 
 lw_endpoint *lw_endpoint_of(MPI_Comm comm)

@@ -14,6 +14,7 @@
 typedef struct lw_endpoint {
     lw_node *node;           /* NULL where all messages go through MPI */
     int address, size;       /* the caller's, and the family's */
+    int first_tag;           /* of those that it keeps for itself */
     int last_channel;        /* that is an MPI tag */
     lw_context root;         /* the context of the family's root, once that is agreed */
     MPI_Comm comm;           /* the family's */
@@ -36,12 +37,21 @@ static inline bool lw_needs_own_wire(int last_tag)
     return last_tag <= 2 * LW_MOST_PUBLIC_TAG;
 }
 
-/* These three take the transport's lock. The endpoint starts as zeros, and `wire` is that second
+/* These six take the transport's lock. The endpoint starts as zeros, and `wire` is that second
  * communicator or else `comm`. */
 void lw_endpoint_open(lw_endpoint *endpoint, MPI_Comm comm, MPI_Comm wire, int last_tag);
 
 /* Call this before anything is received through the node's pipes. */
 void lw_endpoint_use_node(lw_endpoint *endpoint, lw_node *node);
+
+/* As lw_wire_use_aliases(). */
+void lw_endpoint_use_aliases(lw_endpoint *endpoint, MPI_Comm comm, int last_tag);
+
+/* For a group that has been freed, and whose context no other will have. */
+void lw_endpoint_forget(lw_endpoint *endpoint, lw_context context);
+
+/* How many are open. */
+size_t lw_count_endpoints(void);
 
 /* That of the family that travels on comm and has a node, or NULL. */
 lw_endpoint *lw_endpoint_of(MPI_Comm comm);
@@ -72,7 +82,7 @@ static inline lw_envelope lw_envelope_of_channel(lw_context scope, int channel, 
 
 static inline int lw_endpoint_tag(const lw_endpoint *endpoint, int which)
 {
-    return endpoint->wire.record_tag - LW_RECORD_TAG + which;
+    return endpoint->first_tag + which;
 }
 
 static inline lw_loopback lw_endpoint_loopback(const lw_endpoint *endpoint)

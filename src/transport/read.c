@@ -125,11 +125,24 @@ static bool catch_up_with_detour(lw_error *error, lw_pipe *pipe)
 
 static bool read_inbox(lw_error *error, lw_endpoint *e)
 {
-    uint32_t stamp = 0;
-    const lw_record_parts record = lw_wire_record(&e->wire, &stamp);
-    lw_pipe *pipe = lw_pipe_to(e->node, e->wire.sender);
-    if (stamp != lw_stamp_of(pipe))
+    lw_wire *wire = &e->wire;
+    if (wire->aliased.tag != LW_NO_ALIAS)
+        return lw_arrive(error, e,
+                         &(lw_arrival){.kind = LW_IN_MPI,
+                                       .envelope = lw_envelope_of_alias(
+                                           &wire->aliases, wire->sender, wire->aliased.tag),
+                                       .about.length = wire->aliased.length,
+                                       .address = wire->sender,
+                                       .is_probed = true,
+                                       .in_mpi = wire->aliased.message});
+    lw_wire_note note;
+    const lw_record_parts record = lw_wire_record(wire, &note);
+    lw_pipe *pipe = lw_pipe_to(e->node, wire->sender);
+    if (note.stamp != lw_stamp_of(pipe))
         return true;
+    if (note.alias != LW_NO_ALIAS &&
+        !lw_learn_alias(error, &wire->aliases, &record.envelope, wire->sender, note.alias))
+        return false;
     if ((pipe && !catch_up_with_detour(error, pipe)) ||
         !act_on(error, e, pipe, e->wire.sender, &record))
         return false;
@@ -157,7 +170,6 @@ bool lw_read_all_ways(lw_error *error, lw_endpoint *endpoint)
         return moved;
     lw_endpoint_set_listening(endpoint, true); /* so that a poll stops it again */
     lw_wire_listen(error, wire);
-    if (wire->state == LW_INBOX_POSTED)
-        lw_mpi_test(&wire->request, false);
+    lw_wire_look(wire);
     return lw_read_wire(error, endpoint) || moved;
 }

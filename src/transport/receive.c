@@ -44,23 +44,31 @@ void lw_cancel_receive(lw_transfer *receive)
     lw_transfer_complete(receive);
 }
 
-/* Data of the wrong length must still be received. */
-static bool receive_from_mpi(lw_error *error, lw_transfer *receive, const lw_arrival *arrival,
-                             lw_unexpected *kept)
+/* Have MPI write `bytes` to the receive's room, or else to a staging block. */
+static inline bool describe_room(lw_error *error, lw_transfer *receive, MPI_Comm comm, size_t bytes)
 {
-    const size_t length = arrival->about.length;
-    const bool is_staged = length > 0 && (!lw_is_plain(&receive->payload) ||
-                                          !lw_room_takes(&receive->payload, length));
-    char *staging = is_staged ? lw_pool_take(error, length) : NULL;
-    if (is_staged && !staging)
-        return false;
+    const lw_payload *room = &receive->payload;
+    if (bytes == 0 || (lw_room_takes(room, bytes) && (receive->typed || lw_is_plain(room)))) {
+        lw_mpi_describe_payload(receive, comm);
+        return true;
+    }
+    lw_mpi_describe(receive, comm, lw_pool_take(error, bytes), bytes);
+    return receive->mpi.staging;
+}
+
+/* Data of the wrong length must still be received. */
+static bool receive_from_mpi(lw_error *error, lw_transfer *receive, const lw_arrival *arrival)
+{
     const int address = receive->address;
+    const lw_payload room = receive->payload;
+    MPI_Message probed = arrival->in_mpi;
     receive->address = arrival->address;
-    lw_mpi_describe(receive, receive->endpoint->wire.comm, staging, length);
-    if (kept && !LW_UNDER_SIMGRID ? lw_mpi_start_matched(error, receive, &kept->arrival.in_mpi)
-                                  : lw_mpi_start(error, receive, (int)arrival->about.number, false))
+    if (describe_room(error, receive, receive->endpoint->wire.comm, arrival->about.length) &&
+        (arrival->is_probed ? lw_mpi_start_matched(error, receive, &probed)
+                            : lw_mpi_start(error, receive, (int)arrival->about.number, false)))
         return true;
     receive->address = address;
+    receive->payload = room;
     return false;
 }
 
@@ -97,7 +105,7 @@ static void take_stream(lw_transfer *receive, const lw_arrival *arrival, lw_unex
 static inline bool deliver(lw_error *error, lw_transfer *receive, const lw_arrival *arrival,
                            lw_unexpected *kept)
 {
-    if (arrival->kind == LW_IN_MPI && !receive_from_mpi(error, receive, arrival, kept))
+    if (arrival->kind == LW_IN_MPI && !receive_from_mpi(error, receive, arrival))
         return false;
     if (!kept)
         leave_matcher(receive);
@@ -115,6 +123,8 @@ static inline bool deliver(lw_error *error, lw_transfer *receive, const lw_arriv
         lw_transfer_complete(receive);
     } else if (arrival->kind == LW_IN_MPI) {
         receive->stage = LW_WITH_MPI;
+        if (arrival->is_probed && length <= LW_LONGEST_ON_WIRE)
+            lw_mpi_test(&receive->mpi.request, false);
     } else if (arrival->pipe) {
         take_stream(receive, arrival, kept, fits);
     } else {
@@ -154,10 +164,11 @@ __attribute__((noinline)) static bool keep(lw_error *error, lw_endpoint *e,
     } else if (arrival->kind == LW_START) {
         message->inflow = (lw_inflow){.room = &message->room, .about = arrival->about};
         lw_expect_pieces(arrival->pipe, &message->inflow);
-    } else if (arrival->kind == LW_IN_MPI && !LW_UNDER_SIMGRID) {
+    } else if (arrival->kind == LW_IN_MPI && !arrival->is_probed && !LW_UNDER_SIMGRID) {
         /* mpi/wire.h says why this does not wait. SimGrid has no matched probes. */
         MPI_Mprobe(arrival->address, (int)arrival->about.number, e->wire.comm,
                    &message->arrival.in_mpi, MPI_STATUS_IGNORE);
+        message->arrival.is_probed = true;
     } else if (arrival->send) {
         arrival->send->self_offer = message;
     }
@@ -180,6 +191,18 @@ bool lw_receive_unexpected(lw_error *error, lw_transfer *receive, lw_unexpected 
         lw_remove_unexpected(matcher, message);
     count_unexpected(message, -1);
     lw_free_unexpected(message);
+    return true;
+}
+
+bool lw_receive_by_alias(lw_error *error, lw_transfer *receive, const lw_alias *alias, bool blocks)
+{
+    if (!describe_room(error, receive, receive->endpoint->wire.record_comm, receive->payload.bytes))
+        return false;
+    receive->address = alias->sender;
+    receive->stage = LW_MPI_MATCHES;
+    if (!blocks || receive->mpi.count > INT_MAX)
+        return lw_mpi_start(error, receive, alias->tag, false);
+    lw_mpi_run(receive, alias->tag);
     return true;
 }
 

@@ -5,7 +5,8 @@
  *     the node     short     WHOLE                  WHOLE by a detour
  *                  medium    START and pieces       IN_MPI up to a cell, and else as a long one
  *                  long      OFFER                  IN_MPI
- *     elsewhere    short     WHOLE over the wire
+ *     elsewhere    any       by its alias, if it has one
+ *                  short     WHOLE over the wire
  *                  long      IN_MPI
  *
  * So what finds no room here waits only where MPI's own send would. A synchronous send counts as
@@ -44,10 +45,11 @@ static bool poster_waits(const lw_transfer *send)
 }
 
 /* The program's messages have no markers, since MPI's own have no such limit. And they go whole
- * only where MPI surely buffers them with their header. Open MPI's limit is 4,040 bytes. */
+ * only where MPI surely buffers them with their header. Open MPI's limit is 4,040 bytes, and
+ * SimGrid's is 64 KiB. */
 static way way_through_mpi(const lw_transfer *send)
 {
-    enum { SURELY_BUFFERED = 3840 };
+    enum { SURELY_BUFFERED = LW_UNDER_SIMGRID ? LW_LONGEST_ON_WIRE : 3840 };
     const size_t bytes = send->payload.bytes;
     if (send->synchronous ||
         bytes > (is_of_collective(send) ? LW_LONGEST_ON_WIRE : SURELY_BUFFERED))
@@ -195,22 +197,60 @@ static void test_or_listen(lw_transfer *send, way chosen)
 
 static bool send_through_mpi(lw_error *error, lw_transfer *send, way chosen)
 {
-    const lw_wire *wire = &send->endpoint->wire;
+    lw_wire *wire = &send->endpoint->wire;
     lw_pipe *pipe = send->event.pipe;
-    const uint32_t stamp = lw_stamp_of(pipe);
+    lw_alias *alias = send->uses_alias ? lw_new_alias(&wire->aliases, &send->envelope,
+                                                      send->address, send->context_recurs)
+                                       : NULL;
+    const lw_wire_note note = {lw_stamp_of(pipe), alias ? alias->tag : LW_NO_ALIAS};
     bool sent = false;
     if (chosen == MARKER)
-        sent = lw_wire_send_marker(error, wire, send, stamp);
+        sent = lw_wire_send_marker(error, wire, send, note);
     else if (chosen == WHOLE_OVER_WIRE)
-        sent = lw_wire_send_whole(error, wire, send, stamp);
+        sent = lw_wire_send_whole(error, wire, send, note);
     else
-        sent = lw_wire_send_apart(error, wire, send, stamp,
+        sent = lw_wire_send_apart(error, wire, send, note,
                                   send->synchronous || is_of_collective(send));
+    if (!sent && alias)
+        lw_remove_alias(&wire->aliases, alias);
     if (sent && pipe)
         lw_count_detour(pipe);
     if (sent && chosen != MARKER)
         test_or_listen(send, chosen);
     return sent;
+}
+
+/* A send that has left as it started is cheapest to end at once. But a test of any other makes MPI
+ * receive too, while its receiver waits for the caller's next sends. So a size that has not left is
+ * seldom tested again. */
+static void test_if_likely_done(lw_transfer *send)
+{
+    enum { MANY_PENDING = 256, SENDS_BETWEEN_TRIES = 64 };
+    static size_t shortest_slow = LW_LONGEST_ON_WIRE;
+    static unsigned untested;
+    const size_t bytes = send->payload.bytes;
+    if (lw_watched_requests.length >= MANY_PENDING) {
+        advance_mpi(send);
+    } else if (bytes < shortest_slow ||
+               (bytes < LW_LONGEST_ON_WIRE && ++untested % SENDS_BETWEEN_TRIES == 0)) {
+        const bool has_left = lw_mpi_test(&send->mpi.request, false);
+        if (has_left == (bytes >= shortest_slow))
+            shortest_slow = bytes + has_left;
+    }
+}
+
+bool lw_send_by_alias(lw_error *error, lw_transfer *send, const lw_alias *alias, bool blocks)
+{
+    lw_mpi_describe_payload(send, send->endpoint->wire.record_comm);
+    send->stage = LW_WITH_MPI;
+    if (blocks && !send->synchronous && send->mpi.count <= INT_MAX) {
+        lw_mpi_run(send, alias->tag);
+        return true;
+    }
+    if (!lw_mpi_start(error, send, alias->tag, send->synchronous))
+        return false;
+    test_if_likely_done(send);
+    return true;
 }
 
 bool lw_post_send(lw_error *error, lw_transfer *send)

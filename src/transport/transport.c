@@ -24,6 +24,24 @@ static inline bool finishes_through_pipe(lw_pipe *pipe, lw_transfer *t)
                        : lw_receive_by_envelope(pipe, &t->envelope, &t->payload);
 }
 
+/* For the message with an alias that has just filled the inbox. */
+static bool finishes_with_aliased(lw_transfer *receive)
+{
+    lw_wire *wire = &receive->endpoint->wire;
+    const size_t length = wire->aliased.length;
+    const lw_envelope envelope =
+        lw_envelope_of_alias(&wire->aliases, wire->sender, wire->aliased.tag);
+    if (!lw_fits_pattern(&envelope, &receive->envelope) || length > INT_MAX || receive->typed ||
+        !lw_is_plain(&receive->payload) || !lw_room_takes(&receive->payload, length))
+        return false;
+    receive->envelope = envelope;
+    receive->payload.bytes = length;
+    receive->event.result = MPI_Mrecv(receive->payload.buf, (int)length, MPI_PACKED,
+                                      &wire->aliased.message, MPI_STATUS_IGNORE);
+    wire->state = LW_INBOX_EMPTY;
+    return true;
+}
+
 /* Any other record stays in the inbox, for the next poll. */
 static bool finishes_over_wire(lw_transfer *receive)
 {
@@ -35,9 +53,11 @@ static bool finishes_over_wire(lw_transfer *receive)
         lw_find_unexpected(&e->matcher, &receive->envelope) ||
         !lw_wire_wait(&e->wire, receive->address))
         return false;
-    uint32_t stamp = 0;
-    const lw_record_parts record = lw_wire_record(&e->wire, &stamp);
-    if (record.kind != LW_WHOLE || stamp != 0 ||
+    if (e->wire.aliased.tag != LW_NO_ALIAS)
+        return finishes_with_aliased(receive);
+    lw_wire_note note;
+    const lw_record_parts record = lw_wire_record(&e->wire, &note);
+    if (record.kind != LW_WHOLE || note.stamp != 0 || note.alias != LW_NO_ALIAS ||
         !lw_fits_pattern(&record.envelope, &receive->envelope) ||
         !lw_room_takes(&receive->payload, record.bytes))
         return false;
@@ -70,20 +90,46 @@ static void read_ahead(const lw_transfer *receive)
             break;
 }
 
-bool lw_transfer_post(lw_error *error, lw_transfer *transfer)
+static inline bool post_by_envelope(lw_error *error, lw_transfer *transfer)
 {
-    bool posted = true;
-    lw_lock(&lw_transport_mutex);
     const bool finished = finishes_at_once(transfer);
     transfer->length = transfer->payload.bytes;
     transfer->stage = LW_UNPOSTED;
-    if (finished)
+    if (finished) {
         lw_transfer_complete(transfer);
-    else
-        posted =
-            transfer->receives ? lw_post_receive(error, transfer) : lw_post_send(error, transfer);
-    if (!finished && transfer->receives && transfer->attention == LW_LEAVES)
+        return true;
+    }
+    if (!transfer->receives)
+        return lw_post_send(error, transfer);
+    const bool posted = lw_post_receive(error, transfer);
+    if (transfer->attention == LW_LEAVES)
         read_ahead(transfer);
+    return posted;
+}
+
+static inline const lw_alias *alias_for(const lw_transfer *t)
+{
+    if (!t->uses_alias)
+        return NULL;
+    return t->receives ? lw_alias_for_receive(t->endpoint, &t->envelope)
+                       : lw_find_alias(&t->endpoint->wire.aliases, &t->envelope, t->address);
+}
+
+static inline bool post_by_alias(lw_error *error, lw_transfer *t, const lw_alias *alias)
+{
+    const bool blocks =
+        t->attention == LW_WAITS_ONLY && lw_may_block_in_mpi() && lw_transport_is_idle();
+    t->length = t->payload.bytes;
+    return t->receives ? lw_receive_by_alias(error, t, alias, blocks)
+                       : lw_send_by_alias(error, t, alias, blocks);
+}
+
+bool lw_transfer_post(lw_error *error, lw_transfer *transfer)
+{
+    lw_lock(&lw_transport_mutex);
+    const lw_alias *alias = alias_for(transfer);
+    const bool posted =
+        alias ? post_by_alias(error, transfer, alias) : post_by_envelope(error, transfer);
     lw_unlock(&lw_transport_mutex);
     return posted;
 }
@@ -154,6 +200,10 @@ void lw_transfer_withdraw(lw_transfer *transfer, int result)
     if (!lw_transfer_done(transfer) && transfer->stage == LW_MATCHING) {
         transfer->withdrawn = true;
         cancel(transfer, result);
+    } else if (!lw_transfer_done(transfer) && transfer->stage == LW_MPI_MATCHES &&
+               result == MPI_SUCCESS) {
+        transfer->stage = LW_CANCELLING;
+        MPI_Cancel(&transfer->mpi.request.handle);
     }
     lw_unlock(&lw_transport_mutex);
 }
@@ -180,4 +230,20 @@ bool lw_probe(lw_endpoint *endpoint, lw_envelope *pattern, size_t *length, lw_un
     }
     lw_unlock(&lw_transport_mutex);
     return message;
+}
+
+bool lw_probe_in_mpi(lw_error *error, lw_endpoint *endpoint, const lw_envelope *pattern,
+                     size_t *length)
+{
+    const lw_alias *alias = lw_may_block_in_mpi() && lw_transport_is_idle()
+                                ? lw_alias_for_receive(endpoint, pattern)
+                                : NULL;
+    MPI_Status status;
+    if (!alias ||
+        !lw_mpi_on_comm(error,
+                        MPI_Probe(alias->sender, alias->tag, endpoint->wire.record_comm, &status),
+                        "MPI_Probe"))
+        return false;
+    *length = lw_length_received(&status, MPI_PACKED, 0, 0);
+    return true;
 }

@@ -34,7 +34,9 @@ void lw_close_multicast(lw_node *node, lw_multicast *multicast);
  * taken back, so it goes on. */
 void lw_transfer_cancel(lw_transfer *transfer, int result);
 
-/* The same, but only for a receive that has not met a message. It is then `withdrawn`. */
+/* The same, but only for a receive that has not met a message. It is then `withdrawn`. One that
+ * MPI matches needs no memory, so only MPI_SUCCESS takes that back, and a poll must still end it.
+ */
 void lw_transfer_withdraw(lw_transfer *transfer, int result);
 
 /* A probe passes +1 when it starts, and -1 when it ends. While any is looking, a poll reads all
@@ -44,5 +46,10 @@ void lw_count_probes(lw_endpoint *endpoint, int change);
 /* Whether a receive with this pattern would find a message. If so, this describes it. Unless
  * `claimed` is NULL, it also takes the message out of the matcher. */
 bool lw_probe(lw_endpoint *endpoint, lw_envelope *pattern, size_t *length, lw_unexpected **claimed);
+
+/* For a caller that has no pending request: wait inside MPI for a message with this envelope.
+ * Returns false at once unless MPI can match that. */
+bool lw_probe_in_mpi(lw_error *error, lw_endpoint *endpoint, const lw_envelope *pattern,
+                     size_t *length);
 
 #endif

@@ -15,13 +15,6 @@ bool (*give_up)(void);
 static bool synchronous, delayed;
 static uint64_t seed;
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the signature */
-static void ignore_error(MPI_Comm *comm, int *code, ...)
-{
-    (void)comm;
-    (void)code;
-}
-
 void choose_layer(void)
 {
     const char *name = getenv("LWGRP_TEST_LAYER");
@@ -29,12 +22,8 @@ void choose_layer(void)
     synchronous = probing || (name && strcmp(name, "synchronous") == 0);
     delayed = name && strcmp(name, "delayed") == 0;
     expect(!name || synchronous || delayed, "LWGRP_TEST_LAYER is synchronous, delayed or probing");
-    if (probing) {
-        MPI_Errhandler handler;
-        OK(MPI_Comm_create_errhandler(ignore_error, &handler));
-        OK(MPI_Comm_set_errhandler(MPI_COMM_SELF, handler));
-        OK(MPI_Errhandler_free(&handler));
-    }
+    /* The tests need to see errors, but should run the path that programs with fatal ones run. */
+    lwgrp_errors_are_fatal(!probing);
     tag_limit = (int)number_from_environment("LWGRP_TEST_TAG_UB", 0);
     seed = mix((uint64_t)number_from_environment("LWGRP_TEST_SEED", 1), job_rank);
 }
@@ -128,13 +117,28 @@ enum { MOST_MATCHED = 64 };
 static MPI_Message matched[MOST_MATCHED];
 static int matched_count;
 
+static void list(MPI_Message message)
+{
+    expect(matched_count < MOST_MATCHED, "too many messages are matched");
+    matched[matched_count++] = message;
+}
+
+int MPI_Improbe(int from, int tag, MPI_Comm comm, int *found, MPI_Message *message,
+                MPI_Status *status)
+{
+    *found = false;
+    const int error =
+        delayed && chance(2) ? MPI_SUCCESS : PMPI_Improbe(from, tag, comm, found, message, status);
+    if (*found && give_up)
+        list(*message);
+    return !*found && give_up && give_up() ? MPI_ERR_INTERN : error;
+}
+
 int MPI_Mprobe(int from, int tag, MPI_Comm comm, MPI_Message *message, MPI_Status *status)
 {
-    const int error = PMPI_Mprobe(from, tag, comm, message, status);
-    if (give_up) {
-        expect(matched_count < MOST_MATCHED, "too many messages are matched");
-        matched[matched_count++] = *message;
-    }
+    int error = give_up ? MPI_SUCCESS : PMPI_Mprobe(from, tag, comm, message, status);
+    for (int found = !give_up; !found && error == MPI_SUCCESS;)
+        error = MPI_Improbe(from, tag, comm, &found, message, status);
     return error;
 }
 
@@ -179,6 +183,14 @@ int MPI_Comm_create_group(MPI_Comm comm, MPI_Group group, int tag, MPI_Comm *out
 {
     const int error =
         give_up ? PMPI_Comm_dup(MPI_COMM_SELF, out) : PMPI_Comm_create_group(comm, group, tag, out);
+    ledger.comms += error == MPI_SUCCESS && *out != MPI_COMM_NULL;
+    return error;
+}
+
+int MPI_Comm_create(MPI_Comm comm, MPI_Group group, MPI_Comm *out)
+{
+    const int error =
+        give_up ? PMPI_Comm_dup(MPI_COMM_SELF, out) : PMPI_Comm_create(comm, group, out);
     ledger.comms += error == MPI_SUCCESS && *out != MPI_COMM_NULL;
     return error;
 }

@@ -2,7 +2,7 @@
  *
  *     LWGRP_TEST_LAYER=synchronous   no send completes before its receive is posted
  *     LWGRP_TEST_LAYER=delayed       completions come late and out of order, by LWGRP_TEST_SEED
- *     LWGRP_TEST_LAYER=probing       synchronous, and an error handler makes the library probe
+ *     LWGRP_TEST_LAYER=probing       synchronous, and errors are not fatal, so the library probes
  */
 #ifndef TESTS_LAYERS_H
 #define TESTS_LAYERS_H
@@ -26,8 +26,8 @@ extern atomic_long post_fuse;
 
 /* If set, a wait, test or probe that finds nothing done asks this, and on true fails with
  * MPI_ERR_INTERN. It ends a member whose peer will never answer. Sends are buffered meanwhile,
- * since they cannot be taken back, so the test must attach a buffer. MPI_Comm_create_group could
- * not be ended, so it gives a copy of MPI_COMM_SELF.
+ * since they cannot be taken back, so the test must attach a buffer. MPI_Comm_create and its
+ * _group form could not be ended, so they give a copy of MPI_COMM_SELF.
  */
 extern bool (*give_up)(void);
 

@@ -3,6 +3,7 @@
 #define LW_COLL_ALLGATHER_ALLGATHER_H
 
 #include "coll/pattern/blocks.h"
+#include "coll/pattern/layout.h"
 #include "coll/pattern/window.h"
 
 enum { LW_NO_HOLDER = -1 };
@@ -22,7 +23,23 @@ lw_phase *lw_allgather_direct(lw_task *task, const lw_blocks *blocks, const void
                               int holder);
 lw_allgather_algorithm lw_allgather_multicast, lw_allgather_best;
 
-/* The same on a chain, which may be bare, with the caller's block of `bytes` in place. */
+lw_algorithm lw_choose_allgather(const lw_view *view, const lw_blocks *blocks);
+lw_phase *lw_allgather_by(lw_task *task, lw_algorithm algorithm, const lw_blocks *blocks,
+                          const void *mine, void *all);
+
+/* A caller's buffers. */
+typedef struct {
+    lw_data mine;
+    lw_layout recv;
+    lw_algorithm algorithm;
+    bool in_place;
+} lw_allgather_args;
+
+/* The direct algorithm, between those buffers themselves. They must stay in place. */
+lw_phase *lw_allgather_direct_in_layouts(lw_task *task, const lw_blocks *blocks,
+                                         const lw_allgather_args *layouts);
+
+/* An allgather on a chain, which may be bare, with the caller's block of `bytes` in place. */
 lw_phase *lw_allgather_chain(lw_task *task, void *all, size_t bytes);
 
 #endif

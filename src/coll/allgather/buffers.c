@@ -44,27 +44,17 @@ char *lw_packed_in_place(lw_task *task, const lw_layout *layout, const lw_blocks
     return base;
 }
 
-static lw_phase *run(lw_task *task, const lw_blocks *blocks, const void *mine, void *all,
-                     lw_algorithm algorithm)
-{
-    if (algorithm == LW_AUTO)
-        return lw_allgather_best(task, blocks, mine, all);
-    if (algorithm == LW_MULTICAST)
-        return lw_allgather_multicast(task, blocks, mine, all);
-    if (algorithm == LW_DIRECT)
-        return lw_allgather_direct(task, blocks, mine, all, LW_NO_HOLDER);
-    return lw_allgather_brucks(task, blocks, mine, all,
-                               algorithm == LW_BRUCKS ? LW_RADIX_2 : LW_RADIX_4);
-}
-
 lw_phase *lw_allgather_flat(lw_task *task, const lw_allgather_args *a, const lw_blocks *blocks)
 {
-    const void *mine = lw_packed_copy(task, &a->mine);
+    const lw_algorithm algorithm =
+        a->algorithm == LW_AUTO ? lw_choose_allgather(task->view, blocks) : a->algorithm;
     char *all = lw_packed_in_place(task, &a->recv, blocks);
+    if (!all && algorithm == LW_DIRECT)
+        return lw_allgather_direct_in_layouts(task, blocks, a);
+    const void *mine = lw_packed_copy(task, &a->mine);
     if (all)
-        return run(task, blocks, mine, all, a->algorithm);
-
+        return lw_allgather_by(task, algorithm, blocks, mine, all);
     all = lw_alloc(task, blocks->total);
-    lw_phase *gather = run(task, blocks, mine, all, a->algorithm);
+    lw_phase *gather = lw_allgather_by(task, algorithm, blocks, mine, all);
     return lw_sequence(task, gather, LW_PHASE(task, placing, place_step, .a = a, .packed = all));
 }

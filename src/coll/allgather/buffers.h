@@ -2,14 +2,7 @@
 #ifndef LW_COLL_ALLGATHER_BUFFERS_H
 #define LW_COLL_ALLGATHER_BUFFERS_H
 
-#include "coll/pattern/layout.h"
-
-typedef struct {
-    lw_data mine;
-    lw_layout recv;
-    lw_algorithm algorithm;
-    bool in_place;
-} lw_allgather_args;
+#include "coll/allgather/allgather.h"
 
 /* Where the blocks begin if they lie packed, in rank order, in the caller's buffer; or NULL. */
 char *lw_packed_in_place(lw_task *task, const lw_layout *layout, const lw_blocks *blocks);

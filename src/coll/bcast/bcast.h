@@ -9,6 +9,11 @@ lw_phase *lw_bcast_tree(lw_task *task, void *packed, size_t bytes, int root, lw_
 lw_phase *lw_bcast_scatter_allgather(lw_task *task, void *packed, size_t bytes, int root);
 lw_phase *lw_bcast_multicast(lw_task *task, void *packed, size_t bytes, int root);
 
+/* A member that has only one message in a tree needs no packed copy of its data, which must stay in
+ * place. Any other member gets NULL. */
+lw_phase *lw_bcast_at_end_of_tree(lw_task *task, const lw_data *data, int root,
+                                  lw_tree_shape shape);
+
 static inline lw_algorithm lw_choose_bcast(const lw_view *view, size_t bytes)
 {
     const size_t load = lw_load(view, bytes);

@@ -48,3 +48,28 @@ lw_phase *lw_bcast_tree(lw_task *task, void *packed, size_t bytes, int root, lw_
     return LW_PHASE(task, bcast, step, .tree = lw_plan_tree(task, root, shape, false),
                     .packed = packed, .bytes = bytes);
 }
+
+typedef struct {
+    lw_phase phase;
+    const lw_data *data;
+    lw_peer partner;
+    bool sends;
+} end_of_tree;
+
+static lw_next end_step(lw_task *task, void *state, int turn)
+{
+    const end_of_tree *s = state;
+    (void)turn;
+    (s->sends ? lw_send_data : lw_recv_data)(task, s->partner, s->data);
+    return LW_DONE;
+}
+
+lw_phase *lw_bcast_at_end_of_tree(lw_task *task, const lw_data *data, int root, lw_tree_shape shape)
+{
+    const lw_tree *tree = lw_plan_tree(task, root, shape, false);
+    if (!tree || tree->children != tree->is_root)
+        return NULL;
+    const lw_branch *branch = tree->is_root ? &tree->child[0] : &tree->parent;
+    return LW_PHASE(task, end_of_tree, end_step, .data = data, .sends = tree->is_root,
+                    .partner = lw_neighbour(task->view, branch->side, branch->scale));
+}

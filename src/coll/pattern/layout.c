@@ -87,7 +87,7 @@ static bool check_typed_blocks(lw_call *call, const lw_layout *layout, const lw_
         if (layout->types[rank] == MPI_DATATYPE_NULL)
             return LW_REFUSE(call, MPI_ERR_TYPE, "%s[%d] is MPI_DATATYPE_NULL", names->types, rank);
 
-        if (!lw_describe(&call->task.error, layout->types[rank], &type) ||
+        if (!lw_describe_given(&call->task.error, layout->types[rank], &type) ||
             !add_block(call, names, rank, count, &type, sum) ||
             !lw_check_bytes(call, names->buf, layout->buf, (size_t)count * type.size,
                             type.true_lb + lw_block_displacement(layout, rank)))

@@ -4,6 +4,7 @@
 
 #include "call/arguments.h"
 #include "coll/pattern/blocks.h"
+#include "data/known.h"
 
 /* Counts and displacements, in either width. */
 typedef struct {
@@ -68,7 +69,7 @@ static inline lw_data lw_block_of(lw_error *error, const lw_layout *layout, int 
     if (!layout->types)
         return lw_elements(layout->buf, &layout->type, lw_block_displacement(layout, rank), count);
     lw_type type;
-    lw_describe(error, layout->types[rank], &type);
+    lw_describe_given(error, layout->types[rank], &type);
     return (lw_data){lw_displace(layout->buf, lw_block_displacement(layout, rank)), count, type};
 }
 

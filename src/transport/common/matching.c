@@ -128,7 +128,7 @@ lw_unreceived lw_matcher_clear(lw_matcher *matcher)
         if (arrival->envelope.tag != LW_COLLECTIVE_TAG)
             unreceived =
                 (lw_unreceived){unreceived.count + 1, arrival->envelope, arrival->about.length};
-        if (arrival->kind == LW_IN_MPI && !LW_UNDER_SIMGRID && lw_mpi_running())
+        if (arrival->is_probed && lw_mpi_running())
             lw_drop_if_short(&message->arrival.in_mpi, arrival->about.length);
         lw_free_unexpected(message);
     }

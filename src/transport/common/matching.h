@@ -29,7 +29,8 @@ typedef struct {
     const char *data;     /* of a whole one */
     int address;          /* of its sender */
     struct lw_pipe *pipe; /* to its sender, or NULL */
-    MPI_Message in_mpi;   /* the data of an IN_MPI that is unexpected */
+    bool is_probed;       /* the data of an IN_MPI has been taken by a matched probe */
+    MPI_Message in_mpi;   /* that data */
     lw_transfer *send;    /* of an offer from the caller itself, unless that has been given up */
 } lw_arrival;
 

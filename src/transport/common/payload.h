@@ -10,7 +10,8 @@ typedef struct {
     char *buf;
     size_t bytes;
     /* If not NULL, the data is not packed, and buf is its first row. Only a receive can have this,
-     * or a send that must stream: one through a pipe, of more than a record, whose poster waits. */
+     * or a send through a pipe of more than a record. Its poster waits, or it has `typed` data too.
+     */
     const lw_rows *rows;
     /* From a member of the node only. If there is a kernel, buf gets the fold of operand and what
      * arrives. */

@@ -2,6 +2,7 @@
 #ifndef LW_TRANSPORT_COMMON_TRANSFER_H
 #define LW_TRANSPORT_COMMON_TRANSFER_H
 
+#include "data/type.h"
 #include "transport/common/event.h"
 #include "transport/common/payload.h"
 #include "transport/common/record.h"
@@ -22,6 +23,8 @@ typedef enum {
     LW_STREAMING,   /* room for its pieces: in its pipe's `outflows` */
     LW_RECEIVING,   /* pieces: its inflow is in a list of its pipe's */
     LW_WITH_MPI,    /* the end of its MPI request */
+    LW_MPI_MATCHES, /* the same, for a receive that MPI has by its alias */
+    LW_CANCELLING,  /* the same, after MPI has been asked to take that back */
     LW_PROBING,     /* a message on its tag */
     LW_PAUSED,      /* the guard against floods */
     LW_SELF_OFFERED /* a receive of the caller's own */
@@ -59,7 +62,6 @@ typedef struct {
 
 /* Data as a message of MPI's; see mpi/data.h. */
 typedef struct {
-    /* The poster of a direct transfer fills in these three. */
     MPI_Comm comm;
     MPI_Datatype type;
     MPI_Count count;
@@ -89,7 +91,10 @@ typedef struct lw_transfer {
     int address;                  /* of the other member, or MPI_ANY_SOURCE */
     lw_attention attention;
     bool receives;
-    bool synchronous;               /* a send that waits for its receive */
+    bool synchronous;     /* a send that waits for its receive */
+    bool uses_alias;      /* it may, if it goes through MPI */
+    bool context_recurs;  /* its group may be made again, once it has been freed */
+    const lw_data *typed; /* the same data as MPI may take it, if that has holes, or NULL */
     struct lw_multicast *multicast; /* that a send through a pipe belongs to, or NULL */
 
     /* The rest of the outcome. */
@@ -103,7 +108,7 @@ typedef struct lw_transfer {
     union {
         lw_inflow inflow;                 /* LW_RECEIVING */
         lw_outflow outflow;               /* LW_OFFERED and LW_STREAMING */
-        lw_mpi_transfer mpi;              /* LW_WITH_MPI and LW_PROBING */
+        lw_mpi_transfer mpi;              /* from LW_WITH_MPI to LW_PROBING */
         lw_pause_for_marker pause;        /* LW_PAUSED */
         struct lw_unexpected *self_offer; /* LW_SELF_OFFERED */
     };

@@ -24,10 +24,16 @@ static inline void release(lw_transfer *t)
 
 static inline void finish_receive(lw_transfer *t, const MPI_Status *status)
 {
-    int count = 0;
-    MPI_Get_count(status, t->mpi.type, &count);
-    if (count != t->mpi.count)
-        t->length = t->mpi.type == MPI_PACKED && count >= 0 ? (size_t)count : lw_length_of(status);
+    int is_cancelled = false;
+    if (t->stage == LW_CANCELLING)
+        MPI_Test_cancelled(status, &is_cancelled);
+    if (is_cancelled) {
+        t->withdrawn = true;
+        return;
+    }
+    t->length = lw_length_received(status, t->mpi.type, t->mpi.count, t->length);
+    if (t->endpoint && lw_room_takes(&t->payload, t->length))
+        t->payload.bytes = t->length;
     t->address = status->MPI_SOURCE;
     if (t->mpi.staging && t->length == t->payload.bytes)
         lw_payload_fill(&t->payload, 0, t->mpi.staging, t->length, false);
@@ -102,7 +108,7 @@ bool lw_mpi_start_matched(lw_error *error, lw_transfer *receive, MPI_Message *me
 
 void lw_mpi_run(lw_transfer *transfer, int tag)
 {
-    void *buf = transfer->payload.buf;
+    void *buf = transfer->mpi.staging ? transfer->mpi.staging : transfer->payload.buf;
     const int count = (int)transfer->mpi.count;
     MPI_Datatype type = transfer->mpi.type;
     MPI_Status status;

@@ -1,6 +1,5 @@
-/* If a message is too long for its receive, MPI libraries call the wrong error handler, or call the
- * right one and then report success. Where that would do harm, a receive learns its message's
- * length first, by a probe. A poster's receives probe one at a time, so that they match in order.
+/* Unless lw_errors_end_job(), a receive learns its message's length first, by a probe. A poster's
+ * receives probe one at a time, so that they match in order.
  */
 #include "transport/mpi/direct.h"
 
@@ -8,20 +7,6 @@
 #include "transport/mpi/guard.h"
 
 #include <stdlib.h>
-
-/* There is no harm if the job must stop anyway, or if all handlers return. */
-static bool must_probe(MPI_Comm comm, const lw_poster *poster)
-{
-    const lw_handler_kind own =
-        poster->handler && *poster->handler ? lw_kind_in(poster->handler) : LW_NO_HANDLER;
-    const lw_handler_kind kind =
-        poster->of_comm != LW_NO_HANDLER ? poster->of_comm : lw_handler_of(comm);
-    if (kind == LW_USERS_OWN || (own != LW_NO_HANDLER && own != kind))
-        return true;
-    return kind == LW_RETURNS &&
-           (!lw_world_running() || lw_handler_of(MPI_COMM_WORLD) != LW_RETURNS ||
-            lw_handler_of(MPI_COMM_SELF) != LW_RETURNS);
-}
 
 /* A message that is too long is taken out of the way, so that its sender can go on. */
 static void drop_message(MPI_Comm comm, const MPI_Status *status, size_t bytes)
@@ -113,45 +98,17 @@ __attribute__((noinline)) static bool send_as_marker(lw_error *error, lw_transfe
     return sent;
 }
 
-void lw_release_held(lw_error *error, lw_poster *poster, bool must_wait)
+bool lw_post_direct(lw_error *error, lw_poster *poster, lw_transfer *transfer, bool probes)
 {
-    lw_transfer *t = poster->held;
-    poster->held = NULL;
-    if (must_wait && error->code == LWGRP_SUCCESS)
-        lw_mpi_run(t, t->channel);
-    else if (!lw_mpi_start(error, t, t->channel, false))
-        lw_transfer_complete(t);
-}
-
-bool lw_post_direct(lw_error *error, lw_poster *poster, lw_transfer *transfer)
-{
-    if (poster->held) {
-        lw_release_held(error, poster, false);
-        if (error->code != LWGRP_SUCCESS)
-            return false;
-    }
     transfer->stage = LW_WITH_MPI;
     transfer->length = transfer->payload.bytes;
-    transfer->mpi.staging = NULL;
-    transfer->mpi.following = MPI_REQUEST_NULL;
-    transfer->mpi.listeners = NULL;
-    bool may_hold = poster->may_block && transfer->payload.bytes <= LW_LONGEST_SHORT_DIRECT;
-    if (transfer->receives) {
-        may_hold &= !poster->has_received;
-        poster->has_received = true;
-        if (poster->mode == LW_NOT_ASKED)
-            poster->mode = must_probe(transfer->mpi.comm, poster) ? LW_PROBES : LW_RECEIVES_AT_ONCE;
-        if (poster->mode == LW_PROBES) {
-            post_probing(poster, transfer);
-            return true;
-        }
-    } else if (lw_marker_is_due(transfer->payload.bytes)) {
-        /* A send that cannot be a marker is just synchronous, and so may stop its sender. */
-        return can_be_marker(transfer) ? send_as_marker(error, transfer)
-                                       : lw_mpi_start(error, transfer, transfer->channel, true);
+    if (probes) {
+        post_probing(poster, transfer);
+        return true;
     }
-    if (!may_hold)
-        return lw_mpi_start(error, transfer, transfer->channel, false);
-    poster->held = transfer;
-    return true;
+    /* A send that cannot be a marker is just synchronous, and so may stop its sender. */
+    const bool is_due = !transfer->receives && lw_marker_is_due(transfer->payload.bytes);
+    return is_due && can_be_marker(transfer)
+               ? send_as_marker(error, transfer)
+               : lw_mpi_start(error, transfer, transfer->channel, is_due);
 }

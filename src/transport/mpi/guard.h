@@ -15,18 +15,25 @@ extern atomic_size_t lw_bytes_until_marker;
 
 void lw_draw_next_marker(void);
 
-/* Count a message, and say whether it should be a marker. This needs no lock: threads may lose each
- * other's counts, which only moves that moment. */
-static inline bool lw_marker_is_due(size_t bytes)
+/* Count some messages with so many bytes in all, unless one of them should be a marker. This needs
+ * no lock: threads may lose each other's counts, which only moves that moment. */
+static inline bool lw_count_before_marker(size_t messages, size_t bytes)
 {
     enum { OVERHEAD = 128 };
     const size_t left = atomic_load_explicit(&lw_bytes_until_marker, memory_order_relaxed);
-    if (bytes + OVERHEAD > left) {
-        lw_draw_next_marker();
-        return true;
-    }
-    atomic_store_explicit(&lw_bytes_until_marker, left - bytes - OVERHEAD, memory_order_relaxed);
-    return false;
+    const size_t counted = bytes + messages * OVERHEAD;
+    if (counted <= left)
+        atomic_store_explicit(&lw_bytes_until_marker, left - counted, memory_order_relaxed);
+    return counted <= left;
+}
+
+/* Count a message, and say whether it should be a marker. */
+static inline bool lw_marker_is_due(size_t bytes)
+{
+    if (lw_count_before_marker(1, bytes))
+        return false;
+    lw_draw_next_marker();
+    return true;
 }
 
 /* Send a copy of the data of `send` as a marker. */

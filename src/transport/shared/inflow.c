@@ -133,12 +133,23 @@ static void answer(lw_pipe *pipe, lw_inflow *inflow)
     write_answer(&ignored, pipe, inflow);
 }
 
+/* Pieces are copied twice, which is quicker only while the two members share the work. A caller
+ * that has long sends of its own under way has no time to spare. */
+static bool should_pull(const lw_pipe *pipe, const lw_inflow *inflow)
+{
+    enum { LEAST_LEFT = 192 << 10 };
+    return inflow->may_pull &&
+           (lw_limit(LW_SHARED_PULL) == LW_ALWAYS_PULL ||
+            (pipe->node->offers.keys > 0 && inflow->about.length - inflow->filled >= LEAST_LEFT &&
+             inflow->receive->envelope.tag != LW_COLLECTIVE_TAG && lw_is_plain(inflow->room)));
+}
+
 void lw_answer_offer(lw_pipe *pipe, lw_inflow *inflow)
 {
     lw_expect_pieces(pipe, inflow);
     if (!inflow->room)
         inflow->filled = inflow->about.length;
-    else if (inflow->may_pull && lw_limit(LW_SHARED_PULL) == LW_ALWAYS_PULL)
+    else if (should_pull(pipe, inflow))
         pull_rest(pipe, inflow);
     if (!pipe->pullable.first)
         pipe->quiet_since = 0;
@@ -171,6 +182,8 @@ void lw_read_piece(lw_pipe *pipe, uint32_t number, const char *data, size_t byte
         lw_payload_fill(inflow->room, inflow->filled, data + bytes - fresh, fresh, cached);
     lw_count_as_read(pipe, fresh);
     inflow->filled += fresh;
+    if (inflow->room && should_pull(pipe, inflow))
+        pull_rest(pipe, inflow);
     if (inflow->filled < inflow->about.length)
         return;
     if (inflow->about.ticket != 0)
