@@ -22,14 +22,17 @@ endfunction()
 set(prelinked ${PROJECT_BINARY_DIR}/src/lwgrp.o)
 set(private_copy ${CMAKE_CURRENT_BINARY_DIR}/private_lwgrp.o)
 add_custom_command(OUTPUT ${private_copy}
-  COMMAND ${CMAKE_OBJCOPY} --redefine-syms=${lwgrp_layer_generated}/renames.txt ${prelinked}
+  COMMAND ${CMAKE_OBJCOPY} --redefine-syms=${lwgrp_layer_generated}/renames.txt
+          --rename-section lwgrp_text=.text ${prelinked}
           ${private_copy}
   DEPENDS lwgrp ${lwgrp_layer_generated}/renames.txt VERBATIM)
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.c)
 list(FILTER sources EXCLUDE REGEX "^(front|run|tune)/")
-add_layer_part(lwgrp_mpi_core MODULE exports.map ${sources} ../src/util/map.c
+file(GLOB utilities CONFIGURE_DEPENDS ../src/util/*.c)
+add_layer_part(lwgrp_mpi_core MODULE exports.map ${sources} ${utilities}
   ${lwgrp_layer_generated}/wrappers.c ${lwgrp_layer_generated}/real_mpi.c ${lwgrp_layer_generated}/open_mpi.c ${private_copy})
+target_compile_definitions(lwgrp_mpi_core PRIVATE $<TARGET_PROPERTY:lwgrp_objects,COMPILE_DEFINITIONS>)
 set_target_properties(lwgrp_mpi_core PROPERTIES OUTPUT_NAME lwgrp_mpi_core-${PROJECT_VERSION})
 target_compile_options(lwgrp_mpi_core PRIVATE
   $<$<BOOL:${lwgrp_has_stringop_strategy}>:-mstringop-strategy=libcall>)

@@ -1,5 +1,6 @@
 include(CheckCCompilerFlag)
 include(CheckCSourceCompiles)
+include(CheckIncludeFile)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(lwgrp_objects OBJECT ${sources})
@@ -36,11 +37,22 @@ if(lwgrp_has_target_clones AND NOT "${LWGRP_SANITIZE} ${CMAKE_C_FLAGS}" MATCHES 
   target_compile_definitions(lwgrp_objects PRIVATE LW_TARGET_CLONES)
 endif()
 
+# util/source.c loads libdw when it is needed, so the build needs only its headers.
+set(LWGRP_LIBDW ON CACHE BOOL "Name files and lines with elfutils' libdw, if its headers are there")
+check_include_file(elfutils/libdwfl.h lwgrp_has_libdw)
+if(LWGRP_LIBDW AND lwgrp_has_libdw)
+  target_compile_definitions(lwgrp_objects PRIVATE LW_HAS_LIBDW)
+else()
+  message(STATUS "Without libdw, places are named by their library and offset.")
+endif()
+
 # An archive would offer the linker every internal name, so it holds one object without them.
+# Its code gets a section of its own, by which util/callers.c tells it from the program's.
 set(prelinked ${CMAKE_CURRENT_BINARY_DIR}/lwgrp.o)
 add_custom_command(OUTPUT ${prelinked}
   COMMAND ${CMAKE_LINKER} -r -o ${prelinked} $<TARGET_OBJECTS:lwgrp_objects>
   COMMAND ${CMAKE_OBJCOPY} --wildcard "--keep-global-symbol=lwgrp_*" "--keep-global-symbol=LWGRP_*"
+          --rename-section .text=lwgrp_text --rename-section .text.unlikely=lwgrp_text
           ${prelinked}
   DEPENDS lwgrp_objects $<TARGET_OBJECTS:lwgrp_objects>
   COMMAND_EXPAND_LISTS VERBATIM)
@@ -60,5 +72,6 @@ foreach(library lwgrp lwgrp_shared)
   target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
   # A user gets MPI for whichever of the two languages their project has.
   target_link_libraries(${library} PRIVATE $<BUILD_INTERFACE:MPI::MPI_C> Threads::Threads
+    ${CMAKE_DL_LIBS}
     INTERFACE $<TARGET_NAME_IF_EXISTS:MPI::MPI_C> $<TARGET_NAME_IF_EXISTS:MPI::MPI_CXX>)
 endforeach()

@@ -21,7 +21,8 @@ target_compile_definitions(test-support PUBLIC _GNU_SOURCE)
 # The tests spend their time in the library and in MPI, so a lighter optimiser only saves build time.
 target_compile_options(test-support PUBLIC -Wno-missing-field-initializers -O1)
 target_include_directories(test-support PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(test-support PUBLIC ${counted} MPI::MPI_C Threads::Threads PkgConfig::check m)
+target_link_libraries(test-support PUBLIC ${counted} MPI::MPI_C Threads::Threads PkgConfig::check m
+  ${CMAKE_DL_LIBS})
 
 # suite(file [AS name] SIZES n... [lwgrp_add_job's options]): the tests name.n run file.c.
 function(suite file)
@@ -50,6 +51,8 @@ suite(levels SIZES 13 LABELS slow)
 suite(nodes SIZES 8)
 suite(nodes SIZES 15 LABELS slow)
 suite(node_costs SIZES 8)
+suite(reproducible SIZES 8)
+suite(reproducible SIZES 13 LABELS slow)
 suite(groups SIZES 1 2 5 8)
 suite(groups SIZES 13 LABELS slow)
 suite(index SIZES 1 2 6 9)

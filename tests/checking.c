@@ -24,7 +24,7 @@ static void disagree(const char *recipe)
     expect_objection(&s, odd ? lwgrp_comm_split(comm, 0, 0, &out) : lwgrp_comm_barrier(comm),
                      "call rank~2 split barrier");
     expect_objection(&s, lwgrp_comm_bcast(values, 1, MPI_INT, odd, comm),
-                     "rank~0 rank~2 root~0 root~1");
+                     "rank~0 rank~2 root~0~in root~1~in checking");
     expect_objection(
         &s, lwgrp_comm_scan(values[0], values[1], 1, MPI_INT, odd ? MPI_MAX : MPI_SUM, comm),
         "rank~2 MPI_SUM MPI_MAX");

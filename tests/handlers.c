@@ -115,6 +115,7 @@ static void expect_truncations_heard_by(int which, const lwgrp_comm *root)
     lwgrp_comm pair;
     lwgrp_request request;
     int values[2] = {0};
+    lwgrp_errors_are_fatal(false);
     OK(lwgrp_comm_split(root, job_rank < 2 ? 0 : MPI_UNDEFINED, 0, &pair));
     for (int i = 0; job_rank == 0 && i < 2; i++)
         OK(lwgrp_comm_send(values, 2, MPI_INT, 1, 0, &pair));

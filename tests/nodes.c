@@ -255,6 +255,7 @@ static void expect_one_error(const lwgrp_comm *root, bool varied, int sent, int 
 
 START_TEST(a_failure_inside_a_level_is_reported_once_under_the_name_of_the_call)
 {
+    lwgrp_errors_are_fatal(false);
     MPI_Comm parent;
     MPI_Errhandler handler;
     lwgrp_comm root;

@@ -114,6 +114,7 @@ START_TEST(each_kind_of_wait_names_its_call_and_member_once_and_goes_on)
     char text[TEXT];
     expect(read_lines(file, text) == RANKS - 1, "the reports are:\n%s", text);
     expect(job_rank == 0 || strstr(text, reports[job_rank]), "the reports are:\n%s", text);
+    expect(strstr(text, ", in ") && strstr(text, "stall"), "the reports are:\n%s", text);
     close(file);
     for (int i = 1; i < RANKS; i++)
         OK(lwgrp_comm_free(&pairs[i]));

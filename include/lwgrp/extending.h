@@ -102,6 +102,10 @@ LWGRP_API void lwgrp_count_call(void);
  */
 LWGRP_API void lwgrp_errors_are_fatal(int are_fatal);
 
+/** Make the library ignore LWGRP_CHECK, because the caller makes the checks in its own terms. Call
+ * this before any group is made. */
+LWGRP_API void lwgrp_leave_checks_to_caller(void);
+
 /** Say how the library keeps a derived datatype alive, before any operation is started.
  *
  * The defaults are MPI_Type_dup and MPI_Type_free. A caller that sees all of the program's frees

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+void (*before_stop)(const char *function);
+
 static const lwgrp_comm *recorder;
 
 void record_errors_on(const lwgrp_comm *group)
@@ -49,6 +51,8 @@ void stop_job(const char *function, int code)
     real_Error_class(code, &class);
     real_Error_string(class, meaning, &length);
     fprintf(stderr, "lwgrp: %s: %s (%s)\n", function, error_text(), meaning);
+    if (before_stop)
+        before_stop(function);
     real_Abort(MPI_COMM_WORLD, class);
     exit(EXIT_FAILURE);
 }

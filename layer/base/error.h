@@ -36,6 +36,9 @@ static inline int from_mpi(int result)
     return result;
 }
 
+/* If not NULL, stop_job() calls this with the name of the MPI function before it aborts. */
+extern void (*before_stop)(const char *function);
+
 /* Print the latest cause in the name of an MPI function, and abort the job. */
 __attribute__((cold, noreturn)) void stop_job(const char *function, int code);
 

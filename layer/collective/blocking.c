@@ -5,7 +5,7 @@
  */
 #include "collective/blocking.h"
 
-#include "base/report.h"
+#include "base/figures.h"
 #include "collective/neighbours.h"
 #include "comm/real.h"
 

@@ -17,6 +17,7 @@ from typing import Dict, List
 from .front import front_source
 from .header import Function, read_functions
 from .languages import routines_for
+from .observed import observation_of
 from .open_mpi import fortran_source
 from .routes import UNWRAPPED, Route
 from .table import route_of
@@ -26,9 +27,10 @@ Routes = Dict[Function, Route]
 
 NOTICE = "/* Written by layer/generator from the MPI library's mpi.h. Do not edit. */\n"
 
-HEADERS = """base/lone base/references base/report collective/blocking collective/pending
+HEADERS = """base/figures base/lone base/references collective/blocking collective/pending
     comm/attributes comm/labels comm/members job/lifetime make/constructors make/split_type
-    message/partitioned message/plain message/probes real/choice real/credit
+    message/partitioned message/plain message/probes observe/agreement observe/exhaustion
+    observe/stalls real/choice real/credit
     real/intercomm real/meeting real/polled real/tools real/windows request/multiple request/single
     topology/cartesian topology/common topology/distributed topology/graph real_mpi
     wrappers""".split()
@@ -50,7 +52,9 @@ FROM_LWGRP = """#ifdef OPEN_MPI
 
 def wrappers_source(wrapped: Routes) -> str:
     includes = "".join(f'#include "{header}.h"\n' for header in HEADERS)
-    macros = "#define OUT_OF_LINE __attribute__((noinline)) static\n"
+    macros = ("#define OUT_OF_LINE __attribute__((noinline)) static\n"
+              "#define INLINED __attribute__((always_inline)) static inline\n"
+              "#define COLD __attribute__((cold, noinline)) static\n")
     return "\n".join([NOTICE + includes, macros]
                      + [Wrapper(function, route).text() for function, route in wrapped.items()])
 
@@ -116,7 +120,8 @@ def main(arguments: List[str]) -> None:
     header = Path(arguments[0]).read_text()
     functions = read_functions(header)
     routes = {function: route_of(function) for function in functions}
-    wrapped = {function: route for function, route in routes.items() if route != UNWRAPPED}
+    wrapped = {function: route for function, route in routes.items()
+               if route != UNWRAPPED or observation_of(function, route, "").body}
     folder = Path(arguments[1])
     write_if_changed(folder / "front.c",
                      NOTICE + front_source(list(wrapped), routines_for(header, functions)))

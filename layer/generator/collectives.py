@@ -1,5 +1,6 @@
 """The routes of the collectives, each in its blocking, non-blocking and persistent form."""
 
+import re
 from typing import Dict, List, Optional
 
 from .header import Function
@@ -81,9 +82,36 @@ def size_of_call(name: str, function: Function) -> str:
     return f"{of_block('count')}, {of_block('type')}, NULL, false"
 
 
-def collective_route(function: Function) -> Optional[Route]:
+def name_of(function: Function) -> str:
     # Open MPI 4 has the persistent collectives as extensions.
-    name = function.base_name.lower().replace("x_", "", function.name.startswith("MPIX_"))
+    return function.base_name.lower().replace("x_", "", function.name.startswith("MPIX_"))
+
+
+def root_of(function: Function) -> str:
+    """The parameter that is the root of a collective in any form, or ""."""
+    name = name_of(function)
+    fields = COLLECTIVES.get(re.sub("^i|_init$", "", name), "").split()[1:]
+    return function.parameters[fields.index("root")].name if "root" in fields else ""
+
+
+def statement_of(function: Function) -> str:
+    """The fields of a statement of observe/agreement.h for a blocking collective, or ""."""
+    name = name_of(function)
+    if name not in COLLECTIVES:
+        return ""
+    kind, *fields = COLLECTIVES[name].split()
+    if name == "barrier" or name.startswith("neighbor"):
+        sizes = "NO_SIZES"
+    elif name in ("allgatherv", "reduce_scatter"):
+        sizes = "SAME_COUNTS"
+    else:
+        sizes = "SIZES_OF_PAIRS" if name.endswith(("v", "w")) else "ONE_SIZE"
+    return (f'"MPI_{function.base_name}", {sizes}, {str("root" in fields).lower()}, &{kind}_kind,\n'
+            f"            {{{', '.join(initializers(fields, function))}}}")
+
+
+def collective_route(function: Function) -> Optional[Route]:
+    name = name_of(function)
     also = "every_form_goes_to_lwgrp({comm})"
     if name in COLLECTIVES:
         if not name.startswith("neighbor"):

@@ -42,6 +42,7 @@ MEET = "meet_on({comm});"
 TURN = "give_turn();"
 MAKES = "count_constructor(began, {call}, {made})"
 FREES = "count_free(began, {call})"
+MAKES_WITH_OTHER_JOB = MAKES.replace("began", "UNTIMED")
 FILE_CALL = "(is_in_file_call = true, leave_file_call({real}))"
 
 

@@ -11,9 +11,9 @@ from typing import Dict
 
 from .collectives import collective_route
 from .header import Function
-from .routes import (FILE_CALL, MAKES, MEET, ON_LONE, TURN, UNWRAPPED, Route, after, constructor,
-                     conversion, destructor, local, on_loan, on_request, on_requests,
-                     refusing_light_handles, while_on)
+from .routes import (FILE_CALL, MAKES, MAKES_WITH_OTHER_JOB, MEET, ON_LONE, TURN, UNWRAPPED, Route,
+                     after, constructor, conversion, destructor, local, on_loan, on_request,
+                     on_requests, refusing_light_handles, while_on)
 
 LIFETIME = {
     "Init": Route(real="start_job({args}, NULL, NULL)"),
@@ -22,8 +22,7 @@ LIFETIME = {
     "Session_init": Route(before="expect_other_threads();"),
     "Query_thread": Route(real="after_query_thread({real}, {args})"),
     "Finalize": Route(real="end_job()"),
-    "Abort: comm code":
-        Route(when="is_light_comm({comm})", then="real_Abort(MPI_COMM_WORLD, {code})"),
+    "Abort": Route(real="abort_job({args})"),
 }
 
 IDUP = "decide_on_idup(&v, {name}, {comm})"
@@ -57,9 +56,10 @@ CONSTRUCTORS = {
     "Intercomm_create_from_groups: local leader remote remote_leader":
         Route(before="meet_across_groups({local}, {leader}, {remote}, {remote_leader});",
               report=MAKES),
-    "Comm_join": Route(before=TURN, report=MAKES),
+    "Comm_join": Route(before=TURN, report=MAKES_WITH_OTHER_JOB),
     "Comm_free": destructor("light_free"),
-    "Comm_disconnect": destructor("light_disconnect", "if ({made})\n        meet_on_comm({comm});"),
+    "Comm_disconnect": destructor("light_disconnect", "if ({made})\n        meet_on_comm({comm});")
+    ._replace(report="count_free(UNTIMED, {call})"),
 }
 
 NEW_COMMUNICATOR = "end_loan_for_communicator(&l, {real_on_loan}, {made})"
@@ -70,7 +70,7 @@ STAND_INS = {
     "File_open": on_loan("FOR_FILE", "end_loan_for_file(&l, "
                          + FILE_CALL.replace("{real}", "{real_on_loan}") + ")"),
     "Comm_(accept|connect|spawn|spawn_multiple)":
-        on_loan("FOR_OTHER_JOB", NEW_COMMUNICATOR)._replace(report=MAKES),
+        on_loan("FOR_OTHER_JOB", NEW_COMMUNICATOR)._replace(report=MAKES_WITH_OTHER_JOB),
     "X_Stream_comm_create(_multiplex)?|X_Threadcomm_init":
         on_loan("FOR_COMMUNICATOR", NEW_COMMUNICATOR)._replace(report=MAKES),
     "Intercomm_create":

@@ -3,6 +3,7 @@
 from typing import List
 
 from .header import Function
+from .observed import is_guarded, observation_of
 from .routes import Route
 
 SINGLE_OUTPUTS = ("int *", "MPI_Comm *", "MPI_Request *", "MPI_Message *", "MPI_Group *",
@@ -30,7 +31,8 @@ class Wrapper:
 
     def real_call(self, comm: str) -> str:
         arguments = (comm if name == self.comm else name for name in self.names)
-        return f"real_{self.function.short_name}({', '.join(arguments)})"
+        role = "guard" if is_guarded(self.function, self.route) else "real"
+        return f"{self.helper(role)}({', '.join(arguments)})"
 
     def expand(self, template: str, call: str = "") -> str:
         named = dict(zip(self.route.parameters.split(), self.names))
@@ -95,17 +97,27 @@ class Wrapper:
             body.append(self.expand(route.before))
         return body + [f"return {self.expand(route.real)};"]
 
+    def guarding_body(self) -> List[str]:
+        call = self.call_of("real")
+        return ["if (!report_is_on)", f"    return {call};",
+                f"const bool is_replaced = begin_guard({self.comm});",
+                f'return end_guard(is_replaced, "{self.function.name}", {self.comm}, {call}, '
+                f"{self.made or 'NULL'});"]
+
     def text(self) -> str:
         """The light path is a function of its own, so that a call for MPI needs no stack frame."""
         parts = []
+        if is_guarded(self.function, self.route):
+            parts.append(self.definition("static ", self.helper("guard"), self.guarding_body()))
         if self.route.serve:
             parts.append(self.definition("OUT_OF_LINE ", self.helper("serve"), self.serving_body()))
         body = self.routing_body()
-        if self.route.report:
-            parts.append(self.definition("static inline ", self.helper("route"), body))
-            parts.append(self.definition("OUT_OF_LINE ", self.helper("measure"), [
-                "const moment began = now();",
-                f"return {self.expand(self.route.report, self.call_of('route'))};"]))
-            body = [f"return report_is_on ? {self.call_of('measure')} : {self.call_of('route')};"]
+        routed = self.call_of("route")
+        observation = observation_of(self.function, self.route,
+                                     self.expand(self.route.report or "{call}", routed))
+        if observation.body:
+            parts.append(self.definition("INLINED ", self.helper("route"), body))
+            parts.append(self.definition("COLD ", self.helper("observe"), observation.body))
+            body = [f"return {observation.flag} ? {self.call_of('observe')} : {routed};"]
         parts.append(self.definition("", self.helper("wrap"), body))
         return "\n".join(parts)

@@ -3,12 +3,13 @@
 #include "job/lifetime.h"
 
 #include "base/lone.h"
-#include "base/report.h"
 #include "job/devices.h"
 #include "job/options.h"
 #include "job/roll_call.h"
 #include "make/split_type.h"
 #include "message/message.h"
+#include "observe/report.h"
+#include "observe/stalls.h"
 #include "real/choice.h"
 #include "real/credit.h"
 #include "real/intercomm.h"
@@ -31,13 +32,15 @@ static int at_finalize(MPI_Comm comm, int key, void *value, void *extra_state)
     (void)key;
     (void)value;
     (void)extra_state;
+    if (check_is_on)
+        resume_watch_of_finalize();
     /* Another process may still need a receive that this one has freed. */
     if (layer_is_on) {
         lwgrp_comm_barrier(&world->group);
         end_progress();
     }
     if (report_is_on)
-        write_report(chosen.report_path, all_processes);
+        write_report(all_processes);
     if (all_processes != MPI_COMM_NULL)
         real_Comm_free(&all_processes);
     return MPI_SUCCESS;
@@ -66,10 +69,24 @@ static void expect_success(int result)
         stop_job("MPI_Init", result);
 }
 
+static void warn_unless_reproducible(void)
+{
+    MPI_Count is_wanted = false;
+    int rank = 0;
+    lwgrp_threshold("reproducible", &is_wanted);
+    real_Comm_rank(MPI_COMM_WORLD, &rank);
+    if (is_wanted && rank == 0 && chosen.credit > 0)
+        fputs("lwgrp: the job may have buffers on a GPU, so MPI runs the reductions of real "
+              "communicators, and they may not be reproducible. Add --real=0 or, if all buffers "
+              "are in host memory, --force.\n",
+              stderr);
+}
+
 /* The layer raises errors itself. All its groups inherit MPI_ERRORS_RETURN from `all_processes`. */
 static void turn_on(void)
 {
     if (chosen.flags[HAS_DEVICE_BUFFERS]) {
+        warn_unless_reproducible();
         chosen.collectives = (rules){0};
         expect_success(lwgrp_tune("device=1"));
     }
@@ -108,6 +125,7 @@ static void set_up(moment began)
     /* The first call makes lwgrp read its own variables. */
     if (lwgrp_threshold("stall", &patience) != MPI_SUCCESS && !chosen.flags[IS_OFF])
         snprintf(chosen.mistake, sizeof chosen.mistake, "%s", error_text());
+    lwgrp_leave_checks_to_caller();
     expect_success(call_the_roll(patience, &all_processes));
     agree_on_options(&chosen, all_processes);
 
@@ -117,10 +135,16 @@ static void set_up(moment began)
     else
         turn_on();
     if (chosen.flags[WANTS_REPORT])
-        start_report(began);
+        start_report(began, chosen.report_path, all_processes);
     else
         real_Comm_free(&all_processes);
     watch_for_finalize();
+    if (report_is_on || chosen.wants_check)
+        start_objects();
+    if (chosen.wants_check)
+        start_watching(patience);
+    check_is_on = chosen.wants_check;
+    is_observed = report_is_on || check_is_on;
 }
 
 static int start_mpi(int *argc, char ***argv, const int *required, int *provided)
@@ -163,10 +187,20 @@ int end_job(void)
     const int result = real_Finalize();
     int has_ended = 0;
     real_Finalized(&has_ended);
+    if (has_ended) {
+        is_observed = check_is_on = false;
+        stop_watching();
+    }
     if (layer_is_on && has_ended) {
         layer_is_on = false;
         end_light_communicators();
         end_real_records();
     }
     return result;
+}
+
+int abort_job(MPI_Comm comm, int code)
+{
+    write_last_report("MPI_Abort");
+    return real_Abort(is_light_comm(comm) ? MPI_COMM_WORLD : comm, code);
 }

@@ -2,6 +2,8 @@
 #ifndef LAYER_JOB_LIFETIME_H
 #define LAYER_JOB_LIFETIME_H
 
+#include "base/mpi_headers.h"
+
 /* `required` is NULL for MPI_Init. */
 int start_job(int *argc, char ***argv, const int *required, int *provided);
 
@@ -9,5 +11,6 @@ int start_job(int *argc, char ***argv, const int *required, int *provided);
 int after_query_thread(int result, int *provided);
 
 int end_job(void);
+int abort_job(MPI_Comm comm, int code);
 
 #endif

@@ -38,10 +38,12 @@ void read_options(options *out)
     const char *layer = variable("LWGRP_LAYER");
     const char *report = variable("LWGRP_REPORT");
     const char *progress = variable("LWGRP_PROGRESS");
+    const char *check = variable("LWGRP_CHECK");
     *out = (options){.flags[IS_OFF] = equals(layer, "off"),
                      .flags[WANTS_REPORT] = *report && !equals(report, "0"),
                      .is_forced = equals(layer, "force"),
                      .wants_thread = equals(progress, "thread"),
+                     .wants_check = equals(check, "1"),
                      .report_path = *report && !equals(report, "1") ? report : NULL};
     if (*layer && !equals(layer, "on") && !out->flags[IS_OFF] && !out->is_forced)
         snprintf(out->mistake, sizeof out->mistake,
@@ -50,6 +52,9 @@ void read_options(options *out)
     if (*progress && !out->wants_thread)
         snprintf(out->mistake, sizeof out->mistake,
                  "LWGRP_PROGRESS is \"%.48s\", but must be \"thread\" or empty", progress);
+    if (*check && !out->wants_check && !equals(check, "0"))
+        snprintf(out->mistake, sizeof out->mistake, "LWGRP_CHECK is \"%.48s\", but must be 0 or 1",
+                 check);
     read_credit("LWGRP_REAL", variable("LWGRP_REAL"), &out->credit, out->mistake);
     read_rules("the default", default_rules, &out->collectives, out->mistake);
     read_rules("LWGRP_COLLECTIVES", variable("LWGRP_COLLECTIVES"), &out->collectives, out->mistake);
@@ -72,12 +77,14 @@ static int64_t digest_of(const rules *chosen)
     return (int64_t)(lw_scramble(digest) >> 1);
 }
 
-/* The settings that all processes must share. lwgrp_comm_create compares the library's. */
-enum { CREDIT, RULES, SHARED_SETTINGS };
+/* The settings that all processes must share. Only the first matters with --off.
+ * lwgrp_comm_create compares the library's. */
+enum { CHECK, CREDIT, RULES, SHARED_SETTINGS };
 
 static void stop_for_difference(int setting, int64_t own, int rank, MPI_Comm all)
 {
-    static const char *const names[SHARED_SETTINGS] = {"LWGRP_REAL", "LWGRP_COLLECTIVES"};
+    static const char *const names[SHARED_SETTINGS] = {"LWGRP_CHECK", "LWGRP_REAL",
+                                                       "LWGRP_COLLECTIVES"};
     struct {
         int64_t value;
         char text[128];
@@ -106,7 +113,8 @@ void agree_on_options(options *mine, MPI_Comm all)
 {
     int rank = 0;
     real_Comm_rank(all, &rank);
-    const int64_t own[SHARED_SETTINGS] = {mine->credit, digest_of(&mine->collectives)};
+    const int64_t own[SHARED_SETTINGS] = {mine->wants_check, mine->credit,
+                                          digest_of(&mine->collectives)};
     ballot b = {.first_mistaken = *mine->mistake ? rank : INT64_MAX};
     for (option_flag flag = 0; flag < FLAGS; flag++)
         b.lacks[flag] = !mine->flags[flag];
@@ -120,7 +128,7 @@ void agree_on_options(options *mine, MPI_Comm all)
         give_up_job(b.first_mistaken == rank, mine->mistake);
     for (option_flag flag = 0; flag < FLAGS; flag++)
         mine->flags[flag] = !b.lacks[flag];
-    for (int i = 0; i < SHARED_SETTINGS && !mine->flags[IS_OFF]; i++)
+    for (int i = 0; i < (mine->flags[IS_OFF] ? CHECK + 1 : SHARED_SETTINGS); i++)
         if (b.settings[i] != -b.negated[i])
             stop_for_difference(i, own[i], rank, all);
 }

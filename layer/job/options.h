@@ -20,6 +20,7 @@ typedef struct {
     bool flags[FLAGS];
     bool is_forced;
     bool wants_thread;
+    bool wants_check;
     const char *report_path; /* NULL for standard error */
     int credit;
     rules collectives;

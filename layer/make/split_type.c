@@ -1,6 +1,6 @@
 #include "make/split_type.h"
 
-#include "base/report.h"
+#include "base/figures.h"
 #include "comm/members.h"
 #include "make/constructors.h"
 #include "real_mpi.h"

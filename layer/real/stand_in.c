@@ -3,7 +3,7 @@
  */
 #include "real/stand_in.h"
 
-#include "base/report.h"
+#include "base/figures.h"
 #include "comm/errhandlers.h"
 #include "real/meeting.h"
 #include "real_mpi.h"

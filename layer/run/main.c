@@ -22,8 +22,11 @@ static const char usage[] =
     "                       ones; N is 1024 by default, and with 0 all are light\n"
     "  --collectives=WHICH  who runs the collectives of MPI's own communicators: auto, mpi,\n"
     "                       lwgrp, or rules such as lwgrp-tune prints\n"
-    "  --report[=FILE]      say at MPI_Finalize how many communicators the program made and\n"
-    "                       how long that took, on standard error or in FILE\n"
+    "  --report[=FILE]      say how many communicators the program made, and where it made those\n"
+    "                       that it never freed; in FILE, %j is the job's id and %p a process id\n"
+    "  --check              say in which call a process hangs, and where members disagree on a\n"
+    "                       collective\n"
+    "  --reproducible       give reductions the same bits however the ranks are placed\n"
     "  --off                pass every call to MPI; with --report, it shows what there is to gain\n"
     "  --force              all buffers are in host memory, even if the machine has a GPU\n"
     "  --progress=thread    advance light operations on a thread of their own\n"
@@ -56,13 +59,39 @@ static char *joined(const char *first, const char *separator, const char *second
     return text;
 }
 
-/* The program may change its folder before it ends, so the path is made absolute. */
+/* The program may change its folder before it ends, so the path is made absolute. A % in the
+ * folder's name is no pattern. */
 static void set_report_file(const char *path)
 {
     char folder[PATH_MAX];
-    char *whole = *path != '/' && getcwd(folder, sizeof folder) ? joined(folder, "/", path) : NULL;
-    set("LWGRP_REPORT", whole ? whole : path);
+    char escaped[2 * PATH_MAX];
+    if (*path == '/' || !getcwd(folder, sizeof folder)) {
+        set("LWGRP_REPORT", path);
+        return;
+    }
+    char *end = escaped;
+    for (const char *c = folder; (*end++ = *c); c++)
+        if (*c == '%')
+            *end++ = '%';
+    char *whole = joined(escaped, "/", path);
+    set("LWGRP_REPORT", whole);
     free(whole);
+}
+
+/* What the options have asked for, where they may contradict each other. */
+static bool wants_reproducible, wants_other_collectives;
+
+static void make_reproducible(void)
+{
+    const char *layer = getenv("LWGRP_LAYER");
+    const char *before = getenv("LWGRP_TUNE");
+    if (wants_other_collectives || (layer && strcmp(layer, "off") == 0))
+        fail(OWN_FAILURE, "--reproducible needs lwgrp's collectives, and so contradicts %s",
+             wants_other_collectives ? "--collectives" : "--off");
+    char *settings = joined(before ? before : "", before && *before ? "," : "", "reproducible=1");
+    set("LWGRP_TUNE", settings);
+    set("LWGRP_COLLECTIVES", "lwgrp");
+    free(settings);
 }
 
 static void set_layer(const char *value)
@@ -104,7 +133,12 @@ static void take_option(const char *option)
     } else if (credit) {
         set_checked("LWGRP_REAL", credit, read_credit("--real", credit, &(int){0}, mistake),
                     mistake);
+    } else if (strcmp(option, "--check") == 0) {
+        set("LWGRP_CHECK", "1");
+    } else if (strcmp(option, "--reproducible") == 0) {
+        wants_reproducible = true;
     } else if (which) {
+        wants_other_collectives = strcmp(which, "lwgrp") != 0;
         set_checked("LWGRP_COLLECTIVES", which,
                     read_rules("--collectives", which, &(rules){0}, mistake), mistake);
     } else if (strcmp(option, "--off") == 0 || strcmp(option, "--force") == 0) {
@@ -117,7 +151,7 @@ static void take_option(const char *option)
     } else {
         fail(OWN_FAILURE,
              "unknown option '%s'; the options are --real=N, --collectives=WHICH, "
-             "--report[=FILE], --off, --force and --progress=thread",
+             "--report[=FILE], --check, --reproducible, --off, --force and --progress=thread",
              option);
     }
 }
@@ -166,6 +200,8 @@ int main(int argc, char **argv)
     if (first == argc)
         fail(OWN_FAILURE, "no program is named; see lwgrp-run --help");
 
+    if (wants_reproducible)
+        make_reproducible();
     char layer[PATH_MAX];
     find_layer(layer);
     preload(layer);

@@ -44,7 +44,7 @@ const lw_threshold_entry lw_thresholds[LW_THRESHOLDS] = {
     /* Longer vectors are reduced in several passes, which bounds the scratch memory. */
     [LW_SLAB] = {"slab", 1024 * KIB, 1, LARGEST, NULL},
     /* So much memory in large blocks is kept for later calls. */
-    [LW_SCRATCH] = {"scratch", 32 * KIB *KIB, 0, LARGEST, NULL},
+    [LW_SCRATCH] = {"scratch", (size_t)32 << 20, 0, LARGEST, NULL},
     /* Whether collectives arrange their steps by node. */
     [LW_LEVELS] = {"levels", LW_LEVELS_WHERE_QUICKER, LW_LEVELS_WHERE_QUICKER, LW_ALWAYS_TWO_LEVELS,
                    levels},
@@ -70,6 +70,8 @@ const lw_threshold_entry lw_thresholds[LW_THRESHOLDS] = {
     [LW_STALL] = {"stall", 10, 1, LARGEST, NULL},
     /* 1 if a caller's buffer may be in a device's memory, which only MPI can read and write. */
     [LW_DEVICE] = {"device", 0, 0, 1, NULL},
+    /* 1 if the order in which a reduction folds must not depend on where its members are. */
+    [LW_REPRODUCIBLE] = {"reproducible", 0, 0, 1, NULL},
 };
 
 const lw_kind_entry lw_kinds[LW_KINDS] = {

@@ -86,6 +86,7 @@ typedef enum {
     LW_SPARSE_LONG,
     LW_STALL,
     LW_DEVICE,
+    LW_REPRODUCIBLE,
     LW_THRESHOLDS
 } lw_threshold;
 

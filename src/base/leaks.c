@@ -10,6 +10,15 @@ atomic_long lw_alive[LW_RESOURCES];
 int lw_process;
 static bool report_is_due; /* false in a job that stops before MPI_Finalize */
 
+static void list_leaked_groups(void)
+{
+    static lw_site_list list;
+    lw_list_sites(LW_ALIVE, &list);
+    for (int i = 0; i < list.length; i++)
+        fprintf(stderr, "lwgrp: LWGRP_CHECK: process %d:   %ld %s\n", lw_process,
+                list.lines[i].count, list.lines[i].text);
+}
+
 __attribute__((destructor)) static void report(void)
 {
     static const char *const what[LW_RESOURCES][2] = {
@@ -25,6 +34,8 @@ __attribute__((destructor)) static void report(void)
             fprintf(stderr,
                     "lwgrp: LWGRP_CHECK: process %d has %ld %s%s left at its end; each needs %s\n",
                     lw_process, left, what[resource][0], left == 1 ? "" : "s", what[resource][1]);
+        if (left > 0 && resource == LW_GROUPS)
+            list_leaked_groups();
     }
 }
 

@@ -3,6 +3,7 @@
 #define LW_BASE_LEAKS_H
 
 #include "base/settings.h"
+#include "util/sites.h"
 
 #include <stdatomic.h>
 
@@ -21,6 +22,12 @@ static inline void lw_count_alive(lw_resource resource, int change)
 {
     if (lw_checking)
         atomic_fetch_add(&lw_alive[resource], change);
+}
+
+/* The site of the call of `function` that is under way, or NULL without LWGRP_CHECK. */
+static inline lw_site *lw_site_if_checking(const char *function)
+{
+    return lw_checking ? lw_own_site(function, LW_MOST_CALLERS) : NULL;
 }
 
 /* The number of this process in LWGRP_CHECK's reports. */

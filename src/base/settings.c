@@ -1,6 +1,7 @@
 #include "base/settings.h"
 
 #include "base/handler.h"
+#include "lwgrp/extending.h"
 
 #include <lwgrp/settings.h>
 
@@ -162,6 +163,12 @@ bool lw_read_environment(lw_error *error)
     pthread_once(&once, read_environment);
     return site_error.code == LWGRP_SUCCESS ||
            LW_FAIL(error, site_error.code, "%s", site_error.text);
+}
+
+void lwgrp_leave_checks_to_caller(void)
+{
+    lw_read_environment(&(lw_error){0});
+    lw_checking = false;
 }
 
 bool lw_change_settings(lw_error *error, const char *settings)

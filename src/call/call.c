@@ -1,5 +1,6 @@
 #include "call/call.h"
 
+#include "base/leaks.h"
 #include "call/collective.h"
 #include "check/agree.h"
 #include "check/overlap.h"
@@ -26,6 +27,7 @@ launch_with_check(lw_call *call, const lw_call_signature *signature, size_t size
         task->after_check = task->begin;
         task->begin = begin_with_check;
         task->signature = *signature;
+        task->signature.site = lw_site_if_checking(task->function);
     }
     if (!lw_begin_use_of_id(&task->error, task->group, task->whole.size)) {
         lw_task_give_up(task);

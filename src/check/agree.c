@@ -4,6 +4,8 @@
  * differs from it. Merging reports is idempotent, so after ceil(log2 P) rounds all members have the
  * same one. The messages carry the next round's neighbours. So they are alike for every call on
  * every kind of group, and members that make different calls can still meet here.
+ *
+ * After a disagreement, the two members spread their places as complaints, in two more passes.
  */
 #include "check/agree.h"
 
@@ -19,7 +21,7 @@ enum { NOBODY = INT_MAX, TEXT = 240 };
 typedef struct {
     int rank, address;
     char call[32];
-    lw_call_signature signature; /* without its pointer */
+    lw_call_signature signature; /* without its pointers */
     lw_tuning tuning;
     bool is_checking;
 } statement;
@@ -34,6 +36,9 @@ typedef struct {
 typedef struct {
     lw_phase phase;
     const char *complaint;
+    const lw_site *site;
+    int pass, first_turn; /* of the pass */
+    char places[2][TEXT];
     lw_peer peers[2];
     report mine, out[2], in[2];
 } agreement;
@@ -118,8 +123,9 @@ static void describe(char text[TEXT], const statement *c, int aspect)
                  c->tuning.thresholds[aspect - FIRST_THRESHOLD]);
 }
 
-static void fail_if_needed(lw_task *task, const report *v)
+static void fail_if_needed(lw_task *task, const agreement *s)
 {
+    const report *v = &s->mine;
     static const char *const aspects[FIRST_FORCED] = {"call", "root",   "operation", "bins",
                                                       "size", "counts", "algorithm", "checks"};
     if (v->different.rank != NOBODY) {
@@ -127,10 +133,10 @@ static void fail_if_needed(lw_task *task, const report *v)
         char texts[2][TEXT];
         describe(texts[0], &v->first, aspect);
         describe(texts[1], &v->different, aspect);
-        lw_record(&task->error, MPI_ERR_OTHER, "%smembers disagree on the %s: %s, but %s",
+        lw_record(&task->error, MPI_ERR_OTHER, "%smembers disagree on the %s: %s%s, but %s%s",
                   v->first.is_checking ? "LWGRP_CHECK: " : "",
                   aspect < FIRST_FORCED ? aspects[aspect] : "settings of LWGRP_TUNE", texts[0],
-                  texts[1]);
+                  s->places[0], texts[1], s->places[1]);
     } else if (v->complainer != NOBODY) {
         lw_record(&task->error, MPI_ERR_OTHER, "LWGRP_CHECK: %s", v->complaint);
     }
@@ -153,14 +159,28 @@ static void merge(report *mine, const report *theirs)
     }
 }
 
-static lw_next step(lw_task *task, void *state, int scale)
+/* Returns whether another pass has begun. */
+static bool begin_next_pass(const lw_view *view, agreement *s)
 {
-    agreement *s = state;
-    const lw_view *view = task->view;
-    if (scale == 0 && *s->complaint) {
-        s->mine.complainer = view->rank;
-        snprintf(s->mine.complaint, TEXT, "%s", s->complaint);
+    report *mine = &s->mine;
+    if (mine->different.rank == NOBODY || !mine->first.is_checking || !mine->different.is_checking)
+        return false;
+    if (s->pass > 0)
+        memcpy(s->places[s->pass - 1], mine->complaint, TEXT);
+    if (s->pass == 2)
+        return false;
+    const statement *named = s->pass++ == 0 ? &mine->first : &mine->different;
+    const lw_text place = lw_empty_text(mine->complaint, TEXT);
+    mine->complainer = view->rank == named->rank ? view->rank : NOBODY;
+    if (mine->complainer != NOBODY && s->site) {
+        lw_add_text(place, " ");
+        lw_name_callers(place, &s->site->callers, LW_UP_TO_A_LINE);
     }
+    return true;
+}
+
+static void take_in_round(const lw_view *view, agreement *s, int scale)
+{
     for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++) {
         if (scale == 0 && lw_within(view, side, 0)) {
             s->peers[side] = lw_neighbour(view, side, 0);
@@ -169,8 +189,24 @@ static lw_next step(lw_task *task, void *state, int scale)
             s->peers[side] = s->in[side].beyond;
         }
     }
+}
+
+static lw_next step(lw_task *task, void *state, int turn)
+{
+    agreement *s = state;
+    const lw_view *view = task->view;
+    if (turn == 0 && *s->complaint) {
+        s->mine.complainer = view->rank;
+        snprintf(s->mine.complaint, TEXT, "%s", s->complaint);
+    }
+    const int scale = turn - s->first_turn;
+    take_in_round(view, s, scale);
+    if (scale == lw_scales(view->size) && begin_next_pass(view, s)) {
+        s->first_turn = turn + 1;
+        return LW_MORE;
+    }
     if (scale == lw_scales(view->size)) {
-        fail_if_needed(task, &s->mine);
+        fail_if_needed(task, s);
         return LW_DONE;
     }
     for (lw_side side = LW_LEFT; side <= LW_RIGHT; side++) {
@@ -195,5 +231,7 @@ lw_phase *lw_agree(lw_task *task, const lw_call_signature *signature, const char
                    .complainer = NOBODY};
     snprintf(mine.first.call, sizeof mine.first.call, "%s", signature->call);
     mine.first.signature.call = NULL;
-    return LW_PHASE(task, agreement, step, .complaint = complaint, .mine = mine);
+    mine.first.signature.site = NULL;
+    return LW_PHASE(task, agreement, step, .complaint = complaint, .site = signature->site,
+                    .mine = mine);
 }

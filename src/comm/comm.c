@@ -109,6 +109,7 @@ bool lw_reserve_channel(lw_call *call, lw_pending_group *pending, lwgrp_comm *ou
     *pending = (lw_pending_group){.parent = call->task.group,
                                   .family = call->task.group->family,
                                   .self = call->task.whole.self,
+                                  .site = lw_site_if_checking(call->task.function),
                                   .out = out};
     if (pending->family &&
         !lw_channel_take(&call->task.error, pending->family, &pending->self.channel))
@@ -122,6 +123,7 @@ void lw_finish_group(lw_error *error, const lw_view *parent, const lw_pending_gr
 {
     if (lw_make_comm(error, parent, LW_CHILD, pending->family, pending->self.channel, place, index,
                      pending->out)) {
+        lw_note_site(pending->out, pending->site);
         pending->out->group->context = pending->context;
         atomic_init(&pending->out->group->handler, pending->handler);
         return;

@@ -2,6 +2,7 @@
 #ifndef LW_COMM_COMM_H
 #define LW_COMM_COMM_H
 
+#include "base/leaks.h"
 #include "call/arguments.h"
 
 #include <lwgrp/comm.h>
@@ -20,6 +21,15 @@ bool lw_clear_output(lw_call *call, const char *name, lwgrp_comm *out);
  * index may be NULL. This takes it over, even if it fails. */
 bool lw_make_comm(lw_error *error, const lw_view *view, lw_group_kind kind, lw_family *family,
                   int channel, const lw_place *place, lw_index *index, lwgrp_comm *out);
+
+/* Say where a group was made that may be null. `site` is NULL without LWGRP_CHECK. */
+static inline void lw_note_site(const lwgrp_comm *made, lw_site *site)
+{
+    if (site && made->group) {
+        made->group->site = site;
+        lw_count_made(site);
+    }
+}
 
 /* Give levels to a group that has just been made, unless it is null. If that fails, it is freed. */
 void lw_give_levels(lw_error *error, const lw_tiers *tiers, lwgrp_comm *out);
@@ -40,6 +50,7 @@ typedef struct {
     lw_peer self;
     lw_context context;  /* see comm/naming.h */
     lw_handler *handler; /* a hold on the one that the parent had at the call */
+    lw_site *site;
     lwgrp_comm *out;
 } lw_pending_group;
 

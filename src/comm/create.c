@@ -70,6 +70,7 @@ static void make_root(lw_call *call, lw_family *family, bool verbose, lwgrp_comm
     if (lw_make_comm(error, view, LW_ROOT, family, LW_ROOT_CHANNEL, &call->place,
                      &(lw_index){.stride = 1}, out))
         out->group->context = context;
+    lw_note_site(out, lw_site_if_checking(call->task.function));
     lw_give_levels(error, &tiers, out);
     /* After an error the family's communicator is freed, so the error is raised on the parent. */
     view->comm = parent;

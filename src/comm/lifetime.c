@@ -8,9 +8,10 @@
 int lwgrp_comm_build_from_mpicomm(MPI_Comm comm, lwgrp_comm *out)
 {
     lw_call call;
-    if (lw_clear_output(lw_on_mpicomm(&call, __func__, comm), "out", out))
+    if (lw_clear_output(lw_on_mpicomm(&call, __func__, comm), "out", out) &&
         lw_make_comm(&call.task.error, &call.task.whole, LW_ROOT, NULL, 0, &call.place,
-                     &(lw_index){.stride = 1}, out);
+                     &(lw_index){.stride = 1}, out))
+        lw_note_site(out, lw_site_if_checking(__func__));
     return lw_close(&call);
 }
 
@@ -21,6 +22,7 @@ int lwgrp_comm_build_from_chain(const lwgrp_chain *chain, lwgrp_comm *out)
         lw_join_ends(&call);
         lw_make_comm(&call.task.error, &lw_linked(&call)->task.whole, LW_ROOT, NULL, 0, &call.place,
                      NULL, out);
+        lw_note_site(out, lw_site_if_checking(__func__));
     }
     return lw_close(&call);
 }

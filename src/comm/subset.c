@@ -21,6 +21,7 @@ static void make(lw_call *call, lw_index *index, int size, int id, lwgrp_comm *o
     if (lw_make_comm(&call->task.error, view,
                      is_below_root ? LW_SUBSET_OF_ROOT : LW_SUBSET_OF_CHILD, parent->family,
                      channel, &call->place, index, out)) {
+        lw_note_site(out, lw_site_if_checking(call->task.function));
         out->group->context = parent->context;
         atomic_init(&out->group->handler, lw_handler_in(&parent->handler));
     }

@@ -68,6 +68,8 @@ bool lw_placement_of_subset(lw_group *group, int size, lw_placement *placement)
 
 void lw_group_destroy(lw_group *group)
 {
+    if (group->site)
+        group->site->counts[LW_ALIVE]--;
     lw_handler_release(group->handler);
     if (group->kind == LW_CHILD && !group->broken)
         lw_channel_give(group->family, group->channel);

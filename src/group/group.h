@@ -6,6 +6,7 @@
 #include "group/context.h"
 #include "group/family.h"
 #include "group/view.h"
+#include "util/sites.h"
 
 /* How a group was made. The members of a range or list make and free their handles independently.
  */
@@ -23,6 +24,7 @@ typedef struct lwgrp_group {
     struct lw_kept_list *kept;   /* the directories that it has kept */
     struct lw_map *connections;  /* see connections.h */
     lw_handler *_Atomic handler; /* NULL where that of the communicator serves */
+    lw_site *site;               /* that has made it, under LWGRP_CHECK */
     lw_context context;          /* of a range or list, that of its ancestor */
     union {
         uint64_t children;       /* the dups and splits of it so far */

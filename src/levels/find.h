@@ -46,7 +46,7 @@ bool lw_always_uses_levels(const lw_task *task);
 static inline bool lw_tries_levels(const lw_task *task, lw_algorithm algorithm, size_t bytes,
                                    bool reduces)
 {
-    if (!lw_may_use_levels(task, algorithm))
+    if (!lw_may_use_levels(task, algorithm) || (reduces && lw_limit(LW_REPRODUCIBLE)))
         return false;
     if (task->group->shares_memory)
         return lw_domains_pay(&task->whole, bytes);

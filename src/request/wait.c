@@ -3,6 +3,7 @@
 #include "base/idle.h"
 #include "base/leaks.h"
 #include "util/clock.h"
+#include "util/sites.h"
 
 #include <stdio.h>
 
@@ -17,12 +18,15 @@ __attribute__((cold, noinline)) static void watch_for_stall(lw_wait *wait)
     if (wait->reported || !lw_has_lasted(&wait->began, (double)lw_limit(LW_STALL)))
         return;
     wait->reported = true;
-    if (lw_engine_describe(wait->subject, &function, partner) || function)
-        fprintf(stderr,
-                "lwgrp: LWGRP_CHECK: process %d has waited over %zu s in %s for %s, and goes on "
-                "waiting. The other side may not have made its call yet. If it has, and is now "
-                "blocked outside this library, it needs lwgrp_progress_thread\n",
-                lw_process, lw_limit(LW_STALL), function, partner);
+    if (!lw_engine_describe(wait->subject, &function, partner) && !function)
+        return;
+    char place[LW_SITE_TEXT];
+    lw_name_own_callers(lw_empty_text(place, sizeof place), LW_UP_TO_A_LINE);
+    fprintf(stderr,
+            "lwgrp: LWGRP_CHECK: process %d has waited over %zu s in %s for %s, %s, and goes on "
+            "waiting. The other side may not have made its call yet. If it has, and is now "
+            "blocked outside this library, it needs lwgrp_progress_thread\n",
+            lw_process, lw_limit(LW_STALL), function, partner, place);
 }
 
 /* Other requests are tested at the start of a wait, when the awaited message is still on its way.

@@ -50,6 +50,7 @@ enum { LW_USER_COMMUTING = LW_OPERATORS, LW_USER_ORDERED };
 /* What all members of a call must share, for LWGRP_CHECK. What does not apply is zero. */
 typedef struct {
     const char *call;
+    const lw_site *site; /* of the caller alone, or NULL */
     lw_algorithm algorithm;
     int root;
     int operation; /* an lw_operator, or one of the two above */

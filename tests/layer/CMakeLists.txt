@@ -141,5 +141,6 @@ target_link_libraries(layer-sources PRIVATE layer-support)
 
 add_subdirectory(gpu)
 add_subdirectory(languages)
+add_subdirectory(places)
 add_subdirectory(programs)
 add_subdirectory(random)

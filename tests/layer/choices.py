@@ -2,7 +2,7 @@
 import re
 from pathlib import Path
 
-from jobs import Variant, expect
+from jobs import Variant, expect, variant_of
 from scenarios import Setup, expect_visit, main, test
 
 # How often programs/collectives.c calls each. So a sum of these tells which calls it counts.
@@ -61,6 +61,18 @@ def mpis_collectives_give_plain_mpis_very_bits(setup: Setup) -> None:
     expect(len(want.splitlines()) > 1, f"the program wrote {want!r}")
     got = setup.launcher.unreported(5, program, setup.directory, by_rules("mpi")).out
     expect(got == want, f"with the layer:\n{got}without it:\n{want}")
+
+
+@test
+def reproducible_gives_the_same_bits_on_any_placement(setup: Setup) -> None:
+    def bits(variant: str) -> str:
+        return setup.launcher.unreported(6, [setup.program("bits")], setup.directory,
+                                         variant_of(variant)).out
+    expect(bits("lwgrp") != bits("lwgrp+nodes"), "the placement has no effect anyway")
+    want = bits("reproducible")
+    for variant in ("reproducible+nodes", "reproducible+light+mpi"):
+        got = bits(variant)
+        expect(got == want, f"{variant} gave:\n{got}and not:\n{want}")
 
 
 @test

@@ -37,6 +37,8 @@ VARIANTS = {
     "pull": Variant(settings=("LWGRP_TUNE=shared.eager=1K,shared.pull=on",)),
     "nodes": Variant(nodes="ab"),
     "checked": Variant(settings=("LWGRP_CHECK=1",), nodes="aab"),
+    "check": Variant(options=("--check",)),
+    "reproducible": Variant(options=("--reproducible",)),
     "thread": Variant(options=("--progress=thread",)),
     "off": Variant(options=("--off",)),
 }

@@ -16,6 +16,8 @@ def a_mistake_gets_one_line(setup: Setup) -> None:
     cases: Sequence[tuple[list[str], str]] = (
         ([], "program"), (["--report"], "program"), (["--fast", "true"], "--fast"),
         (["--progress=never", "true"], "never"), (["--off=1", "true"], "--off"),
+        (["--reproducible", "--off", "true"], "--off"),
+        (["--collectives=mpi", "--reproducible", "true"], "--collectives"),
         (["--report=", "true"], "--report"), (["./missing"], "./missing"), (["./text"], "./text"))
     for arguments, word in cases:
         result = setup.alone(*arguments)
@@ -28,7 +30,8 @@ def a_mistake_gets_one_line(setup: Setup) -> None:
 def the_help_names_every_option(setup: Setup) -> None:
     result = setup.alone("--help")
     expect(result.status == 0, "--help failed")
-    for option in ("--report", "--off", "--force", "--progress", "--real", "--collectives"):
+    for option in ("--report", "--off", "--force", "--progress", "--real", "--collectives",
+                   "--check", "--reproducible"):
         expect(option in result.out, f"the help lacks {option}")
 
 

@@ -41,7 +41,7 @@ mistake(early early PRINTS "lwgrp_comm_create: called before MPI_Init")
 mistake(late late PRINTS ${end} NOT "LWGRP_CHECK|Sanitizer")
 mistake(tune none PRINTS "LWGRP_TUNE: .*lineal.* linear" NOT ${end} ENVIRONMENT LWGRP_TUNE=scan=lineal)
 mistake(check none PRINTS "LWGRP_CHECK is .yes., but must be 0 or 1" NOT ${end} ENVIRONMENT LWGRP_CHECK=yes)
-mistake(leftovers leftovers PRINTS "1 group left.*1 log list left.*1 request left" ENVIRONMENT LWGRP_CHECK=1)
+mistake(leftovers leftovers PRINTS "1 group left.*  1 by lwgrp_comm_create in [^,]*mistakes[^,]*\n.*1 log list left.*1 request left" ENVIRONMENT LWGRP_CHECK=1)
 mistake(no-leftovers none PRINTS ${end} NOT "LWGRP_CHECK|Sanitizer" ENVIRONMENT LWGRP_CHECK=1)
 mistake(freed-by-a-callback callback PRINTS ${end} NOT "LWGRP_CHECK|Sanitizer" ENVIRONMENT LWGRP_CHECK=1)
 

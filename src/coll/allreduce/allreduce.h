@@ -11,7 +11,8 @@ static inline bool lw_prefers_gathered(const lw_view *view, const lw_fold *fold,
 {
     /* Beyond this, a call to MPI_Reduce_local for each member costs more than the rounds saved. */
     enum { MOST_SLOW_FOLDS = 64 };
-    const size_t most = lw_limit(LW_GATHERED_MOST) / (view->shares_memory ? 8 : 1);
+    const bool has_cheap_rounds = view->shares_memory && !lw_limit(LW_REPRODUCIBLE);
+    const size_t most = lw_limit(LW_GATHERED_MOST) / (has_cheap_rounds ? 8 : 1);
     return view->size > 2 && lw_load(view, bytes) <= most / (size_t)view->size &&
            (fold->kernel || view->size <= MOST_SLOW_FOLDS);
 }

@@ -101,7 +101,8 @@ lw_phase *lw_reduce_scatter_buffers(lw_task *task, lw_reduce_scatter_call *call)
     lw_fold_prepare(task, &call->fold, all.count);
 
     /* Members must agree on this. Under a user's operation, their types' layouts may differ. */
-    const int slabs = call->fold.kernel && type->dense && call->algorithm != LW_BUTTERFLY
+    const int slabs = call->fold.kernel && type->dense && call->algorithm != LW_BUTTERFLY &&
+                              !lw_limit(LW_REPRODUCIBLE)
                           ? 1
                           : lw_slabs(args.blocks.total);
     if (slabs > 1) {

@@ -1,29 +1,13 @@
 #define _POSIX_C_SOURCE 200809L
-#include "base/report.h"
+#include "base/figures.h"
 
 #include "base/handles.h"
 #include "real_mpi.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
-
-typedef enum {
-    MADE,
-    REAL,
-    LIGHT,
-    COLLECTIVES_BY_LWGRP,
-    COLLECTIVES_BY_MPI,
-    MOST_ALIVE,
-    STAND_INS,
-    TIME_MAKING,
-    TIME_IN_COLLECTIVES,
-    TIME_IN_ALL,
-    STAND_INS_BY_FUNCTION, /* one figure for each of stand_in_functions */
-    FIGURES = STAND_INS_BY_FUNCTION + STAND_IN_FUNCTIONS
-} figure;
 
 bool report_is_on;
 _Thread_local bool is_in_file_call;
@@ -40,7 +24,7 @@ moment now(void)
     return (moment)time.tv_sec * 1000000000 + time.tv_nsec;
 }
 
-void start_report(moment began)
+void start_counting(moment began)
 {
     start = began;
     report_is_on = true;
@@ -49,9 +33,9 @@ void start_report(moment began)
 /* `counted` is FIGURES if the call adds to no figure but its clock. */
 static void count_call(figure clock, moment began, figure counted, int change_in_alive)
 {
-    if (is_in_file_call)
+    if (!report_is_on || is_in_file_call)
         return;
-    const moment time = now() - began;
+    const moment time = began == UNTIMED ? 0 : now() - began;
     lock(&mutex);
     figures[clock] += time;
     figures[MADE] += change_in_alive > 0;
@@ -102,55 +86,38 @@ void count_stand_in(const char *function)
     unlock(&mutex);
 }
 
-static void print_stand_ins(FILE *file, const int64_t greatest[FIGURES])
+static void print_stand_ins(FILE *file, const int64_t values[FIGURES])
 {
     const char *separator = " (";
-    fprintf(file, "real ones made for a call: %" PRId64, greatest[STAND_INS]);
+    fprintf(file, "real ones made for a call: %" PRId64, values[STAND_INS]);
     for (int i = 0; i < STAND_IN_FUNCTIONS; i++) {
-        const int64_t count = greatest[STAND_INS_BY_FUNCTION + i];
+        const int64_t count = values[STAND_INS_BY_FUNCTION + i];
         if (count > 0) {
             fprintf(file, "%s%s %" PRId64, separator, stand_in_functions[i], count);
             separator = ", ";
         }
     }
-    fputs(greatest[STAND_INS] > 0 ? ")\n" : "\n", file);
+    fputs(values[STAND_INS] > 0 ? ")\n" : "\n", file);
 }
 
-static void print(FILE *file, const int64_t greatest[FIGURES])
+void print_figures(FILE *file, const int64_t values[FIGURES])
 {
     fprintf(file, "layer: %s\n", layer_is_on ? "on" : "off");
-    fprintf(file, "communicators made: %" PRId64 "\n", greatest[MADE]);
-    fprintf(file, "real: %" PRId64 "\n", greatest[REAL]);
-    fprintf(file, "light: %" PRId64 "\n", greatest[LIGHT]);
-    fprintf(file, "most alive at once: %" PRId64 "\n", greatest[MOST_ALIVE]);
-    print_stand_ins(file, greatest);
+    fprintf(file, "communicators made: %" PRId64 "\n", values[MADE]);
+    fprintf(file, "real: %" PRId64 "\n", values[REAL]);
+    fprintf(file, "light: %" PRId64 "\n", values[LIGHT]);
+    fprintf(file, "most alive at once: %" PRId64 "\n", values[MOST_ALIVE]);
+    print_stand_ins(file, values);
     fprintf(file, "collectives: %" PRId64 " by lwgrp, %" PRId64 " by MPI\n",
-            greatest[COLLECTIVES_BY_LWGRP], greatest[COLLECTIVES_BY_MPI]);
-    fprintf(file, "seconds making and freeing them: %.6f\n", (double)greatest[TIME_MAKING] / 1e9);
-    fprintf(file, "seconds in collectives: %.6f\n", (double)greatest[TIME_IN_COLLECTIVES] / 1e9);
-    fprintf(file, "seconds in all: %.6f\n", (double)greatest[TIME_IN_ALL] / 1e9);
+            values[COLLECTIVES_BY_LWGRP], values[COLLECTIVES_BY_MPI]);
+    fprintf(file, "seconds making and freeing them: %.6f\n", (double)values[TIME_MAKING] / 1e9);
+    fprintf(file, "seconds in collectives: %.6f\n", (double)values[TIME_IN_COLLECTIVES] / 1e9);
+    fprintf(file, "seconds in all: %.6f\n", (double)values[TIME_IN_ALL] / 1e9);
 }
 
-static bool print_to_file(const char *path, const int64_t greatest[FIGURES])
+/* It takes no lock, since a signal handler may call MPI_Abort. */
+void read_figures(int64_t out[FIGURES])
 {
-    FILE *file = fopen(path, "w");
-    if (file)
-        print(file, greatest);
-    if (file && fclose(file) == 0)
-        return true;
-    fprintf(stderr, "lwgrp: cannot write the report to %s: %s. It follows here.\n", path,
-            strerror(errno));
-    return false;
-}
-
-void write_report(const char *path, MPI_Comm all)
-{
-    int64_t greatest[FIGURES];
-    int rank = 0;
-    report_is_on = false;
-    figures[TIME_IN_ALL] = now() - start;
-    real_Comm_rank(MPI_COMM_WORLD, &rank);
-    real_Reduce(figures, greatest, FIGURES, MPI_INT64_T, MPI_MAX, 0, all);
-    if (rank == 0 && !(path && print_to_file(path, greatest)))
-        print(stderr, greatest);
+    memcpy(out, figures, sizeof figures);
+    out[TIME_IN_ALL] = now() - start;
 }

@@ -1,10 +1,11 @@
 /* The figures that --report prints. They are counted in the same way when the layer is off. */
-#ifndef LAYER_BASE_REPORT_H
-#define LAYER_BASE_REPORT_H
+#ifndef LAYER_BASE_FIGURES_H
+#define LAYER_BASE_FIGURES_H
 
-#include <mpi.h>
+#include "real_mpi.h"
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 
 extern bool report_is_on;
 
@@ -25,7 +26,10 @@ typedef int64_t moment;
 moment now(void);
 
 /* Begin to count. `began` is when the program called MPI_Init. */
-void start_report(moment began);
+void start_counting(moment began);
+
+/* In place of `began`, for a call that waits for another job. The layer cannot save that time. */
+enum { UNTIMED = -1 };
 
 /* Each counts a call that has just ended, and passes its result on. */
 int count_constructor(moment began, int result, const MPI_Comm *made);
@@ -38,7 +42,24 @@ void count_own_collective(void);
 /* Count a real communicator that the MPI function with this name has needed. */
 void count_stand_in(const char *function);
 
-/* Collective over all processes. Its rank 0 writes to the path, or to standard error for NULL. */
-void write_report(const char *path, MPI_Comm all);
+typedef enum {
+    MADE,
+    REAL,
+    LIGHT,
+    COLLECTIVES_BY_LWGRP,
+    COLLECTIVES_BY_MPI,
+    MOST_ALIVE,
+    STAND_INS,
+    TIME_MAKING,
+    TIME_IN_COLLECTIVES,
+    TIME_IN_ALL,
+    STAND_INS_BY_FUNCTION, /* one figure for each of stand_in_functions */
+    FIGURES = STAND_INS_BY_FUNCTION + STAND_IN_FUNCTIONS
+} figure;
+
+/* This process's, up to now. */
+void read_figures(int64_t out[FIGURES]);
+
+void print_figures(FILE *file, const int64_t values[FIGURES]);
 
 #endif
