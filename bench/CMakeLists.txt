@@ -1,6 +1,7 @@
 add_executable(lwgrp-bench
-  catalog.c clock.c collectives.c constructors.c indexing.c lifetimes.c live.c main.c measure.c
-  messages.c meter.c options.c pending.c progress.c report.c sleepers.c sparse.c support.c team.c)
+  catalog.c clock.c collectives.c constructors.c holes.c indexing.c lifetimes.c live.c main.c
+  measure.c messages.c meter.c options.c patterns.c pending.c progress.c report.c sleepers.c sparse.c
+  support.c team.c)
 target_link_libraries(lwgrp-bench PRIVATE lwgrp::lwgrp)
 
 # meter.c stands between the library and these functions. smpicc renames the last four by macro.

@@ -61,7 +61,7 @@ struct family {
 };
 
 extern const struct family collectives, nonblocking, constructors, lifetimes, live_groups, messages,
-    pending, sparse, indexing, progress;
+    patterns, holes, pending, sparse, indexing, progress;
 
 /* The call's place in its family's table. */
 static inline int trial_kind(const struct trial *trial)

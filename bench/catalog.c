@@ -4,8 +4,8 @@
 #include <string.h>
 
 const struct family *const families[FAMILIES] = {
-    &constructors, &lifetimes, &collectives, &nonblocking, &live_groups,
-    &messages,     &pending,   &sparse,      &indexing,    &progress};
+    &constructors, &lifetimes, &collectives, &nonblocking, &live_groups, &messages,
+    &patterns,     &holes,     &pending,     &sparse,      &indexing,    &progress};
 const char *const timing_names[TIMINGS] = {"single", "back-to-back"};
 
 static const char automatic[] = "auto";

@@ -4,7 +4,7 @@
 
 #include "call.h"
 
-enum { FAMILIES = 10 };
+enum { FAMILIES = 12 };
 extern const struct family *const families[FAMILIES];
 extern const char *const timing_names[TIMINGS];
 

@@ -16,7 +16,7 @@ static const char usage[] =
     "\n"
     "  --calls LIST       calls, or the families splits, lifetimes, collectives, nonblocking, "
     "live,\n"
-    "                     messages, pending, sparse, indexing and progress\n"
+    "                     messages, patterns, holes, pending, sparse, indexing and progress\n"
     "                     (default: splits,collectives)\n"
     "  --algorithms LIST  auto (the default), names to force, or all\n"
     "  --list             print the calls and their algorithms\n"

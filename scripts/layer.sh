@@ -10,7 +10,7 @@ export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 # paths build, lwgrp_run and mpiexec.
 build_layer() {
     use_mpi "$1"
-    need_packages python3
+    need_packages python3 libdw-dev
     build=$root/build/$2
     echo "Building in $build" >&2
     quietly cmake -S "$root" -B "$build" -DBUILD_TESTING=OFF -DLWGRP_FORTRAN=OFF -DLWGRP_LAYER=ON \

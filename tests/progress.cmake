@@ -51,5 +51,5 @@ if(lwgrp_has_sessions)
 endif()
 
 lwgrp_add_job(NAME lwgrp-bench.messages RANKS 3 COMMAND lwgrp-bench --threads
-  --calls messages,pending,sparse,overlap,idle_receive --groups permuted --sizes 8,64K
+  --calls messages,patterns,holes,pending,sparse,overlap,idle_receive --groups permuted --sizes 8,64K
   --repetitions 1 --quiet)

@@ -16,6 +16,9 @@ COLLECTIVES = SCANS | {"barrier", "bcast", "reduce", "allreduce", "reduce_scatte
 CONSTRUCTORS = {"split", "split_bin", "ring_split_bin", "rank_str", "dup", "range", "create",
                 "split_allreduce"}
 MESSAGES = {"pingpong", "exchange"}
+PATTERNS = {"pingpong_wildcards", "pingpong_probe", "halo_waitall", "halo_waitany", "halo_testall",
+            "halo_persistent", "exchange_vector"}
+HOLES = {"bcast_vector", "alltoallw_subarrays"}
 PENDING = {"many_pending", "beside_receives", "beside_sends", "beside_bcasts"}
 NONBLOCKING = "iallreduce"
 SELECTORS = {"mpich", "ompi", "mvapich2", "impi"}

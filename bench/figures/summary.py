@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from statistics import geometric_mean
 
 from nodes import against_peers, placements
-from results import (BETTER_SELECTOR, LONGEST_SHORT, MESSAGES, NONBLOCKING, PENDING, SCANS, SINGLE,
-                     Case, Result, by_timing, compared_collectives, grouped, load, matching)
+from results import (BETTER_SELECTOR, HOLES, LONGEST_SHORT, MESSAGES, NONBLOCKING, PATTERNS, PENDING,
+                     SCANS, SINGLE, Case, Result, by_timing, compared_collectives, grouped, load,
+                     matching)
 from text import case_name, ceil_log2, judged, setting, show, size_name, table
 
 Row = list[object]
@@ -111,6 +112,16 @@ def messages(results: list[Result]) -> str:
     return table("Ping-pong and exchange ÷ MPI's, and a receive with a backlog ÷ one without",
                  ["Setting", "Timing", "Geometric mean", "Worst", "Worst case", "Backlog"],
                  (row for part in grouped(chosen, setting).values() for row in message_rows(part)))
+
+
+def family(results: list[Result], calls: set[str], title: str) -> str:
+    chosen = [r for r in matching(results, group="whole") if r.case.call in calls and r.ratio > 0]
+    parts = [(timing, cases, max(cases, key=lambda r: r.ratio))
+             for part in grouped(chosen, setting).values()
+             for timing, cases in by_timing(part).items()]
+    return table(title, ["Setting", "Timing", "Geometric mean", "Worst", "Worst case"],
+                 ([setting(worst.case), timing, f"{geometric_mean(r.ratio for r in cases):.2f}",
+                   f"{worst.ratio:.2f}", case_name(worst.case)] for timing, cases, worst in parts))
 
 
 def pending(results: list[Result]) -> str:
@@ -222,6 +233,8 @@ def main() -> None:
               + constructors(results, "simulated", "a stand-in for MPICH's split")
               + against_peers(results) + placements(results)
               + ratios(results) + nonblocking(results) + messages(results) + pending(results)
+              + family(results, PATTERNS, "Halos, wildcards, probes and vectors ÷ MPI's")
+              + family(results, HOLES, "Collectives on data with holes ÷ MPI's")
               + permuted(results)
               + worst_cases(results, arguments.worst) + (grids(results) if arguments.grid else ""))
     show(report or "No result has an automatic algorithm and a peer; try --grid.")

@@ -18,3 +18,7 @@ target_compile_options(lwgrp-layer-growth PRIVATE $<$<C_COMPILER_ID:GNU>:-Wno-st
 
 add_executable(demo-unchanged demo.c)
 target_link_libraries(demo-unchanged PRIVATE MPI::MPI_C)
+
+add_executable(demo-leaky leaky.c)
+target_compile_options(demo-leaky PRIVATE -g)
+target_link_libraries(demo-leaky PRIVATE MPI::MPI_C)

@@ -35,9 +35,11 @@ typedef struct lwgrp_comm {
  *
  * Collective over @p comm, which may be freed afterwards. Costs one duplicate of it, which
  * inherits the error handler, and for which MPI calls the copy callbacks of the program's
- * attributes. Where MPI_TAG_UB is under 65,535, it costs two. Also finds the members on each node
- * and gives them shared memory, where that can be had; see lwgrp/settings.h. MPI_COMM_NULL gives
- * the null group. If the members' settings differ, all get MPI_ERR_OTHER, which names one.
+ * attributes. Where MPI_TAG_UB is under 65,535, it costs two. So does each of a process's first 16
+ * families that do not share memory throughout, but then no callback runs again. Also finds the
+ * members on each node and gives them shared memory, where that can be had; see lwgrp/settings.h.
+ * MPI_COMM_NULL gives the null group. If the members' settings differ, all get MPI_ERR_OTHER, which
+ * names one.
  */
 LWGRP_API int lwgrp_comm_create(MPI_Comm comm, lwgrp_comm *out);
 

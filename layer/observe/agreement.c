@@ -113,6 +113,12 @@ static int64_t bytes_between(const members *m, int rank, bool sends)
                           rank);
 }
 
+/* MPI's libraries allow room to spare, but may wait for ever for a block that is empty. */
+static bool fits(int64_t sent, int64_t room)
+{
+    return sent == room || (sent > 0 && sent < room);
+}
+
 static int compare_pairs(const members *m)
 {
     const int size = m->known->size;
@@ -125,7 +131,7 @@ static int compare_pairs(const members *m)
         sent[i] = bytes_between(m, i, true);
     exchange(m, sent, coming);
     int sender = 0;
-    while (sender < size && coming[sender] == bytes_between(m, sender, false))
+    while (sender < size && fits(coming[sender], bytes_between(m, sender, false)))
         sender++;
     free(sent);
     int64_t pair = sender < size ? (int64_t)sender * size + rank : INT64_MAX;

@@ -1,3 +1,4 @@
+#define _POSIX_C_SOURCE 200809L
 #include "observe/objects.h"
 
 #include "base/figures.h"
@@ -5,6 +6,7 @@
 #include "util/map.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 bool check_is_on, is_observed;
 
@@ -85,8 +87,10 @@ void note_name(object_id named, const char *name)
 {
     pthread_mutex_lock(&mutex);
     program_object *o = look_up(named);
-    if (o)
-        lw_add_text(lw_empty_text(o->name, sizeof o->name), "%s", name);
+    if (o) {
+        free(o->name);
+        o->name = *name ? strndup(name, MPI_MAX_OBJECT_NAME - 1) : NULL;
+    }
     pthread_mutex_unlock(&mutex);
 }
 
@@ -159,8 +163,10 @@ void release_object(program_object *held)
     pthread_mutex_lock(&mutex);
     const bool is_last = --held->holders == 0;
     pthread_mutex_unlock(&mutex);
-    if (is_last)
+    if (is_last) {
+        free(held->name);
         free(held);
+    }
 }
 
 void name_object(lw_text text, const program_object *held)
@@ -168,16 +174,15 @@ void name_object(lw_text text, const program_object *held)
     static const char *const nouns[] = {
         [COMMUNICATOR] = "communicator", [WINDOW] = "window", [FILE_OBJECT] = "file"};
     pthread_mutex_lock(&mutex);
-    const program_object o = *held;
-    pthread_mutex_unlock(&mutex);
-    if (*o.name) {
+    const bool has_name = held->name;
+    if (has_name) {
         lw_add_text(text, "\"");
-        lw_add_name(text, o.name, sizeof o.name);
+        lw_add_name(text, held->name, MPI_MAX_OBJECT_NAME);
         lw_add_text(text, "\"");
-    } else if (o.site) {
-        lw_add_text(text, "the %s made ", nouns[o.kind]);
-        lw_name_site(text, o.site, LW_UP_TO_A_LINE);
-    } else {
-        lw_add_text(text, "a %s of MPI's own", nouns[o.kind]);
     }
+    pthread_mutex_unlock(&mutex);
+    if (!has_name)
+        lw_add_text(text, held->site ? "the %s made " : "a %s of MPI's own", nouns[held->kind]);
+    if (!has_name && held->site)
+        lw_name_site(text, held->site, LW_UP_TO_A_LINE);
 }

@@ -23,14 +23,14 @@ typedef struct {
 #define ID_OF(kind, handle) ((object_id){kind, (uintptr_t)(handle)})
 
 typedef struct {
-    object_kind kind;
     lw_site *site; /* NULL unless the program has made it */
+    object_kind kind;
     /* An intracommunicator that descends from MPI_COMM_WORLD or MPI_COMM_SELF alone. All its
      * members have the same options. */
     bool is_of_world;
     int rank, size; /* of a communicator that has been held */
     int holders;
-    char name[MPI_MAX_OBJECT_NAME];
+    char *name; /* or NULL */
 } program_object;
 
 /* Enter the predefined communicators. */

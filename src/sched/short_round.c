@@ -6,8 +6,8 @@
 #include "transport/poll.h"
 
 /* With no request, it is MPI's blocking call. */
-static inline int call_mpi(const lw_direct_message *m, MPI_Comm comm, MPI_Request *request,
-                           MPI_Status *status)
+__attribute__((always_inline)) static inline int call_mpi(const lw_direct_message *m, MPI_Comm comm,
+                                                          MPI_Request *request, MPI_Status *status)
 {
     const int count = (int)m->count;
     const int tag = m->peer.channel;
@@ -39,7 +39,8 @@ static inline void finish(lw_task *task, const lw_direct_message *m, int result,
 /* MPI's blocking call is quicker than a request and its wait, so the last message takes that. A
  * receive does only if it is the round's first, since the earlier ones should be finished while it
  * is on its way. */
-static inline void run(lw_task *task, const lw_direct_message list[], int count, int receives)
+__attribute__((always_inline)) static inline void run(lw_task *task, const lw_direct_message list[],
+                                                      int count, int receives)
 {
     const lw_direct_message *last = &list[count - 1];
     const int with_request = last->receives && receives > 1 ? count : count - 1;
@@ -66,12 +67,12 @@ static inline void run(lw_task *task, const lw_direct_message list[], int count,
         finish(task, last, MPI_SUCCESS, &last_status);
 }
 
-bool lw_run_short_round(lw_task *task)
+__attribute__((always_inline)) static inline bool try_to_run(lw_task *task, int count)
 {
-    const int count = task->listed;
     int receives = 0;
     size_t sent = 0;
-    for (const lw_direct_message *m = task->list; m < task->list + count; m++) {
+    for (int i = 0; i < count; i++) {
+        const lw_direct_message *m = &task->list[i];
         receives += m->receives;
         sent += m->receives ? 0 : m->bytes;
     }
@@ -81,4 +82,12 @@ bool lw_run_short_round(lw_task *task)
     task->listed = 0;
     run(task, task->list, count, receives);
     return true;
+}
+
+/* A tree's leaf has one message in a round, and an exchange has two. Their copies have no loops. */
+bool lw_run_short_round(lw_task *task)
+{
+    if (task->listed == 1)
+        return try_to_run(task, 1);
+    return task->listed == 2 ? try_to_run(task, 2) : try_to_run(task, task->listed);
 }

@@ -94,10 +94,10 @@ set(on_nodes nodes light+nodes one+nodes)
 set(everywhere IN ${on_a_node} SLOW_IN ${on_nodes})
 
 foreach(file arguments attributes constructors ending foreign_requests windows)
-  layer_suite(${file} 3 ${everywhere})
+  layer_suite(${file} 3 ${everywhere} few+check)
 endforeach()
 foreach(file buffered progress real_objects requests)
-  layer_suite(${file} 3 ${everywhere} few+thread)
+  layer_suite(${file} 3 ${everywhere} few+thread few+check)
 endforeach()
 layer_suite(turns 2 ${everywhere})
 layer_suite(topologies 3 ${everywhere} few+lwgrp)
@@ -110,20 +110,20 @@ layer_suite(descent 3 IN few few+nodes SLOW_IN few+lwgrp)
 layer_job(windows.many 2 SLOW_IN default light
   COMMAND $<TARGET_FILE:layer-windows> a_merged_communicator_has_as_many_windows_as_mpi_allows)
 if(lwgrp_has_mpi_4_calls)
-  layer_suite(persistent 3 ${everywhere} few+lwgrp)
+  layer_suite(persistent 3 ${everywhere} few+lwgrp few+check)
   layer_suite(sessions 3 ${everywhere} LABELS threads
     ENVIRONMENT TSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/support/mpi-locks.supp)
   layer_job(sessions.late 2 COMMAND $<TARGET_FILE:layer-sessions> late IN light SLOW_IN default
     LABELS threads)
   add_dependencies(tests-threads layer-sessions)
 endif()
-layer_suite(threads 3 ${everywhere} LABELS threads)
+layer_suite(threads 3 ${everywhere} few+check LABELS threads)
 add_dependencies(tests-threads layer-threads)
 layer_suite(company 3 ${everywhere})
 target_link_libraries(layer-company PRIVATE lwgrp::shared)
 
 # Open MPI connects two jobs only by TCP.
-layer_suite(spawn 2 ${everywhere}
+layer_suite(spawn 2 ${everywhere} few+check
   ENVIRONMENT OMPI_MCA_btl=self,vader,tcp OMPI_MCA_btl_tcp_if_include=lo)
 
 # A sanitizer adds its own bytes to each block, and refuses RTLD_DEEPBIND.

@@ -43,6 +43,8 @@ class Application:
     can_be_timed: bool = True
     # A regular expression that finds the seconds of the main loop in the standard output.
     loop_seconds: str = ""
+    # One that finds its leak in the report.
+    leak: str = ""
 
 
 def printed_results(_job: Job, out: str) -> list[float]:

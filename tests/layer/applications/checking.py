@@ -1,5 +1,6 @@
 """Check that an application gives the same numbers under the layer, on the right communicators."""
 import math
+import re
 
 from jobs import Launcher, Report, Result, Variant, expect
 
@@ -45,6 +46,7 @@ WAYS = {
     "with no credit": (Variant(settings=("LWGRP_REAL=0",)), expect_only_light),
     "with no credit, on two nodes": (Variant(settings=("LWGRP_REAL=0",), nodes="ab"),
                                      expect_only_light),
+    "with --check": (Variant(options=("--check",)), expect_real_first),
 }
 
 
@@ -59,6 +61,8 @@ def check(application: Application, job: Job, launcher: Launcher) -> str:
         if want:
             expect_close(got, want, way)
         expect_kinds(report)
+        expect("lwgrp:" not in result.err, f"the layer complained {way}:\n{result.err}")
         reports.append(report)
+    expect(re.search(application.leak, "\n".join(reports[0].lines)), f"{reports[0].lines}")
     return (f"{kinds(reports[0])}, {reports[0].number('most alive at once'):.0f} at once"
             + ("" if want else "; it fails without the layer"))

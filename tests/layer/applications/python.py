@@ -42,6 +42,10 @@ def prepare_many_solvers(job: Job) -> list[str]:
     return script(job, "poisson.py", 4, 5000, *SOLVERS["mumps"].split())
 
 
+def prepare_leaked_solvers(job: Job) -> list[str]:
+    return script(job, "poisson.py", 4, 500, *SOLVERS["mumps"].split(), "-leak")
+
+
 def prepare_hdf5(job: Job) -> list[str]:
     return script(job, "hdf5_on_a_split.py", 5000 if job.timed else 5)
 
@@ -60,6 +64,8 @@ APPLICATIONS = [
     *(Application(f"petsc-{name}", ("openmpi",), partial(prepare_solver, name), printed_results)
       for name in SOLVERS),
     Application("hdf5", ("openmpi",), prepare_hdf5, printed_results),
+    Application("leaked-solvers", ("openmpi",), prepare_leaked_solvers, printed_results, ranks=(2,),
+                can_be_timed=False, leak=r"never freed: \d+\n  500 by [^\n]*mumps"),
     beyond_mpi("leaked-splits", "openmpi", prepare_leak),
     beyond_mpi("5000-solvers", "mpich5", prepare_many_solvers),
 ]

@@ -27,9 +27,11 @@ def ratios(times: dict[str, list[float]]) -> str:
 
 
 def measure(application: Application, job: Job, launcher: Launcher, beside: str | None) -> str:
-    """A job's time includes its start. The timed runs write no report, as a user's would not."""
+    """A job's time includes its start."""
     command = application.prepare(job)
-    ways = {PLAIN: command, "with it": [launcher.lwgrp_run, *command]}
+    ways = {PLAIN: command, "with it": [launcher.lwgrp_run, *command],
+            **{f"with {option}": [launcher.lwgrp_run, option, *command]
+               for option in ("--report", "--check")}}
     if beside:
         ways["with the other"] = [beside, *command]
 

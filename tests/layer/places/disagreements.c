@@ -39,6 +39,9 @@ int main(int argc, char **argv)
     expect_error(MPI_Gather(in, 1 + odd, MPI_INT, out, 1, MPI_INT, 0, comm));
     expect_error(MPI_Allgatherv(in, 1, MPI_INT, out, counts, places, MPI_INT, comm));
     expect_error(MPI_Alltoallv(in, counts, places, MPI_INT, out, ones, places, MPI_INT, comm));
+    /* Room to spare is no reason to stop a job. */
+    if (MPI_Gatherv(in, 1, MPI_INT, out, (const int[]){1, 2, 3}, places, MPI_INT, 0, comm))
+        MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
     MPI_Finalize();
     puts("ran to its end");
     return EXIT_SUCCESS;

@@ -6,7 +6,8 @@
 #include "kinds.h"
 #include "suite.h"
 
-enum { DUPS = 1000000, SPLITS = 100000, MOST_BYTES_EACH = 512 };
+/* The table of --report doubles at 2^20, which the many dups must pay for. */
+enum { DUPS = 1100000, SPLITS = 100000, MOST_BYTES_EACH = 512 };
 
 /* This sees the handles' own pages too, which a count of the heap would miss. */
 static long resident_bytes(void)

@@ -1,6 +1,7 @@
 """Solve Poisson's equation with PETSc: poisson.py SIDE SOLVERS [PETSc's options]
 
-Each solver has a matrix of its own, and all of them stay alive to the end.
+Each solver has a matrix of its own, and all of them stay alive to the end. With the option -leak
+they are never destroyed.
 """
 import sys
 
@@ -49,7 +50,10 @@ def main() -> None:
         solvers.append(new_solver(matrix))
     PETSc.Sys.Print("result", sum(map(solve, solvers)))
     for solver in solvers:
-        solver.destroy()
+        if PETSc.Options().getBool("leak", False):
+            solver.incRef()
+        else:
+            solver.destroy()
 
 
 main()
