@@ -86,7 +86,7 @@ START_TEST(wildcards_keep_their_order_beside_receives_that_mpi_matches)
         /* The middle tag is new each time, and so its message has a record. */
         const int tags[COUNT] = {TAG, TAG, OTHER_TAG + mixture, TAG, TAG};
         const bool is_late = mixture >= MIXTURES && mpi_buffers();
-        int values[COUNT];
+        int values[COUNT] = {-1};
         MPI_Status statuses[COUNT];
         lwgrp_request requests[COUNT];
         trying("mixture %d", mixture);
@@ -116,7 +116,7 @@ static void expect_cancel(bool has_message, const lwgrp_comm *group)
     int value = -1;
     int is_cancelled = -1;
     MPI_Status status;
-    lwgrp_request request;
+    lwgrp_request request = LWGRP_REQUEST_NULL;
     if (job_rank == 1)
         OK(lwgrp_comm_irecv(&value, 1, MPI_INT, 0, TAG, group, &status, &request));
     for (int done = !has_message || job_rank == 0; !done;)

@@ -160,7 +160,7 @@ static int64_t size_of_call(const members *m)
 {
     const collective *call = &m->own->arguments;
     uint64_t digest = 0;
-    if (m->own->sizes == ONE_SIZE) {
+    if (m->own->kind && m->own->sizes == ONE_SIZE) {
         const collective_flow of_send = m->known->rank == call->root ? FROM_THE_ROOT : TO_THE_ROOT;
         return bytes_of_block(m->own->kind->flow == of_send ? &call->send : &call->recv, 0);
     }

@@ -137,6 +137,14 @@ typedef struct {
     lw_site_list list;
 } named_sites;
 
+static bool has_been_told(const named_sites *told, const lw_site *site, lw_site_count by)
+{
+    for (int i = 0; i < LW_MOST_LISTED; i++)
+        if (told->keys[i] == site->key && told->counts[i] >= site->counts[by])
+            return true;
+    return false;
+}
+
 /* Naming reads debug information, which thousands of processes should not do at once. So in each
  * round only one names its sites: the one with the highest counts that nobody has told yet. */
 static void list_sites_of_all(lw_site_count by, MPI_Comm all, lw_site_list *list)
@@ -164,9 +172,8 @@ static void list_sites_of_all(lw_site_count by, MPI_Comm all, lw_site_list *list
         real_Bcast(&told, sizeof told, MPI_BYTE, most.rank, all);
         lw_merge_site_lists(list, &told.list);
         for (int i = 0; i < length; i++)
-            for (int k = 0; untold[i] && k < LW_MOST_LISTED; k++)
-                if (told.keys[k] == untold[i]->key && told.counts[k] >= untold[i]->counts[by])
-                    untold[i] = NULL;
+            if (untold[i] && has_been_told(&told, untold[i], by))
+                untold[i] = NULL;
     }
 }
 

@@ -3,12 +3,11 @@
  */
 #include "base/handler.h"
 
-#include "lwgrp/extending.h"
-
 #include "base/communicator.h"
 #include "base/lock.h"
 #include "util/list.h"
 
+#include <lwgrp/extending.h>
 #include <lwgrp/settings.h>
 
 #include <stdio.h>

@@ -1,8 +1,8 @@
 #include "base/settings.h"
 
 #include "base/handler.h"
-#include "lwgrp/extending.h"
 
+#include <lwgrp/extending.h>
 #include <lwgrp/settings.h>
 
 #include <ctype.h>

@@ -20,8 +20,7 @@ static void place(cursor *c, const char *first, const lw_rows *rows, size_t at)
     c->rows = rows;
     c->row = (char *)first;
     c->within = at > 0 ? at % rows->bytes : 0;
-    for (int d = 0; d < rows->dimensions; d++)
-        c->index[d] = 0;
+    memset(c->index, 0, sizeof c->index);
     at = at > 0 ? at / rows->bytes : 0;
     for (int d = 0; at > 0 && d < rows->dimensions; at /= rows->of[d++].count) {
         c->index[d] = at % rows->of[d].count;

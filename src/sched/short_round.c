@@ -57,7 +57,7 @@ __attribute__((always_inline)) static inline void run(lw_task *task, const lw_di
     task->posted -= (uint64_t)(count - started - blocks);
     const int result = blocks ? call_mpi(last, task->whole.comm, NULL, &last_status) : MPI_SUCCESS;
     if (result != MPI_SUCCESS)
-        finish(task, last, result, NULL);
+        lw_refuse_result(task, result, last->receives, last->bytes, last->peer.address);
     for (int i = 0; i < started; i++) {
         if (lw_failed(task) && list[i].receives)
             MPI_Cancel(&requests[i]);

@@ -10,6 +10,7 @@ void lw_add_text(lw_text text, const char *format, ...)
     const size_t used = strlen(text.start);
     va_list values;
     va_start(values, format);
+    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it has just been started */
     vsnprintf(text.start + used, text.room - used, format, values);
     va_end(values);
 }

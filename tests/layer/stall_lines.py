@@ -115,7 +115,7 @@ def members_that_disagree_are_named_whoever_runs_the_collective(setup: Setup) ->
         disagreement("root", f"MPI_Bcast with root 0, {bcast}", f"MPI_Bcast with root 1, {bcast}"),
         disagreement("operation", "MPI_Scan with MPI_SUM", "MPI_Scan with MPI_MAX"),
         disagreement("size", "MPI_Gather with 4 bytes", "MPI_Gather with 8 bytes"),
-        disagreement("counts", *2 * ["MPI_Allgatherv with counts"]),
+        disagreement("counts", "MPI_Allgatherv with counts", "MPI_Allgatherv with counts"),
         disagreement("size", "MPI_Alltoallv and sends 8 bytes to rank 1",
                      "MPI_Alltoallv and expects 4 bytes from rank 2", (2, 1))]
     program = setup.program("disagreements")

@@ -4,11 +4,15 @@
 namespace ocean
 {
 
-struct Grid {
+class Grid
+{
+public:
     explicit Grid(int colour)
     {
         MPI_Comm_split(MPI_COMM_WORLD, colour, 0, &comm); // @leak
     }
+
+private:
     MPI_Comm comm = MPI_COMM_NULL;
 };
 
