@@ -186,6 +186,7 @@ suite(checking SIZES 3 6 ENVIRONMENT LWGRP_CHECK=1)
 set(mixed LWGRP_TEST_NODES=aab)
 suite(failures SIZES 3 ENVIRONMENT ${leaks})
 variants(FILES failures IN mpi mixed tiny no_pull SIZES 3 ENVIRONMENT ${leaks})
+variants(FILES failures lengths IN probing SIZES 3 LABELS slow ENVIRONMENT ${leaks})
 
 set(two_nodes LWGRP_TEST_NODES=abba LWGRP_TUNE=levels=2)
 variants(FILES failures IN two_nodes two_cells dealt_domains SIZES 4 LABELS slow ENVIRONMENT ${leaks})

@@ -1,5 +1,6 @@
 /* The mistakes that LWGRP_CHECK=1 finds. Needs at least 3 ranks; rank 2 is the odd one out. */
 #include "support/affine.h"
+#include "support/ledger.h"
 #include "support/shapes.h"
 
 static int values[2][4 * MAX_RANKS];
@@ -7,6 +8,7 @@ static int values[2][4 * MAX_RANKS];
 /* Every member hears of it, and the group still works. */
 static void expect_objection(const Shape *s, int error, const char *words)
 {
+    ledger.names_places = true;
     expect_error(error, MPI_ERR_OTHER, "LWGRP_CHECK");
     expect_error(error, MPI_ERR_OTHER, words);
     expect_composition(&s->comm, 1);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "support/harness.h"
+#include "support/ledger.h"
 
 enum { PENDING = 1, BLOCKING, RECEIVE, ADOPTED, MPI_WAIT, RANKS, COUNT = 100000, TEXT = 8192 };
 
@@ -102,6 +103,7 @@ START_TEST(each_kind_of_wait_names_its_call_and_member_once_and_goes_on)
         keep_them_waiting(file, pairs);
     } else {
         tune("stall=1");
+        ledger.names_places = true;
         const int real_stderr = dup(STDERR_FILENO);
         dup2(file, STDERR_FILENO);
         const int value = wait_for_rank_0(&pairs[job_rank]);

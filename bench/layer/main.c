@@ -1,10 +1,11 @@
 /* Time the same work with and without the layer, in turns, in one job of two ranks.
  *
- *     mpiexec -n 2 lwgrp-run lwgrp-layer-bench [multiple | count] PART [BYTES]...
+ *     mpiexec -n 2 lwgrp-run lwgrp-layer-bench [multiple | returning | count] PART [BYTES]...
  *
- * The word `multiple` asks for MPI_THREAD_MULTIPLE. A job runs one part, so that each part starts
- * with a whole credit. A line of output is: work, bytes, and the microseconds of MPI and of the
- * layer. The part `init` prints only the microseconds of MPI_Init, and also runs without the layer.
+ * The word `multiple` asks for MPI_THREAD_MULTIPLE, and `returning` for MPI_ERRORS_RETURN. A job
+ * runs one part, so that each part starts with a whole credit. A line of output is: work, bytes,
+ * and the microseconds of MPI and of the layer. The part `init` prints only the microseconds of
+ * MPI_Init, and also runs without the layer.
  * The word `count` runs each case for Callgrind instead, first on MPI and then on the layer.
  */
 #include <stdbool.h>
@@ -93,7 +94,8 @@ int main(int argc, char **argv)
     const bool multiple = argc > 1 && strcmp(argv[1], "multiple") == 0;
     const int wanted = multiple ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
     counts_instructions = argc > 1 && strcmp(argv[1], "count") == 0;
-    char **words = argv + 1 + multiple + counts_instructions;
+    const bool returning = argc > 1 && strcmp(argv[1], "returning") == 0;
+    char **words = argv + 1 + multiple + returning + counts_instructions;
     if (!*words)
         fail("no part is named");
 
@@ -101,6 +103,8 @@ int main(int argc, char **argv)
     const double start = microseconds();
     MPI_Init_thread(NULL, NULL, wanted, &provided);
     double init = microseconds() - start;
+    if (returning)
+        MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     if (size != 2)

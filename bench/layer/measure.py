@@ -34,9 +34,12 @@ MODES = {
     "tcp": Mode(("messages",)),
     "real=0": Mode(("messages", "collectives", "constructors"), settings=("LWGRP_REAL=0",)),
     "light-nodes": Mode(PARTS_WITH_SIZES, settings=("LWGRP_REAL=0",), nodes="ab"),
+    "light-returning": Mode(("messages", "collectives"), settings=("LWGRP_REAL=0",),
+                            words=("returning",), nodes="ab"),
     "light-tcp": Mode(PARTS_WITH_SIZES, settings=("LWGRP_REAL=0",)),
     "off": Mode(("messages", "collectives"), settings=("LWGRP_LAYER=off",)),
     "report": Mode(("messages",), settings=("LWGRP_REPORT=/dev/null",)),
+    "check": Mode(("messages", "collectives"), settings=("LWGRP_CHECK=1",)),
 }
 ALL_MODES = (*MODES, "init", "alive", "growth", "instructions")
 PLACEMENTS = {"node": "aa", "nodes": "ab"}

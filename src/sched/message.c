@@ -110,15 +110,6 @@ static inline lw_follow_up *put_in_flight(lw_task *task, lw_message *m, bool is_
     return lw_no_follow_up(&m->then);
 }
 
-/* The handler of a family's communicator never changes. Any other is asked for once in a task. */
-static inline bool must_probe(lw_task *task)
-{
-    const lw_view *view = &task->whole;
-    if (task->handler == LW_NO_HANDLER)
-        task->handler = view->endpoint ? view->endpoint->handler : lw_handler_of(view->comm);
-    return !lw_errors_end_job(task->handler, task->group ? &task->group->handler : NULL);
-}
-
 __attribute__((noinline)) static lw_follow_up *post_as_transfer(lw_task *task,
                                                                 const lw_direct_message *d)
 {
@@ -133,7 +124,8 @@ __attribute__((noinline)) static lw_follow_up *post_as_transfer(lw_task *task,
     t->mpi.type = d->type;
     t->mpi.count = d->count;
     return put_in_flight(
-        task, m, lw_post_direct(&task->error, &task->poster, t, d->receives && must_probe(task)));
+        task, m,
+        lw_post_direct(&task->error, &task->poster, t, d->receives && lw_must_probe(task)));
 }
 
 void lw_post_listed(lw_task *task)
@@ -160,8 +152,7 @@ __attribute__((always_inline)) static inline lw_follow_up *post_direct(lw_task *
                                                                        const lw_data *typed)
 {
     const bool is_listed = task->list && !task->oldest && task->listed < LW_MOST_IN_SHORT_ROUND &&
-                           payload->bytes <= LW_LONGEST_SHORT_DIRECT &&
-                           !(receives && must_probe(task));
+                           payload->bytes <= LW_LONGEST_SHORT_DIRECT;
     lw_direct_message unlisted;
     lw_direct_message *d = is_listed ? &task->list[task->listed++] : &unlisted;
     d->buf = payload->buf;

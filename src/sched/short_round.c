@@ -22,6 +22,11 @@ __attribute__((always_inline)) static inline int call_mpi(const lw_direct_messag
     return result;
 }
 
+static inline bool has_right_length(const lw_direct_message *m, size_t length)
+{
+    return length == m->bytes || (length < m->bytes && m->takes_less);
+}
+
 static inline void finish(lw_task *task, const lw_direct_message *m, int result,
                           const MPI_Status *status)
 {
@@ -30,7 +35,7 @@ static inline void finish(lw_task *task, const lw_direct_message *m, int result,
     if (!m->receives || lw_failed(task))
         return;
     const size_t length = lw_length_received(status, m->type, m->count, m->bytes);
-    if (length == m->bytes || (length < m->bytes && m->takes_less))
+    if (has_right_length(m, length))
         lw_do_follow_up(task, &m->then, m->buf, length);
     else
         lw_refuse_length(task, length, m->bytes, status->MPI_SOURCE);
@@ -67,6 +72,48 @@ __attribute__((always_inline)) static inline void run(lw_task *task, const lw_di
         finish(task, last, MPI_SUCCESS, &last_status);
 }
 
+/* Returns the length of the message, which has been received unless it is too long. */
+static size_t probe_and_receive(lw_task *task, const lw_direct_message *m)
+{
+    MPI_Comm comm = task->whole.comm;
+    MPI_Status status;
+    int result = MPI_Probe(m->peer.address, m->peer.channel, comm, &status);
+    const size_t length = result == MPI_SUCCESS ? lw_length_received(&status, MPI_PACKED, 0, 0) : 0;
+    if (length > m->bytes)
+        lw_drop_message(comm, &status, length);
+    else if (result == MPI_SUCCESS)
+        result = MPI_Recv(m->buf, (int)m->count, m->type, status.MPI_SOURCE, m->peer.channel, comm,
+                          MPI_STATUS_IGNORE);
+    if (result != MPI_SUCCESS)
+        lw_refuse_result(task, result, true, m->bytes, m->peer.address);
+    else if (!has_right_length(m, length))
+        lw_refuse_length(task, length, m->bytes, status.MPI_SOURCE);
+    return length;
+}
+
+/* A probe blocks, so all sends start before the first. */
+__attribute__((noinline)) static void run_with_probes(lw_task *task, const lw_direct_message list[],
+                                                      int count)
+{
+    MPI_Request requests[LW_MOST_IN_SHORT_ROUND];
+    size_t lengths[LW_MOST_IN_SHORT_ROUND] = {0};
+    int sends = 0;
+    for (int i = 0; i < count && !lw_failed(task); i++)
+        if (!list[i].receives)
+            sends += lw_mpi_on_comm(&task->error,
+                                    call_mpi(&list[i], task->whole.comm, &requests[sends], NULL),
+                                    "MPI_Isend");
+    if (lw_failed(task))
+        task->posted -= (uint64_t)(count - sends);
+    for (int i = 0; i < count && !lw_failed(task); i++)
+        if (list[i].receives)
+            lengths[i] = probe_and_receive(task, &list[i]);
+    for (int i = 0; i < sends; i++)
+        lw_mpi_on_comm(&task->error, MPI_Wait(&requests[i], MPI_STATUS_IGNORE), "a send");
+    for (int i = 0; i < count && !lw_failed(task); i++)
+        lw_do_follow_up(task, &list[i].then, list[i].buf, lengths[i]);
+}
+
 __attribute__((always_inline)) static inline bool try_to_run(lw_task *task, int count)
 {
     int receives = 0;
@@ -80,7 +127,10 @@ __attribute__((always_inline)) static inline bool try_to_run(lw_task *task, int 
         !lw_count_before_marker((size_t)(count - receives), sent))
         return false;
     task->listed = 0;
-    run(task, task->list, count, receives);
+    if (receives > 0 && lw_must_probe(task))
+        run_with_probes(task, task->list, count);
+    else
+        run(task, task->list, count, receives);
     return true;
 }
 

@@ -24,6 +24,15 @@ typedef struct lw_direct_message {
     lw_follow_up then;
 } lw_direct_message;
 
+/* The handler of a family's communicator never changes. Any other is asked for once in a task. */
+static inline bool lw_must_probe(lw_task *task)
+{
+    const lw_view *view = &task->whole;
+    if (task->handler == LW_NO_HANDLER)
+        task->handler = view->endpoint ? view->endpoint->handler : lw_handler_of(view->comm);
+    return !lw_errors_end_job(task->handler, task->group ? &task->group->handler : NULL);
+}
+
 /* Run the listed messages to their end. Returns false, having done nothing, if a wait in MPI would
  * hold up something else, or if one of them must be a marker. */
 bool lw_run_short_round(lw_task *task);

@@ -103,6 +103,14 @@ int MPI_Iprobe(int from, int tag, MPI_Comm comm, int *found, MPI_Status *status)
     return !*found && give_up && give_up() ? MPI_ERR_INTERN : error;
 }
 
+int MPI_Probe(int from, int tag, MPI_Comm comm, MPI_Status *status)
+{
+    int error = give_up ? MPI_SUCCESS : PMPI_Probe(from, tag, comm, status);
+    for (int found = !give_up; !found && error == MPI_SUCCESS;)
+        error = MPI_Iprobe(from, tag, comm, &found, status);
+    return error;
+}
+
 int MPI_Irecv(void *buf, int count, MPI_Datatype type, int from, int tag, MPI_Comm comm,
               MPI_Request *request)
 {

@@ -18,6 +18,7 @@ extern struct ledger {
     atomic_long rounds;         /* sends that came first after an MPI_Wait */
     atomic_bool waited;
     atomic_long allocation_fuse; /* see burn() */
+    bool names_places;           /* for that the library frees blocks of libc and libdw too */
 } ledger;
 
 /* Whether this use must fail: a fuse set to n > 0 blows at the nth, and is 0 from then on. */

@@ -8,8 +8,7 @@
 
 #include <stdlib.h>
 
-/* A message that is too long is taken out of the way, so that its sender can go on. */
-static void drop_message(MPI_Comm comm, const MPI_Status *status, size_t bytes)
+void lw_drop_message(MPI_Comm comm, const MPI_Status *status, size_t bytes)
 {
     lw_error error = {0};
     void *bin = lw_malloc(&error, bytes);
@@ -53,7 +52,7 @@ static bool probe(lw_mpi_request *request)
     t->address = status.MPI_SOURCE;
     t->length = lw_length_of(&status);
     if (t->length > t->payload.bytes)
-        drop_message(t->mpi.comm, &status, t->length);
+        lw_drop_message(t->mpi.comm, &status, t->length);
     if (t->length > t->payload.bytes || !lw_mpi_start(&error, t, t->channel, false))
         lw_event_complete(&t->event, error.code);
     return true;

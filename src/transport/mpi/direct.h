@@ -17,6 +17,9 @@ typedef struct {
  * needs it. On false it has recorded an error, and nothing is in flight. */
 bool lw_post_direct(lw_error *error, lw_poster *poster, lw_transfer *transfer, bool probes);
 
+/* Take a probed message that is too long out of the way, so that its sender can go on. */
+void lw_drop_message(MPI_Comm comm, const MPI_Status *status, size_t bytes);
+
 /* The poster is about to reuse the memory of a transfer that is done. */
 static inline void lw_poster_forget(lw_poster *poster, const lw_transfer *transfer)
 {

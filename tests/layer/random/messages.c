@@ -129,7 +129,8 @@ static void unfinished_send(Player *p)
     const bool is_cancelled = pick(p, 2), is_freed = pick(p, 3);
     MPI_Request requests[2];
     (pick(p, 2) ? SIZED(MPI_Isend) : SIZED(MPI_Issend))(SEND(p, s), &requests[1]);
-    if (is_freed && !is_cancelled)
+    /* MPICH 4.0 loses a freed send that has no receive yet, on a communicator of one process. */
+    if (is_freed && !is_cancelled && (p->size > 1 || is_light(p->comm)))
         MPI_Request_free(&requests[1]);
     SIZED(MPI_Irecv)(RECEIVE(p, s), &requests[0]);
     interlude(p);
