@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "support/affine.h"
+#include "support/layers.h"
 #include "support/shapes.h"
 
 static int calls_of_own, calls_of_others, last_code;
@@ -111,6 +112,8 @@ START_TEST(so_it_is_in_a_fold_and_in_a_block_with_holes)
     const int in[4] = {0};
     int out[8 * MAX_RANKS];
     MPI_Datatype spaced;
+    if (!mpi_buffers())
+        return; /* the sends that the root no longer receives would wait for ever */
     OK(MPI_Type_create_resized(MPI_INT, 0, 2 * sizeof(int), &spaced));
     OK(MPI_Type_commit(&spaced));
     for (int i = 0; i < 3; i++) {

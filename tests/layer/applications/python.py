@@ -65,7 +65,8 @@ APPLICATIONS = [
       for name in SOLVERS),
     Application("hdf5", ("openmpi",), prepare_hdf5, printed_results),
     Application("leaked-solvers", ("openmpi",), prepare_leaked_solvers, printed_results, ranks=(2,),
-                can_be_timed=False, leak=r"never freed: \d+\n  500 by [^\n]*mumps"),
+                can_be_timed=False,
+                leak=r"never freed: \d+\n(  500 by .*\n)*  500 by \w+ in \w+ \(libdmumps"),
     beyond_mpi("leaked-splits", "openmpi", prepare_leak),
     beyond_mpi("5000-solvers", "mpich5", prepare_many_solvers),
 ]
