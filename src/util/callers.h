@@ -5,19 +5,7 @@
 #ifndef LW_UTIL_CALLERS_H
 #define LW_UTIL_CALLERS_H
 
-#include <stdbool.h>
-#include <stdint.h>
-
-/* The program, or a shared library. It stays for the life of the process. */
-typedef struct {
-    char *name; /* without its folder */
-    char *path;
-    uintptr_t base, start, end; /* the last two are equal unless it is known to be loaded */
-    bool is_program;
-    bool is_hidden;       /* it belongs to MPI, lwgrp or the C library */
-    struct Dwfl *session; /* these two are for util/source.c */
-    struct Dwfl_Module *symbols;
-} lw_module;
+#include "util/modules.h"
 
 typedef struct {
     lw_module *module;

@@ -41,6 +41,15 @@ def the_list_names_the_function_that_leaks_and_not_the_one_that_frees(setup: Set
 
 
 @test
+def stacks_of_one_depth_are_told_apart(setup: Setup) -> None:
+    report = report_of(setup, "default", "leaks", "lines")
+    expect([line.split(", from main")[0] for line in listed(report, "never freed")] ==
+           [f"{times} by MPI_Comm_dup in leaky_solve {at('solver.c', 'leak')}, "
+            f"from leak_from_two_lines {at('leaks.c', mark)}"
+            for times, mark in ((4, "often"), (1, "once"))], f"{report.lines}")
+
+
+@test
 def windows_and_files_count_and_mpis_own_communicators_do_not(setup: Setup) -> None:
     for variant in ("default", "light", "off"):
         report = report_of(setup, variant, "leaks", "others")

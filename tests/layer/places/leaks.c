@@ -36,6 +36,16 @@ static void leak_apart(void)
         MPI_Comm_split(MPI_COMM_SELF, 0, 0, &comm); /* @second */
 }
 
+/* The two stacks have the same depth, and differ only in their second caller. */
+static void leak_from_two_lines(void)
+{
+    for (int i = 0; i < 4; i++) {
+        leaky_solve(MPI_COMM_WORLD); /* @often */
+        if (i == 2)
+            leaky_solve(MPI_COMM_SELF); /* @once */
+    }
+}
+
 static void print_handlers(void)
 {
     MPI_Comm comms[2] = {MPI_COMM_WORLD};
@@ -66,6 +76,8 @@ int main(int argc, char **argv)
         leak_others();
     if (strcmp(way, "apart") == 0)
         leak_apart();
+    if (strcmp(way, "lines") == 0)
+        leak_from_two_lines();
     if (strcmp(way, "handlers") == 0)
         print_handlers();
     if (strcmp(way, "abort") == 0 && rank == 1)
