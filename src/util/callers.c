@@ -6,6 +6,7 @@
 #include "util/callers.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unwind.h>
 
@@ -25,10 +26,12 @@ typedef struct {
     } returns[MOST_KNOWN_FRAMES];
 } stack;
 
-static struct {
+typedef struct {
     stack stacks[STACKS_IN_SET];
     unsigned oldest;
-} known[SETS];
+} stack_set;
+
+static stack_set *known; /* allocated at the first use, since most processes never unwind */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
 /* The word is in no variable, and so AddressSanitizer may object. */
@@ -75,22 +78,31 @@ static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *frame, void *data
                                                                  : _URC_END_OF_STACK;
 }
 
+/* NULL if there is no memory. */
+static stack_set *set_for(const void *depth)
+{
+    const bool is_stale = lw_forget_addresses_if_any_unloaded() || !known;
+    if (!known)
+        known = aligned_alloc(_Alignof(stack_set), SETS * sizeof *known);
+    if (known && is_stale)
+        memset(known, 0, SETS * sizeof *known);
+    return known ? &known[(uintptr_t)depth % SETS] : NULL;
+}
+
 void lw_find_callers(lw_callers *callers, int most)
 {
     const void *depth = __builtin_frame_address(0);
-    const size_t set = (uintptr_t)depth % SETS;
     pthread_mutex_lock(&mutex);
-    if (lw_forget_addresses_if_any_unloaded())
-        memset(known, 0, sizeof known);
-    stack *s = known[set].stacks;
-    while (s < known[set].stacks + STACKS_IN_SET && !is_current(s, depth, most))
-        s++;
-    if (s == known[set].stacks + STACKS_IN_SET) {
-        s = &known[set].stacks[known[set].oldest++ % STACKS_IN_SET];
+    stack_set *set = set_for(depth);
+    stack *s = NULL;
+    for (int i = 0; set && !s && i < STACKS_IN_SET; i++)
+        s = is_current(&set->stacks[i], depth, most) ? &set->stacks[i] : NULL;
+    if (set && !s) {
+        s = &set->stacks[set->oldest++ % STACKS_IN_SET];
         *s = (stack){.depth = depth, .most = most};
         _Unwind_Backtrace(visit_frame, s);
     }
-    *callers = s->callers;
+    *callers = s ? s->callers : (lw_callers){0};
     pthread_mutex_unlock(&mutex);
 }
 

@@ -12,8 +12,9 @@
 
 enum { PLACES = 8192, MOST_SITES = PLACES / 2, LONGEST_NAME = 160 };
 
-static lw_site sites[MOST_SITES + 1]; /* the last is for all that find no room */
-static lw_site *places[PLACES];
+static lw_site *sites;          /* allocated for the first, since most processes have none */
+static lw_site others;          /* for all that find no room */
+static uint16_t places[PLACES]; /* 1 + an index of `sites`, or 0 */
 static atomic_int site_count;
 static pthread_mutex_t sites_mutex = PTHREAD_MUTEX_INITIALIZER;
 
@@ -113,13 +114,15 @@ lw_site *lw_own_site(const char *function, int depth)
         key = add_to_key(key + c->offset, c->module->name);
     pthread_mutex_lock(&sites_mutex);
     size_t place = key % PLACES;
-    while (places[place] && places[place]->key != key)
+    if (!sites)
+        sites = aligned_alloc(_Alignof(lw_site), MOST_SITES * sizeof *sites);
+    while (sites && places[place] && sites[places[place] - 1].key != key)
         place = (place + 1) % PLACES;
-    if (!places[place] && site_count < MOST_SITES) {
+    if (sites && !places[place] && site_count < MOST_SITES) {
         sites[site_count] = (lw_site){function, callers, key, {0}};
-        places[place] = &sites[site_count++];
+        places[place] = (uint16_t)++site_count;
     }
-    lw_site *site = places[place] ? places[place] : &sites[MOST_SITES];
+    lw_site *site = sites && places[place] ? &sites[places[place] - 1] : &others;
     pthread_mutex_unlock(&sites_mutex);
     return site;
 }
@@ -136,9 +139,10 @@ void lw_name_site(lw_text text, const lw_site *site, lw_callers_to_name which)
 
 int lw_rank_sites(lw_site_count by, const lw_site *ranked[LW_MOST_LISTED])
 {
-    const int all = site_count + (site_count == MOST_SITES);
+    const int count = site_count;
     int length = 0;
-    for (const lw_site *site = sites; site < sites + all; site++) {
+    for (int index = 0; index <= count; index++) {
+        const lw_site *site = index < count ? &sites[index] : &others;
         int at = length;
         while (at > 0 && ranked[at - 1]->counts[by] < site->counts[by])
             at--;
