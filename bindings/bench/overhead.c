@@ -42,11 +42,11 @@ int main(int argc, char **argv)
     /* TYPE(lwgrp_comm) is this large. */
     union {
         lwgrp_comm comm;
-        int64_t storage[8];
+        int64_t storage[9];
     } world = {0};
     int rank = 0, size = 0;
     MPI_Init(&argc, &argv);
-    lwgrp_comm_create(MPI_COMM_WORLD, &world.comm);
+    create_in_fortran(&world.comm);
     lwgrp_comm_rank(&world.comm, &rank);
     lwgrp_comm_size(&world.comm, &size);
 
@@ -72,6 +72,6 @@ int main(int argc, char **argv)
             printf("%-28s %7.0f %12.3f\n", names[language], 1e9 * median(times[language]),
                    median(ratios[language]));
     }
-    lwgrp_comm_free(&world.comm);
+    free_in_fortran(&world.comm);
     return MPI_Finalize();
 }

@@ -15,3 +15,20 @@ function sum_in_fortran(comm, calls) result(total) bind(C)
         total = total + sum(1)
     end do
 end function sum_in_fortran
+
+subroutine create_in_fortran(comm) bind(C)
+    use mpi_f08
+    use lwgrp_f08
+    implicit none
+    type(lwgrp_comm), intent(out) :: comm
+
+    call lwgrp_comm_create(MPI_COMM_WORLD, comm)
+end subroutine create_in_fortran
+
+subroutine free_in_fortran(comm) bind(C)
+    use lwgrp_f08
+    implicit none
+    type(lwgrp_comm), intent(inout) :: comm
+
+    call lwgrp_comm_free(comm)
+end subroutine free_in_fortran

@@ -13,6 +13,10 @@ double sum_in_c(const lwgrp_comm *comm, int calls);
 double sum_in_cpp(const lwgrp_comm *comm, int calls);
 double sum_in_fortran(const lwgrp_comm *comm, int calls);
 
+/* Fortran takes only a group that it has made. Its variable starts with C's handle. */
+void create_in_fortran(lwgrp_comm *comm);
+void free_in_fortran(lwgrp_comm *comm);
+
 #ifdef __cplusplus
 }
 #endif
