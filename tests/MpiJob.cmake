@@ -32,7 +32,8 @@ set(lwgrp_job_environment
   UCX_MEM_EVENTS=no
   # The preloaded object comes before the sanitizer's runtime. Each rank would hold back 256 MB of
   # freed memory, and spend much of its time on new pages.
-  ASAN_OPTIONS=verify_asan_link_order=0:quarantine_size_mb=16
+  # Up to GCC 13, the leak check can crash on thread-local data of a library that dlopen has loaded.
+  ASAN_OPTIONS=verify_asan_link_order=0:quarantine_size_mb=16:intercept_tls_get_addr=0
   UBSAN_OPTIONS=print_stacktrace=1)
 
 function(lwgrp_add_job)

@@ -112,11 +112,16 @@ START_TEST(when_nobody_sends_it_costs_a_barriers_messages_and_no_heap)
     ledger.messages = 0;
     OK(lwgrp_comm_barrier(&shape.comm));
     const long of_a_barrier = atomic_exchange(&ledger.messages, 0);
-    ledger.allocations = 0;
-    OK(lwgrp_comm_sparse_alltoall(0, NULL, MPI_INT, &n, &received, &shape.comm));
-    expect_eq(ledger.messages, of_a_barrier);
+    /* The guard against floods copies one send in each 256 KiB, which may be in either call. */
+    int calls_that_allocate = 0;
+    for (int i = 0; i < 2; i++) {
+        ledger.allocations = 0;
+        OK(lwgrp_comm_sparse_alltoall(0, NULL, MPI_INT, &n, &received, &shape.comm));
+        expect_eq(atomic_exchange(&ledger.messages, 0), of_a_barrier);
+        calls_that_allocate += ledger.allocations > 0;
+    }
     /* A message that travels by envelope is stored if it comes early. */
-    expect(ledger.allocations == 0 || getenv("LWGRP_CHECK") || getenv("LWGRP_TEST_TAG_UB"),
+    expect(calls_that_allocate < 2 || getenv("LWGRP_CHECK") || getenv("LWGRP_TEST_TAG_UB"),
            "it has allocated memory");
     expect_eq(n, 0);
     expect(!received, "there is an array of no parcels");
