@@ -10,6 +10,7 @@ include(GNUInstallDirs)
 
 option(BUILD_SHARED_LIBS "Install the shared library as lwgrp::lwgrp" OFF)
 option(BUILD_TESTING "Build the tests, which need Check" ON)
+option(LWGRP_LIBDW "Name files and lines with elfutils' libdw, if its headers are there" ON)
 option(LWGRP_PYTHON "Build the Python package, as pip does" OFF)
 option(LWGRP_WERROR "Treat warnings as errors" OFF)
 option(LWGRP_COVERAGE "Count the lines that run" OFF)

@@ -38,9 +38,8 @@ if(lwgrp_has_target_clones AND NOT "${LWGRP_SANITIZE} ${CMAKE_C_FLAGS}" MATCHES 
 endif()
 
 # util/source.c loads libdw when it is needed, so the build needs only its headers.
-set(LWGRP_LIBDW ON CACHE BOOL "Name files and lines with elfutils' libdw, if its headers are there")
 check_include_file(elfutils/libdwfl.h lwgrp_has_libdw)
-if(LWGRP_LIBDW AND lwgrp_has_libdw)
+if(lwgrp_has_libdw AND (LWGRP_LIBDW OR NOT DEFINED LWGRP_LIBDW))
   target_compile_definitions(lwgrp_objects PRIVATE LW_HAS_LIBDW)
 else()
   message(STATUS "Without libdw, places are named by their library and offset.")
