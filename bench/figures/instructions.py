@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Print the instructions a call of lwgrp's functions and of MPI's, from a profile of Callgrind's."""
+"""Print the instructions in a call of lwgrp's functions and of MPI's, from Callgrind's profile."""
 
 import sys
 from collections import Counter

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from statistics import geometric_mean
 
 from nodes import against_peers, placements
-from results import (BETTER_SELECTOR, HOLES, LONGEST_SHORT, MESSAGES, NONBLOCKING, PATTERNS, PENDING,
-                     SCANS, SINGLE, Case, Result, by_timing, compared_collectives, grouped, load,
-                     matching)
+from results import (BETTER_SELECTOR, HOLES, LONGEST_SHORT, MESSAGES, NONBLOCKING, PATTERNS,
+                     PENDING, SCANS, SINGLE, Case, Result, by_timing, compared_collectives, grouped,
+                     load, matching)
 from text import case_name, ceil_log2, judged, setting, show, size_name, table
 
 Row = list[object]

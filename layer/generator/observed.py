@@ -93,7 +93,8 @@ def notes_of_success(function: Function, route: Route) -> List[str]:
     if matches("(Comm|Win)_set_name", function):
         lines.append(f"note_name({subject_of(function)}, {function.parameters[1].name});")
     # The functions that take a request by its address have it first.
-    requests = [p.name for p in function.parameters[1:] if p.type == "MPI_Request *" and p.is_output]
+    requests = [p.name for p in function.parameters[1:]
+                if p.type == "MPI_Request *" and p.is_output]
     if matches("Buffer_iflush", function):
         requests = [function.parameters[0].name]
     if requests and not matches("(Wait|Test|Start).*|X_Waitall_enqueue", function):

@@ -82,7 +82,8 @@ def other_languages_get_their_own_names(setup: Setup) -> None:
 @test
 def code_without_debug_information_gets_the_offset_that_addr2line_takes(setup: Setup) -> None:
     [line] = listed(report_of(setup, "default", "leaks-stripped", "solver", "5"), "never freed")
-    match = re.match(r"5 by MPI_Comm_dup in leaky_solve \(liblayer-solver-stripped.so\+(\w+)\)", line)
+    match = re.match(r"5 by MPI_Comm_dup in leaky_solve \(liblayer-solver-stripped.so\+(\w+)\)",
+                     line)
     expect(match, line)
     found = subprocess.check_output(["addr2line", "-se", setup.programs / "liblayer-solver.so",
                                      match[1] if match else ""], text=True)

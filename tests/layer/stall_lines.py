@@ -35,7 +35,8 @@ def expect_stalls(setup: Setup, way: str, calls: Sequence[tuple[int, str]],
         lines = sorted(own_lines(path.read_text()))
         job.terminate()
         job.wait()
-        expect(lines == wanted, "\n".join([f"{way} with {option} gave", *lines, "and not", *wanted]))
+        expect(lines == wanted,
+               "\n".join([f"{way} with {option} gave", *lines, "and not", *wanted]))
 
 
 def place(function: str, mark: str) -> str:
@@ -77,7 +78,8 @@ def a_wait_names_the_requests_that_are_pending_and_a_name_is_text(setup: Setup) 
     expect_stalls(setup, "requests", [
         (0, f"MPI_Waitall for {pending} and others, {place('requests', 'waitall')}"),
         (1, f"MPI_Wait for MPI_Ibcast (root 0) on {name} (rank 1 of 3), {wait}"),
-        (2, f"MPI_Wait for MPI_Irecv (source MPI_ANY_SOURCE, tag 9) on {name} (rank 0 of 3), {wait}")
+        (2, f"MPI_Wait for MPI_Irecv (source MPI_ANY_SOURCE, tag 9) "
+            f"on {name} (rank 0 of 3), {wait}")
     ], OPTIONS[:2])
 
 
